@@ -33,7 +33,7 @@ public record ClassifyTask() implements Task<ClassifyTask.Best> {
         }
         Preprocessing pixels = Preprocessing.of(224, 224, Fit.CROP, ChannelOrder.RGB)
                 .withImageNetStatistics()
-                .forModel(model, Preprocessing.Overrides.NONE);
+                .forModel(model);
         Engine engine = context.load(model);
         Limits limits = context.limits();
         return record -> Step.run(

@@ -112,7 +112,7 @@ final class Snippets {
     static void prepare(Model model, Engine engine, byte[] bytes) {
         Preprocessing how = Preprocessing.of(224, 224, Fit.CROP, ChannelOrder.RGB)
                 .withImageNetStatistics()
-                .forModel(model, Preprocessing.Overrides.NONE);
+                .forModel(model);
         Picture picture = Picture.decode(bytes, Limits.DEFAULT);
         Preprocessing.Prepared input = how.apply(picture);
         Map<String, Tensor> outputs = engine.run(Map.of("input", input.tensor()));

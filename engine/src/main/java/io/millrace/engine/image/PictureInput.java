@@ -36,41 +36,48 @@ final class PictureInput {
             throw model.refusal(
                     "it takes " + length(0) + " pictures at once; export it with a batch of 1, or a free one");
         }
-        Layout layout = requireNonNullElse(overrides.layout(), layout(defaults.layout()));
+        Layout layout = requireNonNullElse(overrides.layout, layout(defaults.layout));
         long fixedWidth = length(layout.axis('W'));
         long fixedHeight = length(layout.axis('H'));
-        int width = requireNonNullElse(overrides.width(), fixedWidth > 0 ? (int) fixedWidth : defaults.width());
-        int height = requireNonNullElse(overrides.height(), fixedHeight > 0 ? (int) fixedHeight : defaults.height());
+        int width = requireNonNullElse(overrides.width, fixedWidth > 0 ? (int) fixedWidth : defaults.width());
+        int height = requireNonNullElse(overrides.height, fixedHeight > 0 ? (int) fixedHeight : defaults.height());
         // Set for an input that is declared as an image, which the graph then scales for itself.
         String declared = model.metadata().get(Imported.RAW_PIXELS);
         ChannelOrder usual =
-                declared == null ? defaults.channelOrder() : ChannelOrder.valueOf(declared.toUpperCase(Locale.ROOT));
+                declared == null ? defaults.channelOrder : ChannelOrder.valueOf(declared.toUpperCase(Locale.ROOT));
         ChannelOrder order =
-                requireNonNullElse(overrides.channelOrder(), length(layout.axis('C')) == 1 ? ChannelOrder.GREY : usual);
+                requireNonNullElse(overrides.channelOrder, length(layout.axis('C')) == 1 ? ChannelOrder.GREY : usual);
         long[] shape = layout.shape(order.count(), height, width);
         if (!spec.accepts(shape)) {
             throw model.refusal("it takes " + spec + ", but a " + width + " x " + height + " " + order + " picture in "
                     + layout + " is " + Arrays.toString(shape));
         }
         boolean raw = declared != null || !spec.type().isFloating();
-        if (!spec.type().isFloating() && (overrides.mean() != null || overrides.scale() != null)) {
+        if (!spec.type().isFloating() && (overrides.mean != null || overrides.scale != null)) {
             throw model.refusal("it takes whole numbers (" + spec + "), so no mean or scale can be set");
+        }
+        if (order == ChannelOrder.GREY && (isPerChannel(overrides.mean) || isPerChannel(overrides.scale))) {
+            throw model.refusal("it takes one channel (" + spec + "), so its mean and scale are one number each");
         }
         try {
             return new Preprocessing(
                     width,
                     height,
-                    fit(defaults.fit(), overrides.fit(), fixedWidth > 0 || fixedHeight > 0),
+                    fit(defaults.fit(), overrides.fit, fixedWidth > 0 || fixedHeight > 0),
                     order,
                     layout,
                     requireNonNullElse(
-                            overrides.mean(),
-                            raw ? List.of(spec.type() == DataType.INT8 ? 128.0 : 0.0) : defaults.mean()),
-                    requireNonNullElse(overrides.scale(), raw ? List.of(1.0) : defaults.scale()),
+                            overrides.mean,
+                            raw ? new double[] {spec.type() == DataType.INT8 ? 128 : 0} : defaults.mean),
+                    requireNonNullElse(overrides.scale, raw ? new double[] {1} : defaults.scale),
                     spec.type());
         } catch (IllegalArgumentException e) {
             throw model.refusal("it takes " + spec + ", but " + e.getMessage());
         }
+    }
+
+    private static boolean isPerChannel(double @Nullable [] values) {
+        return values != null && values.length > 1;
     }
 
     /** A family's fit of varying size gives way to its nearest kin where the model's size is fixed. */

@@ -1,115 +1,186 @@
 package io.millrace.engine.image;
 
+import io.millrace.engine.Internal;
 import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.io.Serializable;
-import java.util.List;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a model wants its pixels. Each value is {@code (pixel - mean) / scale}, for pixels from 0 to 255.
+ * How a model wants its pixels. Each value is {@code (pixel - mean) / scale}, for pixels from 0 to 255. Each {@code
+ * with} method returns a changed copy, or throws an {@link IllegalArgumentException} for what no model could take.
  *
  * <pre>{@code
  * Preprocessing how = Preprocessing.of(224, 224, Fit.CROP, ChannelOrder.RGB)
  *         .withImageNetStatistics()
- *         .forModel(model, Preprocessing.Overrides.NONE);
+ *         .forModel(model);
  * Tensor input = how.apply(Picture.decode(bytes, limits)).tensor();
  * }</pre>
- *
- * @param mean one number, or one for each channel in the model's order
- * @param scale likewise; it divides
- * @param type the type of the tensor's elements
  */
-public record Preprocessing(
-        int width,
-        int height,
-        Fit fit,
-        ChannelOrder channelOrder,
-        Layout layout,
-        List<Double> mean,
-        List<Double> scale,
-        DataType type)
-        implements Serializable {
+public final class Preprocessing implements Serializable {
+    private static final long serialVersionUID = 1L;
     private static final int MAX_SIDE = 8192;
 
     /** A model's input, and the way back from its pixels to the picture's. */
     public record Prepared(Tensor tensor, Placement placement) {}
 
-    /** The fields that a user sets in place of a family's own. A null leaves the field as it is. */
-    public record Overrides(
-            @Nullable Integer width,
-            @Nullable Integer height,
-            @Nullable Fit fit,
-            @Nullable ChannelOrder channelOrder,
-            @Nullable Layout layout,
-            @Nullable List<Double> mean,
-            @Nullable List<Double> scale)
-            implements Serializable {
+    /** What a user sets in place of a family's own preprocessing. Start from {@link #NONE}. */
+    public static final class Overrides implements Serializable {
+        private static final long serialVersionUID = 1L;
+
         public static final Overrides NONE = new Overrides(null, null, null, null, null, null, null);
 
-        public Overrides {
-            checkSide(width);
-            checkSide(height);
-            mean = mean == null ? null : perChannel("mean", mean);
-            scale = scale == null ? null : checkedScale(scale);
+        final @Nullable Integer width;
+        final @Nullable Integer height;
+        final @Nullable Fit fit;
+        final @Nullable ChannelOrder channelOrder;
+        final @Nullable Layout layout;
+        final double @Nullable [] mean;
+        final double @Nullable [] scale;
+
+        private Overrides(
+                @Nullable Integer width,
+                @Nullable Integer height,
+                @Nullable Fit fit,
+                @Nullable ChannelOrder channelOrder,
+                @Nullable Layout layout,
+                double @Nullable [] mean,
+                double @Nullable [] scale) {
+            this.width = width;
+            this.height = height;
+            this.fit = fit;
+            this.channelOrder = channelOrder;
+            this.layout = layout;
+            this.mean = mean;
+            this.scale = scale;
         }
 
-        public Overrides withSize(int newWidth, int newHeight) {
-            return new Overrides(newWidth, newHeight, fit, channelOrder, layout, mean, scale);
+        /** The input's size in pixels, for a model that takes any. */
+        public Overrides withSize(int width, int height) {
+            return new Overrides(side(width), side(height), fit, channelOrder, layout, mean, scale);
         }
 
-        public Overrides withFit(Fit newFit) {
-            return new Overrides(width, height, newFit, channelOrder, layout, mean, scale);
+        public Overrides withFit(Fit fit) {
+            return new Overrides(width, height, fit, channelOrder, layout, mean, scale);
         }
 
-        public Overrides withChannelOrder(ChannelOrder newOrder) {
-            return new Overrides(width, height, fit, newOrder, layout, mean, scale);
+        public Overrides withChannelOrder(ChannelOrder channelOrder) {
+            return new Overrides(width, height, fit, channelOrder, layout, mean, scale);
         }
 
-        public Overrides withLayout(Layout newLayout) {
-            return new Overrides(width, height, fit, channelOrder, newLayout, mean, scale);
+        public Overrides withLayout(Layout layout) {
+            return new Overrides(width, height, fit, channelOrder, layout, mean, scale);
         }
 
-        public Overrides withMean(List<Double> newMean) {
-            return new Overrides(width, height, fit, channelOrder, layout, newMean, scale);
+        /** As {@link Preprocessing#withMean}. */
+        public Overrides withMean(double... mean) {
+            return new Overrides(width, height, fit, channelOrder, layout, perChannel("mean", mean), scale);
         }
 
-        public Overrides withScale(List<Double> newScale) {
-            return new Overrides(width, height, fit, channelOrder, layout, mean, newScale);
+        /** As {@link Preprocessing#withScale}. */
+        public Overrides withScale(double... scale) {
+            return new Overrides(width, height, fit, channelOrder, layout, mean, divisors(scale));
+        }
+
+        /**
+         * Whether a size is set.
+         *
+         * @hidden
+         */
+        @Internal
+        public boolean setsSize() {
+            return width != null;
+        }
+
+        /**
+         * The fit, if one is set.
+         *
+         * @hidden
+         */
+        @Internal
+        public @Nullable Fit fit() {
+            return fit;
         }
     }
 
-    public Preprocessing {
-        checkSide(width);
-        checkSide(height);
-        mean = perChannel("mean", mean);
-        scale = checkedScale(scale);
+    private final int width;
+    private final int height;
+    private final Fit fit;
+    final ChannelOrder channelOrder;
+    final Layout layout;
+    final double[] mean;
+    final double[] scale;
+    private final DataType type;
+
+    Preprocessing(
+            int width,
+            int height,
+            Fit fit,
+            ChannelOrder channelOrder,
+            Layout layout,
+            double[] mean,
+            double[] scale,
+            DataType type) {
+        this.width = side(width);
+        this.height = side(height);
+        this.fit = fit;
+        this.channelOrder = channelOrder;
+        this.layout = layout;
+        this.mean = perChannel("mean", mean);
+        this.scale = divisors(scale);
+        this.type = type;
     }
 
     /** Raw pixels from 0 to 255, as {@code float32} in NCHW. */
     public static Preprocessing of(int width, int height, Fit fit, ChannelOrder channelOrder) {
         return new Preprocessing(
-                width, height, fit, channelOrder, Layout.NCHW, List.of(0.0), List.of(1.0), DataType.FLOAT32);
+                width, height, fit, channelOrder, Layout.NCHW, new double[] {0}, new double[] {1}, DataType.FLOAT32);
     }
 
-    /** The same mean and scale for every channel. */
-    public Preprocessing withRange(double newMean, double newScale) {
-        return new Preprocessing(width, height, fit, channelOrder, layout, List.of(newMean), List.of(newScale), type);
+    /** The model's one input with four axes, or a {@link ModelException}. */
+    public static TensorSpec pictureInput(Model model) {
+        return new PictureInput(model).spec();
+    }
+
+    public Preprocessing withSize(int width, int height) {
+        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type);
+    }
+
+    public Preprocessing withFit(Fit fit) {
+        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type);
+    }
+
+    /** What is taken from each pixel: one number, or one for each channel in the model's order. */
+    public Preprocessing withMean(double... mean) {
+        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type);
+    }
+
+    /** What divides the rest, so that 255 gives 0 to 1: one number, or one for each channel in the model's order. */
+    public Preprocessing withScale(double... scale) {
+        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type);
     }
 
     /** ImageNet's mean and deviation, for RGB. */
     public Preprocessing withImageNetStatistics() {
-        List<Double> means = List.of(0.485 * 255, 0.456 * 255, 0.406 * 255);
-        List<Double> deviations = List.of(0.229 * 255, 0.224 * 255, 0.225 * 255);
-        return new Preprocessing(width, height, fit, channelOrder, layout, means, deviations, type);
+        return withMean(0.485 * 255, 0.456 * 255, 0.406 * 255).withScale(0.229 * 255, 0.224 * 255, 0.225 * 255);
     }
 
     /**
-     * These defaults, changed first by what the model's picture input says of its size, layout and type, and then by the
-     * overrides. An input of integers, or a Core ML image, takes raw pixels, less 128 if it is {@code int8}.
+     * These defaults, changed by what the model's picture input says of its size, layout and type. An input of
+     * integers, or a Core ML image, takes raw pixels, less 128 if it is {@code int8}.
+     *
+     * @throws ModelException if the model takes no picture
+     */
+    public Preprocessing forModel(Model model) {
+        return forModel(model, Overrides.NONE);
+    }
+
+    /**
+     * The same, and then changed by the overrides.
      *
      * @throws ModelException if the model takes no picture, or not one that the overrides would make
      */
@@ -117,9 +188,21 @@ public record Preprocessing(
         return new PictureInput(model).adapt(this, overrides);
     }
 
-    /** The model's one input with four axes, or a {@link ModelException}. */
-    public static TensorSpec pictureInput(Model model) {
-        return new PictureInput(model).spec();
+    public int width() {
+        return width;
+    }
+
+    public int height() {
+        return height;
+    }
+
+    public Fit fit() {
+        return fit;
+    }
+
+    /** The type of the tensor's elements. */
+    public DataType type() {
+        return type;
     }
 
     /** The shape of an input of the full size. */
@@ -140,25 +223,28 @@ public record Preprocessing(
         return new Prepared(TensorWriter.write(picture, placement, this), placement);
     }
 
-    private static void checkSide(@Nullable Integer side) {
-        if (side != null && (side < 1 || side > MAX_SIDE)) {
-            throw new IllegalArgumentException("each side of the size must be from 1 to " + MAX_SIDE + ", not " + side);
+    private static int side(int pixels) {
+        if (pixels < 1 || pixels > MAX_SIDE) {
+            throw new IllegalArgumentException(
+                    "each side of the size must be from 1 to " + MAX_SIDE + ", not " + pixels);
         }
+        return pixels;
     }
 
-    private static List<Double> checkedScale(List<Double> scale) {
-        if (scale.stream().anyMatch(value -> value < 1)) {
+    private static double[] divisors(double[] scale) {
+        if (Arrays.stream(scale).anyMatch(value -> value < 1)) {
             throw new IllegalArgumentException(
                     "the scale divides pixels from 0 to 255, so it must be at least 1 (255 gives 0 to 1), not "
-                            + scale);
+                            + Arrays.toString(scale));
         }
         return perChannel("scale", scale);
     }
 
-    private static List<Double> perChannel(String name, List<Double> values) {
-        if ((values.size() != 1 && values.size() != 3) || !values.stream().allMatch(Double::isFinite)) {
-            throw new IllegalArgumentException("the " + name + " must be one number or three, not " + values);
+    private static double[] perChannel(String name, double[] values) {
+        if ((values.length != 1 && values.length != 3) || !Arrays.stream(values).allMatch(Double::isFinite)) {
+            throw new IllegalArgumentException(
+                    "the " + name + " must be one number or three, not " + Arrays.toString(values));
         }
-        return List.copyOf(values);
+        return values.clone();
     }
 }

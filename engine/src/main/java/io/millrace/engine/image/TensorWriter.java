@@ -22,15 +22,15 @@ final class TensorWriter {
         this.how = how;
         this.width = width;
         this.height = height;
-        channels = how.channelOrder().count();
+        channels = how.channelOrder.count();
         written = how.type() == DataType.UINT8 ? DataType.UINT8 : DataType.FLOAT32;
         data = ByteBuffer.allocate(Math.toIntExact(written.sizeBytes(channels, height, width)))
                 .order(ByteOrder.LITTLE_ENDIAN);
         line = new float[channels * width];
         values = new float[channels][256];
         for (int channel = 0; channel < channels; channel++) {
-            double mean = how.mean().get(channel % how.mean().size());
-            double scale = how.scale().get(channel % how.scale().size());
+            double mean = how.mean[channel % how.mean.length];
+            double scale = how.scale[channel % how.scale.length];
             for (int level = 0; level < 256; level++) {
                 values[channel][level] = (float) ((level - mean) / scale);
             }
@@ -44,21 +44,21 @@ final class TensorWriter {
             writer.convert(resampler.row(y));
             writer.store(y);
         }
-        long[] shape = how.layout().shape(writer.channels, placement.height(), placement.width());
+        long[] shape = how.layout.shape(writer.channels, placement.height(), placement.width());
         return Tensor.wrap(writer.written, writer.data, shape).cast(how.type());
     }
 
     private void convert(int[] bgr) {
-        if (how.channelOrder() == ChannelOrder.GREY) {
+        if (how.channelOrder == ChannelOrder.GREY) {
             for (int x = 0; x < width; x++) {
                 line[x] = values[0][(114 * bgr[3 * x] + 587 * bgr[3 * x + 1] + 299 * bgr[3 * x + 2] + 500) / 1000];
             }
             return;
         }
-        boolean planar = how.layout() == Layout.NCHW;
+        boolean planar = how.layout == Layout.NCHW;
         int step = planar ? 1 : 3;
         for (int channel = 0; channel < 3; channel++) {
-            int from = how.channelOrder() == ChannelOrder.BGR ? channel : 2 - channel;
+            int from = how.channelOrder == ChannelOrder.BGR ? channel : 2 - channel;
             int to = planar ? channel * width : channel;
             float[] table = values[channel];
             for (int x = 0; x < width; x++) {
@@ -68,7 +68,7 @@ final class TensorWriter {
     }
 
     private void store(int y) {
-        int planes = how.layout() == Layout.NCHW ? channels : 1;
+        int planes = how.layout == Layout.NCHW ? channels : 1;
         int length = line.length / planes;
         for (int plane = 0; plane < planes; plane++) {
             int at = (plane * height + y) * length;

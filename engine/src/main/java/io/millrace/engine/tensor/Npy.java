@@ -45,11 +45,6 @@ public final class Npy {
 
     private Npy() {}
 
-    /** Whether the bytes begin as a {@code .npy} file does. */
-    public static boolean matches(byte[] file) {
-        return file.length >= MAGIC.length && Arrays.equals(file, 0, MAGIC.length, MAGIC, 0, MAGIC.length);
-    }
-
     /** Reads one array, or throws a {@link RecordException} that says why not. */
     public static Tensor read(byte[] file, Limits limits) {
         try {
@@ -111,7 +106,7 @@ public final class Npy {
     }
 
     private static String header(InputStream in) throws IOException {
-        if (!matches(in.readNBytes(MAGIC.length))) {
+        if (!Arrays.equals(in.readNBytes(MAGIC.length), MAGIC)) {
             throw new RecordException(UNSUPPORTED_FORMAT, "not a NumPy array; save it with numpy.save");
         }
         int lengthBytes = exactly(in, 2)[0] == 1 ? 2 : 4;

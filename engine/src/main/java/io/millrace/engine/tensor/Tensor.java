@@ -8,7 +8,10 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable array of numbers with a type and a shape. A scalar has the empty shape. */
+/**
+ * An immutable array of numbers with a type and a shape. A scalar has the empty shape. Wherever an axis is asked for, a
+ * negative one counts from the last.
+ */
 public final class Tensor {
     private final DataType type;
     private final long[] shape;
@@ -57,17 +60,20 @@ public final class Tensor {
     /** Joins tensors of one type along an axis. All their other lengths must agree. */
     public static Tensor concat(int axis, List<Tensor> parts) {
         Tensor first = parts.get(0);
+        int along = first.movable(axis);
         long[] shape = first.shape();
-        shape[axis] = parts.stream().mapToLong(part -> part.shape[axis]).sum();
+        shape[along] = 0;
         for (Tensor part : parts) {
-            long[] widened = part.shape();
-            widened[axis] = shape[axis];
-            if (part.type != first.type || !Arrays.equals(widened, shape)) {
+            boolean fits = part.type == first.type
+                    && part.rank() == shape.length
+                    && IntStream.range(0, shape.length).allMatch(i -> i == along || part.shape[i] == shape[i]);
+            if (!fits) {
                 throw new IllegalArgumentException("cannot join " + first + " and " + part + " along axis " + axis);
             }
+            shape[along] += part.shape[along];
         }
         ByteBuffer joined = allocate(first.type, shape);
-        int rows = first.rowsBefore(axis);
+        int rows = first.rowsBefore(along);
         for (int row = 0; row < rows; row++) {
             for (Tensor part : parts) {
                 int rowBytes = part.sizeBytes() / rows;
@@ -89,9 +95,8 @@ public final class Tensor {
         return shape.length;
     }
 
-    /** The length of one axis. A negative axis counts from the last. */
     public int length(int axis) {
-        return Math.toIntExact(shape[axis < 0 ? axis + shape.length : axis]);
+        return Math.toIntExact(shape[position(axis)]);
     }
 
     /** The number of elements. */
@@ -153,11 +158,12 @@ public final class Tensor {
     /** A copy of the positions from {@code from} up to, but not including, {@code to} along an axis. */
     public Tensor slice(int axis, int from, int to) {
         Objects.checkFromToIndex(from, to, length(axis));
+        int along = movable(axis);
         long[] newShape = shape();
-        newShape[axis] = (long) to - from;
-        int stepBytes = (int) type.sizeBytes(Arrays.copyOfRange(shape, axis + 1, shape.length));
+        newShape[along] = (long) to - from;
+        int stepBytes = stepBytes(along);
         ByteBuffer part = allocate(type, newShape);
-        for (int row = 0, rows = rowsBefore(axis); row < rows; row++) {
+        for (int row = 0, rows = rowsBefore(along); row < rows; row++) {
             part.put(data.slice((row * length(axis) + from) * stepBytes, (to - from) * stepBytes));
         }
         return new Tensor(type, newShape, part.flip());
@@ -165,11 +171,13 @@ public final class Tensor {
 
     /** A copy whose axis {@code i} is this tensor's axis {@code order[i]}. */
     public Tensor transpose(int... order) {
+        int[] axes = Arrays.stream(order).map(this::movable).distinct().toArray();
+        if (axes.length != order.length || axes.length != shape.length) {
+            throw new IllegalArgumentException(Arrays.toString(order) + " is no order of the axes of " + this);
+        }
         int width = type.bits() / 8;
-        long[] newShape = Arrays.stream(order).mapToLong(axis -> shape[axis]).toArray();
-        int[] strides = Arrays.stream(order)
-                .map(axis -> (int) type.sizeBytes(Arrays.copyOfRange(shape, axis + 1, shape.length)))
-                .toArray();
+        long[] newShape = Arrays.stream(axes).mapToLong(axis -> shape[axis]).toArray();
+        int[] strides = Arrays.stream(axes).map(this::stepBytes).toArray();
         ByteBuffer moved = allocate(type, newShape);
         int[] position = new int[order.length];
         for (int from = 0; moved.hasRemaining(); ) {
@@ -207,6 +215,25 @@ public final class Tensor {
     @Override
     public String toString() {
         return type + Arrays.toString(shape);
+    }
+
+    private int position(int axis) {
+        if (axis < -shape.length || axis >= shape.length) {
+            throw new IllegalArgumentException(this + " has no axis " + axis);
+        }
+        return Math.floorMod(axis, shape.length);
+    }
+
+    /** The position of an axis along which elements are to be moved, which is done in whole bytes. */
+    private int movable(int axis) {
+        if (type.bits() < Byte.SIZE) {
+            throw new IllegalArgumentException(this + " is packed; cast it to a wider type first");
+        }
+        return position(axis);
+    }
+
+    private int stepBytes(int axis) {
+        return (int) type.sizeBytes(Arrays.copyOfRange(shape, axis + 1, shape.length));
     }
 
     private int rowsBefore(int axis) {

@@ -1,5 +1,6 @@
 package io.millrace.engine.tensor;
 
+import io.millrace.engine.Internal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -46,11 +47,22 @@ public record TensorSpec(String name, DataType type, @Nullable List<Axis> axes) 
                 name, type, Arrays.stream(shape).mapToObj(Axis::of).toList());
     }
 
-    /** A spec that gives only the name. */
+    /**
+     * A spec that gives only the name.
+     *
+     * @hidden
+     */
+    @Internal
     public static TensorSpec unknown(String name) {
         return new TensorSpec(name, DataType.UNDEFINED, null);
     }
 
+    /**
+     * The same under another name.
+     *
+     * @hidden
+     */
+    @Internal
     public TensorSpec named(String newName) {
         return new TensorSpec(newName, type, axes);
     }

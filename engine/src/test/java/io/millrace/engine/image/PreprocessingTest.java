@@ -34,8 +34,7 @@ class PreprocessingTest {
     @MethodSource("sizes")
     void resizesAsOpenCvDoes(String size) {
         Tensor expected = Cases.array("resized-" + size);
-        Preprocessing how =
-                RAW.forModel(taking(DataType.UINT8, 1, expected.length(0), expected.length(1), 3), Overrides.NONE);
+        Preprocessing how = RAW.forModel(taking(DataType.UINT8, 1, expected.length(0), expected.length(1), 3));
 
         Tensor resized =
                 how.apply(Picture.decode(Cases.bytes("noise"), Limits.DEFAULT)).tensor();
@@ -48,8 +47,8 @@ class PreprocessingTest {
     void appliesMeanAndScaleInTheModelsChannelOrder() {
         Overrides changes = Overrides.NONE
                 .withChannelOrder(ChannelOrder.BGR)
-                .withMean(List.of(30.0, 10.0, 0.0))
-                .withScale(List.of(10.0));
+                .withMean(30.0, 10.0, 0.0)
+                .withScale(10.0);
 
         Tensor input = RAW.forModel(taking(DataType.FLOAT32, 1, 3, 1, 2), changes)
                 .apply(TWO_PIXELS)
@@ -60,7 +59,7 @@ class PreprocessingTest {
 
     @Test
     void givesBrightnessToAModelWithOneChannel() {
-        Preprocessing how = RAW.forModel(taking(DataType.FLOAT16, 1, 1, 1, 2), Overrides.NONE);
+        Preprocessing how = RAW.forModel(taking(DataType.FLOAT16, 1, 1, 1, 2));
 
         assertThat(how.apply(TWO_PIXELS).tensor().floats()).containsExactly(18, 48);
     }
@@ -70,10 +69,7 @@ class PreprocessingTest {
         Graph graph = taking(DataType.FLOAT32, 1, 3, 1, 2).graph();
         Model model = Models.of(graph, Map.of("millrace.pixels", "bgr"), List.of());
 
-        Tensor input = RAW.withRange(0, 255)
-                .forModel(model, Overrides.NONE)
-                .apply(TWO_PIXELS)
-                .tensor();
+        Tensor input = RAW.withScale(255).forModel(model).apply(TWO_PIXELS).tensor();
 
         assertThat(input.floats()).containsExactly(30, 60, 20, 50, 10, 40);
     }
@@ -123,13 +119,19 @@ class PreprocessingTest {
                 .hasMessageContaining("NCHW");
         assertThatThrownBy(() -> RAW.forModel(fixed, Overrides.NONE.withFit(Fit.SHRINK)))
                 .hasMessageContaining("any size");
-        assertThatThrownBy(() -> RAW.forModel(fixed, Overrides.NONE.withMean(List.of(1.0))))
+        assertThatThrownBy(() -> RAW.forModel(fixed, Overrides.NONE.withMean(1.0)))
                 .hasMessageContaining("whole numbers");
     }
 
     @Test
+    void refusesThreeMeansForOneChannel() {
+        assertThatThrownBy(() -> RAW.forModel(taking(DataType.FLOAT32, 1, 1, 8, 8), Overrides.NONE.withMean(1, 2, 3)))
+                .hasMessageContaining("one channel");
+    }
+
+    @Test
     void refusesAScaleThatWasMeantToMultiply() {
-        assertThatThrownBy(() -> Overrides.NONE.withScale(List.of(1 / 255.0))).hasMessageContaining("divides");
+        assertThatThrownBy(() -> Overrides.NONE.withScale(1 / 255.0)).hasMessageContaining("divides");
     }
 
     private static Model taking(DataType type, long... shape) {

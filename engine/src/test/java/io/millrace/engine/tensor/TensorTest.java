@@ -1,6 +1,7 @@
 package io.millrace.engine.tensor;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -43,6 +44,25 @@ class TensorTest {
                         .cast(DataType.FLOAT16)
                         .floats())
                 .containsExactly(2048, 2052, Float.POSITIVE_INFINITY, Float.POSITIVE_INFINITY);
+    }
+
+    @Test
+    void aNegativeAxisCountsFromTheLast() {
+        assertThat(COUNT.slice(-1, 1, 3)).isEqualTo(Tensor.of(new float[] {1, 2, 4, 5}, 2, 2));
+        assertThat(COUNT.transpose(-1, 0)).isEqualTo(Tensor.of(new float[] {0, 3, 1, 4, 2, 5}, 3, 2));
+        assertThat(Tensor.concat(-1, List.of(COUNT, COUNT.slice(1, 0, 1))))
+                .isEqualTo(Tensor.of(new float[] {0, 1, 2, 0, 3, 4, 5, 3}, 2, 4));
+    }
+
+    @Test
+    void refusesToMoveElementsInAWayThatHasNoMeaning() {
+        assertThatThrownBy(() -> COUNT.transpose(0, 0)).hasMessage("[0, 0] is no order of the axes of float32[2, 3]");
+        assertThatThrownBy(() -> COUNT.transpose(1)).hasMessageContaining("no order");
+        assertThatThrownBy(() -> COUNT.slice(2, 0, 1)).hasMessage("float32[2, 3] has no axis 2");
+        assertThatThrownBy(() -> Tensor.concat(1, List.of(COUNT, COUNT.reshape(6))))
+                .hasMessageContaining("cannot join");
+        assertThatThrownBy(() -> Tensor.zeros(DataType.INT4, 2, 3).transpose(1, 0))
+                .hasMessageContaining("packed");
     }
 
     @Test

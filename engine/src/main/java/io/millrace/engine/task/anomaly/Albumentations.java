@@ -4,13 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Box;
-import io.millrace.engine.image.ChannelOrder;
-import io.millrace.engine.image.Fit;
-import io.millrace.engine.image.Layout;
 import io.millrace.engine.image.Preprocessing;
-import io.millrace.engine.tensor.DataType;
 import java.io.IOException;
-import java.util.List;
 import java.util.stream.Stream;
 
 /** Reads the list of steps that anomalib 0.5 to 0.7 write under {@code transform}, in Albumentations' notation. */
@@ -19,8 +14,8 @@ final class Albumentations {
     private int width;
     private int height;
     private Box crop = View.WHOLE;
-    private List<Double> mean = List.of(0.0);
-    private List<Double> scale = List.of(1.0);
+    private double[] mean = {0};
+    private double[] scale = {1};
 
     private Albumentations(Model model) {
         this.model = model;
@@ -41,8 +36,7 @@ final class Albumentations {
         if (width == 0) {
             throw new IllegalArgumentException("it has no Resize step");
         }
-        Preprocessing how = new Preprocessing(
-                width, height, Fit.STRETCH, ChannelOrder.RGB, Layout.NCHW, mean, scale, DataType.FLOAT32);
+        Preprocessing how = View.stretched(width, height).withMean(mean).withScale(scale);
         if (!Preprocessing.pictureInput(model).accepts(how.shape())) {
             throw new IllegalArgumentException(
                     "it gives " + width + " x " + height + " pixels, but the model takes " + model.inputs());
@@ -60,7 +54,7 @@ final class Albumentations {
                 mean = times(step.path("mean"), white);
                 scale = times(step.path("std"), white);
             }
-            case "ToFloat" -> scale = List.of(step.path("max_value").asDouble(255));
+            case "ToFloat" -> scale = new double[] {step.path("max_value").asDouble(255)};
             case "ToTensorV2" -> {}
             default ->
                 throw new IllegalArgumentException(
@@ -87,9 +81,9 @@ final class Albumentations {
         height = step.path("height").asInt();
     }
 
-    private static List<Double> times(JsonNode numbers, double factor) {
+    private static double[] times(JsonNode numbers, double factor) {
         return (numbers.isArray() ? numbers.valueStream() : Stream.of(numbers))
-                .map(number -> number.asDouble(Double.NaN) * factor)
-                .toList();
+                .mapToDouble(number -> number.asDouble(Double.NaN) * factor)
+                .toArray();
     }
 }

@@ -89,7 +89,7 @@ public final class AnomalyTask implements Task<Anomaly> {
                 own.preprocessing().forModel(model, overrides),
                 crop == null ? own.cropBefore() : Box.around(0.5, 0.5, crop, crop),
                 own.cropInside(),
-                overrides.width() == null && overrides.fit() == null ? own.ownSizeUpTo() : 0);
+                overrides.setsSize() || overrides.fit() != null ? 0 : own.ownSizeUpTo());
     }
 
     private record HeatMaps(AnomalyTask task) implements Task<Drawing> {

@@ -67,7 +67,7 @@ final class GraphTransform {
                                 (int) wide.get(1).width(), (int) wide.get(1).height())
                         : Preprocessing.of(MAX_SIDE, MAX_SIDE, Fit.SHRINK, ChannelOrder.RGB);
         return new View(
-                how.withRange(0, 255),
+                how.withScale(255),
                 View.WHOLE,
                 crop,
                 input.accepts(1, 3, 480, 640) && input.accepts(1, 3, 640, 480) ? MAX_SIDE : 0);

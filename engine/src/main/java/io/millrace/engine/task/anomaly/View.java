@@ -38,18 +38,9 @@ record View(Preprocessing preprocessing, Box cropBefore, Box cropInside, int own
     }
 
     Preprocessing.Prepared prepare(Picture picture) {
-        Preprocessing how = preprocessing;
-        if (Math.max(picture.width(), picture.height()) <= ownSizeUpTo) {
-            how = new Preprocessing(
-                    picture.width(),
-                    picture.height(),
-                    Fit.STRETCH,
-                    how.channelOrder(),
-                    how.layout(),
-                    how.mean(),
-                    how.scale(),
-                    how.type());
-        }
+        Preprocessing how = Math.max(picture.width(), picture.height()) <= ownSizeUpTo
+                ? preprocessing.withSize(picture.width(), picture.height()).withFit(Fit.STRETCH)
+                : preprocessing;
         return how.apply(picture, cropBefore.within(picture.bounds()));
     }
 

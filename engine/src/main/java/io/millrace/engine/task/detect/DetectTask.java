@@ -1,5 +1,6 @@
 package io.millrace.engine.task.detect;
 
+import io.millrace.engine.Internal;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Fit;
@@ -55,7 +56,9 @@ public final class DetectTask implements Task<Detections> {
      * Loads a detector with these settings for another task.
      *
      * @param familySetting what that task's user sets to name the detector's family, for messages
+     * @hidden
      */
+    @Internal
     public Detector open(TaskContext context, Model model, String familySetting) {
         Family family = Recognisable.choose(model, Family.ALL, settings.family(), familySetting);
         Family.Plan plan = family.plan(model, settings);

@@ -1,6 +1,7 @@
 package io.millrace.engine.task.detect;
 
 import io.millrace.engine.Engine;
+import io.millrace.engine.Internal;
 import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Placement;
@@ -15,7 +16,12 @@ import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
-/** A loaded detector for pictures that are decoded already, as the first stage of a task of one's own. */
+/**
+ * A loaded detector for pictures that are decoded already, as the first stage of another task.
+ *
+ * @hidden
+ */
+@Internal
 public final class Detector {
     private final Engine engine;
     private final String input;

@@ -42,7 +42,8 @@ final class UltraFace implements Family {
         return new Plan(
                 model,
                 Preprocessing.of(320, 240, Fit.STRETCH, ChannelOrder.RGB)
-                        .withRange(127, 128)
+                        .withMean(127)
+                        .withScale(128)
                         .forModel(model, settings.overrides()),
                 settings.selection(USUAL),
                 ClassNames.of(model, settings.labels(model, List.of("face")), FACE, 1),

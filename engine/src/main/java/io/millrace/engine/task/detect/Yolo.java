@@ -93,7 +93,7 @@ final class Yolo implements Family {
                 .toList();
         int height = trained.isEmpty() ? USUAL_SIZE : trained.get(0);
         int width = trained.isEmpty() ? USUAL_SIZE : trained.get(trained.size() - 1);
-        return Preprocessing.of(width, height, Fit.LETTERBOX, ChannelOrder.RGB).withRange(0, 255);
+        return Preprocessing.of(width, height, Fit.LETTERBOX, ChannelOrder.RGB).withScale(255);
     }
 
     private static List<TensorSpec> heads(Model model) {

@@ -27,7 +27,9 @@ final class FsaNet implements PoseFamily {
 
     @Override
     public Preprocessing preprocessing() {
-        return Preprocessing.of(64, 64, Fit.STRETCH, ChannelOrder.BGR).withRange(127.5, 128);
+        return Preprocessing.of(64, 64, Fit.STRETCH, ChannelOrder.BGR)
+                .withMean(127.5)
+                .withScale(128);
     }
 
     @Override

@@ -54,8 +54,12 @@ final class PictureKeys {
         settings.give(FIT, fit -> all.updateAndGet(now -> now.withFit(fit)));
         settings.give(CHANNEL_ORDER, order -> all.updateAndGet(now -> now.withChannelOrder(order)));
         settings.give(LAYOUT, layout -> all.updateAndGet(now -> now.withLayout(layout)));
-        settings.give(MEAN, mean -> all.updateAndGet(now -> now.withMean(mean)));
-        settings.give(SCALE, scale -> all.updateAndGet(now -> now.withScale(scale)));
+        settings.give(MEAN, mean -> all.updateAndGet(now -> now.withMean(unboxed(mean))));
+        settings.give(SCALE, scale -> all.updateAndGet(now -> now.withScale(unboxed(scale))));
         return requireNonNull(all.get());
+    }
+
+    private static double[] unboxed(List<Double> numbers) {
+        return numbers.stream().mapToDouble(Double::doubleValue).toArray();
     }
 }

@@ -24,7 +24,7 @@ class AnomalyKindTest {
                 .usingRecursiveComparison()
                 .isEqualTo(AnomalyTask.builder()
                         .crop(0.875)
-                        .preprocessing(Preprocessing.Overrides.NONE.withScale(List.of(255.0)))
+                        .preprocessing(Preprocessing.Overrides.NONE.withScale(255.0))
                         .build());
     }
 

@@ -29,8 +29,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DetectKindTest {
     @Test
     void everyKeyReachesTheTask() {
-        Preprocessing.Overrides pixels = new Preprocessing.Overrides(
-                320, 256, Fit.CROP, ChannelOrder.BGR, Layout.NHWC, List.of(1.0, 2.0, 3.0), List.of(128.0));
+        Preprocessing.Overrides pixels = Preprocessing.Overrides.NONE
+                .withSize(320, 256)
+                .withFit(Fit.CROP)
+                .withChannelOrder(ChannelOrder.BGR)
+                .withLayout(Layout.NHWC)
+                .withMean(1, 2, 3)
+                .withScale(128);
 
         assertThat(task(
                         "family=yolo",

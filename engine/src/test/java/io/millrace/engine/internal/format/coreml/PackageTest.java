@@ -64,7 +64,8 @@ class PackageTest {
         assertThat(model.metadata()).containsEntry("millrace.pixels", "bgr");
         assertThat(Preprocessing.of(9, 9, Fit.CROP, ChannelOrder.RGB)
                         .withImageNetStatistics()
-                        .forModel(model, Preprocessing.Overrides.NONE))
+                        .forModel(model))
+                .usingRecursiveComparison()
                 .isEqualTo(Preprocessing.of(2, 2, Fit.CROP, ChannelOrder.BGR));
     }
 
