@@ -10,6 +10,7 @@ import io.millrace.engine.internal.pass.stream.Advance;
 import io.millrace.engine.internal.pass.stream.Feed;
 import io.millrace.engine.internal.pass.stream.Memory;
 import io.millrace.engine.internal.pass.stream.Tracer;
+import io.millrace.engine.internal.stream.Planner;
 import io.millrace.engine.internal.stream.Ports;
 import io.millrace.engine.internal.stream.Streamer;
 import io.millrace.engine.internal.stream.Wiring;
@@ -18,6 +19,7 @@ import io.millrace.engine.tensor.TensorSpec;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +38,7 @@ final class Chunks implements AutoCloseable {
 
     Chunks(Model model, Wiring wiring, EngineOptions options, Limits limits) {
         try {
-            streamer = Streamer.open(leases.context(model, Model::read, options, limits), wiring);
+            streamer = Planner.open(leases.context(model, Model::read, options, limits), leases, wiring);
         } catch (RuntimeException e) {
             leases.close();
             throw e;
@@ -52,16 +54,7 @@ final class Chunks implements AutoCloseable {
                 .skip(shape.length > 1 ? 1 : 0)
                 .filter(length -> length < 0)
                 .count();
-        Map<String, String> state = new HashMap<>();
-        for (TensorSpec input : model.inputs().stream().skip(1).toList()) {
-            model.outputs().stream()
-                    .skip(1)
-                    .filter(output -> output.type() == input.type()
-                            && output.rank() == input.rank()
-                            && !state.containsValue(output.name()))
-                    .findFirst()
-                    .ifPresent(output -> state.put(input.name(), output.name()));
-        }
+        Map<String, String> state = likelyState(model);
         if (shape.length != 3 && freeAxes != 1 && state.isEmpty()) {
             return Optional.empty();
         }
@@ -71,6 +64,21 @@ final class Chunks implements AutoCloseable {
         } catch (ModelException e) {
             return Optional.empty();
         }
+    }
+
+    /** Pairs each later input with a later output of its kind: one that is named after it, or else the next. */
+    private static Map<String, String> likelyState(Model model) {
+        Map<String, String> state = new HashMap<>();
+        for (TensorSpec input : model.inputs().stream().skip(1).toList()) {
+            model.outputs().stream()
+                    .skip(1)
+                    .filter(output -> output.type() == input.type()
+                            && output.rank() == input.rank()
+                            && !state.containsValue(output.name()))
+                    .min(Comparator.comparing(output -> !output.name().contains(input.name())))
+                    .ifPresent(output -> state.put(input.name(), output.name()));
+        }
+        return state;
     }
 
     /** Streams the one array, this many steps at a time, and joins the outputs. */

@@ -1,5 +1,7 @@
 package io.millrace.operators;
 
+import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,4 +13,25 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record SoundPiece(
-        float[] samples, int sampleRate, long firstSample, @Nullable String utterance, @Nullable End end) {}
+        float[] samples, int sampleRate, long firstSample, @Nullable String utterance, @Nullable End end) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof SoundPiece that
+                && Arrays.equals(samples, that.samples)
+                && sampleRate == that.sampleRate
+                && firstSample == that.firstSample
+                && Objects.equals(utterance, that.utterance)
+                && end == that.end;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(Arrays.hashCode(samples), sampleRate, firstSample, utterance, end);
+    }
+
+    @Override
+    public String toString() {
+        return samples.length + " samples at " + sampleRate + " Hz from " + firstSample
+                + (utterance == null ? "" : " of " + utterance) + (end == null ? "" : ", " + end);
+    }
+}

@@ -5,8 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.Model;
+import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.graph.Opsets;
 import io.millrace.engine.task.audio.AudioTask;
+import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.tensor.TensorSpec;
+import io.millrace.engine.testing.Models;
 import io.millrace.engine.testing.TinyVocoder;
 import java.net.URI;
 import java.nio.file.Files;
@@ -112,6 +117,22 @@ class AudioInferenceIT {
         assertThat(TinyVocoder.sound(1, TinyVocoder.utterance(0, STEPS))).endsWith(joined(pieces.get("call-0")));
         assertThat(joined(pieces.get("call-" + CALLS)))
                 .containsExactly(TinyVocoder.sound(2, TinyVocoder.utterance(CALLS, STEPS)));
+    }
+
+    @Test
+    void aModelThatCannotStreamIsWarnedOfByItsNode() {
+        GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
+        String x = graph.input(TensorSpec.of("x", DataType.FLOAT32, 1, -1));
+        String mean = graph.scope("loudness").add("ReduceMean", x);
+        graph.output(graph.add("Sub", x, mean), TensorSpec.unknown("y"));
+        Path model = Models.write(graph.build(), TinyVocoder.METADATA, folder.resolve("held.onnx"));
+        List<String> warnings = new ArrayList<>();
+
+        AudioInference.of(model.toString(), TASK)
+                .withWarnings(warnings::add)
+                .applyTo(environment(1, Map.of()).fromData(Latents.of(0, 0)), Latents::call, Latents::chunk);
+
+        assertThat(warnings).singleElement().asString().contains("cannot stream", "ReduceMean node 'loudness");
     }
 
     @Test

@@ -3,6 +3,8 @@ package io.millrace.engine.internal.stream;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.Engine;
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.RecordException;
 import io.millrace.engine.Streaming;
 import io.millrace.engine.internal.pass.stream.Advance;
 import io.millrace.engine.internal.pass.stream.Feed;
@@ -13,13 +15,9 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs a model that takes its own state as inputs, on each chunk as it is. */
-record Carrying(Wiring wiring, Engine engine) implements Way {
+record Carrying(Wiring wiring, Engine engine, long limitBytes) implements Way.OneByOne {
     @Override
-    public List<Advance> advance(List<Feed> feeds, Deadline deadline) {
-        return feeds.stream().map(feed -> advance(feed, deadline)).toList();
-    }
-
-    private Advance advance(Feed feed, Deadline deadline) {
+    public Advance advance(Feed feed, Deadline deadline) {
         if (feed.chunk().count() == 0) {
             return new Advance(feed.memory(), Map.of());
         }
@@ -28,6 +26,13 @@ record Carrying(Wiring wiring, Engine engine) implements Way {
         List<Tensor> state = wiring.state().values().stream()
                 .map(name -> requireNonNull(outputs.get(name)))
                 .toList();
+        long sizeBytes = sizeBytes(state);
+        if (sizeBytes > limitBytes && !feed.ends()) {
+            throw new RecordException(
+                    FailureKind.TOO_LARGE,
+                    "the model's state has grown to " + sizeBytes + " bytes, and the limit is " + limitBytes
+                            + "; send shorter utterances");
+        }
         outputs.keySet().removeAll(wiring.state().values());
         return new Advance(new Memory(feed.memory().steps() + 1, state), outputs);
     }
@@ -37,7 +42,7 @@ record Carrying(Wiring wiring, Engine engine) implements Way {
         return new Streaming(
                 Streaming.Way.CARRY,
                 0,
-                wiring.firstState().stream().mapToLong(Tensor::sizeBytes).sum(),
+                sizeBytes(wiring.firstState()),
                 "the inputs " + wiring.state().keySet() + " get the outputs "
                         + wiring.state().values() + " of the chunk before");
     }
@@ -45,5 +50,9 @@ record Carrying(Wiring wiring, Engine engine) implements Way {
     @Override
     public String layout() {
         return "carry " + wiring.state();
+    }
+
+    private static long sizeBytes(List<Tensor> state) {
+        return state.stream().mapToLong(Tensor::sizeBytes).sum();
     }
 }

@@ -8,29 +8,37 @@ import io.millrace.engine.internal.pass.stream.Advance;
 import io.millrace.engine.internal.pass.stream.Feed;
 import io.millrace.engine.internal.pass.stream.Memory;
 import io.millrace.engine.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** Keeps the input until the utterance ends, and then runs the graph on all of it. */
-record Holding(Ports ports, Engine engine, int limitSteps, String reason) implements Way {
+record Holding(Ports ports, Engine engine, int limitSteps, String reason) implements Way.OneByOne {
     @Override
-    public List<Advance> advance(List<Feed> feeds, Deadline deadline) {
-        return feeds.stream().map(feed -> advance(feed, deadline)).toList();
-    }
-
-    private Advance advance(Feed feed, Deadline deadline) {
+    public Advance advance(Feed feed, Deadline deadline) {
         long steps = feed.memory().steps() + feed.chunk().length(ports.timeAxis());
         if (steps > limitSteps) {
             throw new RecordException(
                     FailureKind.TOO_LARGE,
                     "the utterance has " + steps + " steps, and at most " + limitSteps + " are held until its end");
         }
-        Tensor held = ports.heldInput(feed);
+        List<Tensor> held = appended(feed.memory().buffers(), feed.chunk());
         return new Advance(
-                new Memory(steps, List.of(held)),
+                new Memory(steps, held),
                 feed.ends() && steps > 0
-                        ? deadline.run(engine, Map.of(ports.input().name(), held))
+                        ? deadline.run(engine, Map.of(ports.input().name(), Tensor.concat(ports.timeAxis(), held)))
                         : Map.of());
+    }
+
+    /** Each part stays over twice as large as the next, so that there are few and a step is seldom copied. */
+    private List<Tensor> appended(List<Tensor> earlier, Tensor chunk) {
+        List<Tensor> parts = new ArrayList<>(earlier);
+        Tensor last = chunk;
+        while (!parts.isEmpty() && parts.get(parts.size() - 1).count() <= 2 * last.count()) {
+            last = Tensor.concat(ports.timeAxis(), List.of(parts.remove(parts.size() - 1), last));
+        }
+        parts.add(last);
+        return parts;
     }
 
     @Override

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.pass.stream.Feed;
 import io.millrace.engine.internal.pass.stream.Trace;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -17,14 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Where time lies in a model's input and outputs.
  *
  * @param input the shape of a chunk, which is free in time unless the model takes only one length
  * @param outputAxes the time axis of each output that has one
- * @param multichannel the outputs that are known to have several channels before their time axis
+ * @param multichannel the outputs that are known to have several channels
  * @param outputBytesPerStep about how much output a step of input makes; 0 if that is not known
  */
 public record Ports(
@@ -33,9 +31,6 @@ public record Ports(
         Map<String, Integer> outputAxes,
         Set<String> multichannel,
         long outputBytesPerStep) {
-    /** Rounding moves an output by far less than this, and a misplaced frame by far more. */
-    private static final double TOLERANCE = 1e-3;
-
     static Ports of(Trace trace) {
         Map<String, Integer> axes = new HashMap<>();
         for (TensorSpec output : trace.graph().outputs()) {
@@ -46,8 +41,8 @@ public record Ports(
         }
         Set<String> multichannel = new HashSet<>();
         axes.forEach((name, axis) -> {
-            long[] shape = requireNonNull(trace.exampleOutputs().get(name)).shape();
-            if (Arrays.stream(shape, 0, axis).anyMatch(length -> length > 1)) {
+            Tensor example = requireNonNull(trace.exampleOutputs().get(name));
+            if (example.count() > example.length(axis)) {
                 multichannel.add(name);
             }
         });
@@ -62,15 +57,25 @@ public record Ports(
                 outputBytes / trace.exampleInput().length(trace.timeAxis()));
     }
 
-    /** Time is the last free axis after the batch's, or else the last of all. Other free lengths are 1. */
-    static Ports untraced(TensorSpec input, boolean free) {
+    /**
+     * The ports of a graph that was not traced. Time is the last free axis, or else the last of all, and other free
+     * lengths are 1.
+     *
+     * @param batched whether a free first axis is the batch's, and so cannot be time
+     */
+    static Ports declared(TensorSpec input, boolean batched) {
         long[] shape = input.rank() < 1 ? new long[] {-1} : input.shape();
-        int time = IntStream.range(1, shape.length)
+        int time = IntStream.range(batched ? 1 : 0, shape.length)
                 .filter(axis -> shape[axis] < 0)
                 .max()
                 .orElse(shape.length - 1);
-        Arrays.setAll(shape, axis -> axis != time ? Math.abs(shape[axis]) : free ? -1 : shape[axis]);
+        Arrays.setAll(shape, axis -> axis == time ? shape[axis] : Math.abs(shape[axis]));
         return new Ports(TensorSpec.of(input.name(), input.type(), shape), time, Map.of(), Set.of(), 0);
+    }
+
+    Ports ofAnyLength() {
+        TensorSpec free = TensorSpec.of(input.name(), input.type(), shapeWith(-1));
+        return new Ports(free, timeAxis, outputAxes, multichannel, outputBytesPerStep);
     }
 
     /**
@@ -81,14 +86,10 @@ public record Ports(
     public static Tensor fit(TensorSpec input, Tensor array) {
         long[] wanted = input.shape();
         List<Long> shape = new ArrayList<>(Arrays.stream(array.shape()).boxed().toList());
+        boolean lacksBatch = shape.size()
+                < Arrays.stream(wanted).filter(length -> length != 1).count();
         for (int axis = 0; axis < wanted.length && axis <= shape.size() && shape.size() < wanted.length; axis++) {
-            if (wanted[axis] == 1
-                    || (axis == 0
-                            && wanted[axis] < 0
-                            && Arrays.stream(wanted)
-                                            .filter(length -> length < 0)
-                                            .count()
-                                    > 1)) {
+            if (wanted[axis] == 1 || (axis == 0 && wanted[axis] < 0 && lacksBatch)) {
                 shape.add(axis, 1L);
             }
         }
@@ -112,9 +113,7 @@ public record Ports(
         if (arrays.size() != 1) {
             throw new RecordException(FailureKind.BAD_SHAPE, "an utterance is one array, not " + arrays.keySet());
         }
-        return fit(
-                TensorSpec.of(input.name(), input.type(), shapeWith(-1)),
-                arrays.values().iterator().next());
+        return fit(ofAnyLength().input(), arrays.values().iterator().next());
     }
 
     /** A chunk of no steps, with which an utterance can be ended. */
@@ -143,31 +142,6 @@ public record Ports(
 
     long stepBytes() {
         return input.type().sizeBytes(shapeWith(1));
-    }
-
-    /** A feed's chunk after the input that its memory holds. */
-    Tensor heldInput(Feed feed) {
-        return Tensor.concat(
-                timeAxis,
-                Stream.concat(feed.memory().buffers().stream(), Stream.of(feed.chunk()))
-                        .toList());
-    }
-
-    static boolean agree(Tensor expected, Tensor actual) {
-        if (!Arrays.equals(expected.shape(), actual.shape())) {
-            return false;
-        }
-        double difference = 0;
-        double norm = 0;
-        for (int i = 0, count = expected.count(); i < count; i++) {
-            double value = expected.getDouble(i);
-            // Noise may be outside a model's domain, as for a logarithm; that says nothing about the streaming.
-            if (Double.isFinite(value)) {
-                difference += (actual.getDouble(i) - value) * (actual.getDouble(i) - value);
-                norm += value * value;
-            }
-        }
-        return difference <= TOLERANCE * TOLERANCE * norm;
     }
 
     private long[] shapeWith(int steps) {

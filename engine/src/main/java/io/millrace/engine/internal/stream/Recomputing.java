@@ -12,20 +12,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Runs the whole graph on each chunk with its context, and keeps the frames that the context makes exact. */
-record Recomputing(Ports ports, Engine engine, Reach reach, int maxSteps, String obstacle) implements Way {
+/**
+ * Runs the whole graph on each chunk with its context, and keeps the frames that the context makes exact. A memory is
+ * that context and the count of periods that have been given out. So it does not depend on the measured reach, whose
+ * faintest frames may show on one processor and not on another.
+ */
+record Recomputing(Ports ports, Engine engine, Reach reach, int maxSteps, String obstacle) implements Way.OneByOne {
     @Override
-    public List<Advance> advance(List<Feed> feeds, Deadline deadline) {
-        return feeds.stream().map(feed -> advance(feed, deadline)).toList();
-    }
-
-    private Advance advance(Feed feed, Deadline deadline) {
+    public Advance advance(Feed feed, Deadline deadline) {
         int axis = ports.timeAxis();
-        Tensor context = ports.heldInput(feed);
+        List<Tensor> kept = feed.memory().buffers();
+        Tensor context = kept.isEmpty() ? feed.chunk() : Tensor.concat(axis, List.of(kept.get(0), feed.chunk()));
         long steps = feed.memory().steps() + feed.chunk().length(axis);
-        long from = finished(feed.memory().steps());
-        long to = finished(steps);
-        long start = contextStart(from);
+        long from = kept.isEmpty() ? 0 : kept.get(1).getLong(0);
+        long to = Math.max(from, finished(steps));
+        long start = (steps - context.length(axis)) / reach.period();
         Map<String, Tensor> outputs = new LinkedHashMap<>();
         if (feed.ends() ? steps > 0 : to > from) {
             int usable = context.length(axis) - (feed.ends() ? 0 : (int) (steps % reach.period()));
@@ -37,18 +38,15 @@ record Recomputing(Ports ports, Engine engine, Reach reach, int maxSteps, String
                         outputs.put(name, output.slice(outputAxis, (int) (from - start) * frames, end));
                     });
         }
-        int dropped = (int) (contextStart(to) - start) * reach.period();
-        return new Advance(new Memory(steps, List.of(context.slice(axis, dropped, context.length(axis)))), outputs);
+        int dropped = (int) Math.max(0, to - contextPeriods() - start) * reach.period();
+        Tensor rest = context.slice(axis, dropped, context.length(axis));
+        return new Advance(new Memory(steps, List.of(rest, Tensor.of(new long[] {to}, 1))), outputs);
     }
 
     /** The periods whose output no later input can change. */
     private long finished(long steps) {
         long periods = steps / reach.period();
         return periods < reach.shortest() ? 0 : Math.max(0, periods - reach.ahead());
-    }
-
-    private long contextStart(long finished) {
-        return Math.max(0, finished - contextPeriods());
     }
 
     private int contextPeriods() {
@@ -67,6 +65,6 @@ record Recomputing(Ports ports, Engine engine, Reach reach, int maxSteps, String
 
     @Override
     public String layout() {
-        return "recompute " + List.of(reach.period(), reach.behind(), reach.ahead(), reach.shortest());
+        return "recompute " + reach.period();
     }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 /** Runs the derived step, so that each frame is computed once and all streams share a run. */
 record Stepping(StepGraph step, Engine engine, int maxSteps) implements Way {
     @Override
-    public List<Advance> advance(List<Feed> feeds, Deadline deadline) {
+    public List<Advance> advanceAll(List<Feed> feeds, Deadline deadline) {
         return step.advance(feeds, inputs -> deadline.run(engine, inputs));
     }
 

@@ -6,9 +6,19 @@ import io.millrace.engine.internal.pass.stream.Feed;
 import java.util.List;
 
 /** One way to advance streams. */
-sealed interface Way permits Stepping, Recomputing, Holding, Carrying {
+sealed interface Way permits Stepping, Way.OneByOne {
+    /** A way whose streams cannot share a run. */
+    sealed interface OneByOne extends Way permits Recomputing, Holding, Carrying {
+        Advance advance(Feed feed, Deadline deadline);
+
+        @Override
+        default List<Advance> advanceAll(List<Feed> feeds, Deadline deadline) {
+            return feeds.stream().map(feed -> advance(feed, deadline)).toList();
+        }
+    }
+
     /** What each feed leads to, in their order. */
-    List<Advance> advance(List<Feed> feeds, Deadline deadline);
+    List<Advance> advanceAll(List<Feed> feeds, Deadline deadline);
 
     Streaming description();
 

@@ -81,6 +81,11 @@ public record Wiring(
                 model.graph().withInputs(List.of(input)).withConstants(constants));
     }
 
+    /** Whether the model takes a batch of any size, which would show as a free length in its state. */
+    boolean isBatched(Model model) {
+        return model.inputs().stream().anyMatch(spec -> state.containsKey(spec.name()) && !spec.isFixed());
+    }
+
     /** All the inputs of one run, where the state is empty at the start of an utterance. */
     public Map<String, Tensor> inputs(Tensor chunk, List<Tensor> carried) {
         Map<String, Tensor> inputs = new HashMap<>(settings);

@@ -14,6 +14,7 @@ import io.millrace.engine.internal.pass.stream.Advance;
 import io.millrace.engine.internal.pass.stream.Feed;
 import io.millrace.engine.internal.pass.stream.Memory;
 import io.millrace.engine.internal.store.Sha256;
+import io.millrace.engine.internal.stream.Planner;
 import io.millrace.engine.internal.stream.Ports;
 import io.millrace.engine.internal.stream.Streamer;
 import io.millrace.engine.internal.stream.Wiring;
@@ -68,7 +69,7 @@ public final class AudioDecoder implements AutoCloseable {
         Wiring wiring = task.wiringOf(context.model());
         this.leases = leases;
         sampleRate = task.sampleRateOf(context.model());
-        streamer = Streamer.open(context, wiring);
+        streamer = Planner.open(context, leases, wiring);
         if (streamer.ports().multichannel().contains(wiring.output().name())) {
             throw AudioTask.notMono(context.model(), wiring);
         }

@@ -82,14 +82,16 @@ public final class AudioTask implements Task<Sound> {
 
     Wiring wiringOf(Model model) {
         Wiring wiring = Wiring.of(model, state, sampleRateOf(model));
-        long[] shape = wiring.output().shape();
-        boolean channelsFirst = shape.length > 1
-                && shape[shape.length - 1] < 0
-                && Arrays.stream(shape).anyMatch(length -> length > 1);
-        if (channelsFirst || !wiring.output().type().isFloating()) {
+        if (hasChannels(wiring.output().shape()) || !wiring.output().type().isFloating()) {
             throw notMono(model, wiring);
         }
         return wiring;
+    }
+
+    /** Whether more than one axis is long. A free first axis may be the batch's, and any other free ones count as time. */
+    private static boolean hasChannels(long[] shape) {
+        boolean freeTime = Arrays.stream(shape).skip(1).anyMatch(length -> length < 0);
+        return Arrays.stream(shape).filter(length -> length > 1).count() > (freeTime ? 0 : 1);
     }
 
     static ModelException notMono(Model model, Wiring wiring) {
@@ -97,6 +99,10 @@ public final class AudioTask implements Task<Sound> {
     }
 
     static Sound sound(@Nullable Tensor output, int sampleRate) {
+        if (output != null && hasChannels(output.shape())) {
+            throw new RecordException(
+                    FailureKind.BAD_SHAPE, "the model gave " + output + " for this input, which is not mono sound");
+        }
         float[] samples = output == null ? new float[0] : output.floats();
         for (float sample : samples) {
             if (!Float.isFinite(sample)) {

@@ -1,27 +1,40 @@
 package io.millrace.engine.internal.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.engine.Engine;
 import io.millrace.engine.Model;
+import io.millrace.engine.RecordException;
 import io.millrace.engine.Streaming;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.Opsets;
+import io.millrace.engine.internal.pass.stream.Advance;
+import io.millrace.engine.internal.pass.stream.Feed;
+import io.millrace.engine.internal.pass.stream.Memory;
 import io.millrace.engine.internal.pass.stream.Trace;
 import io.millrace.engine.tensor.DataType;
+import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import io.millrace.engine.testing.Models;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StreamerTest {
+    private static final Duration NO_HURRY = Duration.ofMinutes(5);
+
     private final Random random = new Random(1);
     private final Vocoders net = new Vocoders(random, 17, false);
 
@@ -71,6 +84,24 @@ class StreamerTest {
                 .output();
         graph.output(graph.add("Gather", graph.constant(Models.random(random, 4, 3)), second), TensorSpec.unknown("y"));
         check(graph.build(), Streaming.Way.STATE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"codebooks, time, 1", "time, codebooks, 2"})
+    void aFreeCountOfCodebooksIsFound(String second, String third, int axis) {
+        GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
+        String codes = graph.input(new TensorSpec(
+                "codes",
+                DataType.INT64,
+                Stream.of("batch", second, third).map(TensorSpec.Axis::free).toList()));
+        String last = graph.node("Gather", codes, graph.scalar(DataType.INT64, 2))
+                .with("axis", axis)
+                .output();
+        graph.output(graph.add("Gather", graph.constant(Models.random(random, 16, 8)), last), TensorSpec.unknown("y"));
+        Graph built = graph.build();
+
+        assertThat(Trace.of(built).orElseThrow().input().shape()[axis]).isEqualTo(3);
+        check(built, Streaming.Way.STATE);
     }
 
     @Test
@@ -146,6 +177,79 @@ class StreamerTest {
         try (Streams streams =
                 new Streams(net.build().withInputs(List.of(TensorSpec.of("x", DataType.FLOAT32, 1, 4, 50))))) {
             streams.assertChunkedEqualsWhole(random, 50);
+            assertThat(streams.loaded())
+                    .as("the engines, once the step has failed its check")
+                    .hasSize(1);
+        }
+    }
+
+    @Test
+    void aHeldGraphTakesOnlyTheLengthThatTheExporterFixed() {
+        net.x = net.graph.add("Resize", net.x, "", "", net.graph.ints(1, 4, 100));
+        try (Streams streams =
+                new Streams(net.build().withInputs(List.of(TensorSpec.of("x", DataType.FLOAT32, 1, 4, 50))))) {
+            streams.assertChunkedEqualsWhole(random, 50);
+            assertThatThrownBy(() -> streams.streamer().stream(Models.random(random, 1, 4, 30), chunk -> 7, NO_HURRY))
+                    .isInstanceOf(RecordException.class)
+                    .hasMessageContaining("[1, 4, 50]");
+        }
+    }
+
+    @Test
+    void aRuleThatTripsLeavesTheOtherWays() {
+        String nothing = net.graph.add("Slice", net.x, net.graph.ints(0), net.graph.ints(0), net.graph.ints(2));
+        String stretched = net.graph.scope("stretch").add("Resize", nothing, "", net.graph.floats(1, 1, 2));
+        net.x = net.graph.node("Concat", net.x, stretched).with("axis", 2).output();
+        assertThat(check(Streaming.Way.RECOMPUTE).detail()).contains("Resize node 'stretch");
+    }
+
+    @Test
+    void aHeldUtteranceIsKeptInFewPartsThatAreSeldomCopied() {
+        net.x = net.graph.add("Sub", net.x, net.graph.add("ReduceMean", net.x));
+        try (Streams streams = new Streams(net.build())) {
+            Memory memory = Memory.NONE;
+            long copiedSteps = 0;
+            for (int step = 0; step < 1000; step++) {
+                Feed feed = new Feed(memory, Models.random(random, 1, 4, 1), false);
+                memory = streams.streamer()
+                        .advance(List.of(feed), NO_HURRY)
+                        .get(0)
+                        .memory();
+                copiedSteps += memory.buffers().stream()
+                        .filter(part -> !feed.memory().buffers().contains(part))
+                        .mapToInt(part -> part.length(2))
+                        .sum();
+                assertThat(memory.buffers()).hasSizeLessThanOrEqualTo(10);
+            }
+            assertThat(copiedSteps).isLessThan(20 * 1000);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 5", "5, 2"})
+    void recomputingGoesOnWhereAnotherReachIsMeasured(int before, int after) {
+        Graph graph = net.convolution(5, 1, 1, 2, 2).build();
+        Ports ports = Ports.of(Trace.of(graph).orElseThrow());
+        Tensor input = Models.random(random, 1, 4, 40);
+        try (Engine engine = Models.of(graph).load()) {
+            List<Recomputing> ways = IntStream.of(before, after)
+                    .mapToObj(reach ->
+                            new Recomputing(ports, engine, new Reach(1, reach, reach, 1, Map.of("y", 1)), 100, ""))
+                    .toList();
+            Memory memory = Memory.NONE;
+            List<Map<String, Tensor>> pieces = new ArrayList<>();
+            for (int step = 0; step < 40; step++) {
+                Advance advance = ways.get(step / 20)
+                        .advance(
+                                new Feed(memory, input.slice(2, step, step + 1), step == 39), Deadline.after(NO_HURRY));
+                memory = advance.memory();
+                pieces.add(advance.outputs());
+            }
+            assertThat(ways.get(0).layout()).isEqualTo(ways.get(1).layout());
+            assertThat(Models.error(
+                            engine.run(Map.of("x", input)).get("y"),
+                            ports.join(pieces).get("y")))
+                    .isLessThan(1e-4);
         }
     }
 

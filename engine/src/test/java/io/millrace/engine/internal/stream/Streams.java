@@ -2,6 +2,7 @@ package io.millrace.engine.internal.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
@@ -33,13 +34,22 @@ final class Streams implements AutoCloseable {
     Streams(Graph graph) {
         Model model = Models.of(graph);
         whole = Session.open(graph, EngineOptions.DEFAULT);
-        streamer = Streamer.open(
+        streamer = Planner.open(
                 leases.context(model, Model::read, EngineOptions.DEFAULT, Limits.DEFAULT),
+                leases,
                 Wiring.of(model, Map.of(), 0));
     }
 
     Streaming description() {
         return streamer.description();
+    }
+
+    Streamer streamer() {
+        return streamer;
+    }
+
+    List<Engine> loaded() {
+        return leases.engines();
     }
 
     String layout() {

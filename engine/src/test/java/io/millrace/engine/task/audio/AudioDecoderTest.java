@@ -14,6 +14,7 @@ import io.millrace.engine.internal.graph.Opsets;
 import io.millrace.engine.task.Outcome;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.tensor.DataType;
+import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import io.millrace.engine.testing.Models;
@@ -24,11 +25,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
 class AudioDecoderTest {
     private static final AudioTask TASK = AudioTask.builder().build();
+    private static final AudioTask CARRYING =
+            AudioTask.builder().sampleRate(10).state("before", "after").build();
     private static final Model MODEL = Models.of(TinyVocoder.graph(1), TinyVocoder.METADATA, List.of());
     private static final AudioDecoder DECODER = AudioDecoder.open(TASK, MODEL);
 
@@ -160,11 +164,9 @@ class AudioDecoderTest {
         GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
         String x = graph.input(TensorSpec.of("x", DataType.FLOAT32, -1, -1, 2));
         String before = graph.input(TensorSpec.of("before", DataType.FLOAT32, 1));
-        graph.output(graph.add("Add", x, before), TensorSpec.unknown("y"));
+        graph.output(graph.add("Reshape", graph.add("Add", x, before), graph.ints(-1)), TensorSpec.unknown("y"));
         graph.output(graph.add("Add", before, graph.scalar(10)), TensorSpec.unknown("after"));
-        AudioTask task =
-                AudioTask.builder().sampleRate(10).state("before", "after").build();
-        try (AudioDecoder decoder = AudioDecoder.open(task, Models.of(graph.build()))) {
+        try (AudioDecoder decoder = AudioDecoder.open(CARRYING, Models.of(graph.build()))) {
             Tensor frames = steps(1, 2, 3, 4).reshape(2, 2);
             AudioState state = decoder.decode(decoder.start(), frames).state();
             assertThat(decoder.decode(state, frames).sound().samples()).containsExactly(11, 12, 13, 14);
@@ -199,6 +201,64 @@ class AudioDecoderTest {
     }
 
     @Test
+    void stereoIsRefusedWithItsChannelsLast() {
+        Model declared = stereo(TensorSpec.of("x", DataType.FLOAT32, 1, -1, 1));
+        assertThatThrownBy(() -> Predictor.open(TASK, declared)).hasMessageContaining("not mono");
+
+        Model undeclared = stereo(new TensorSpec(
+                "x",
+                DataType.FLOAT32,
+                Stream.of("batch", "time", "channels")
+                        .map(TensorSpec.Axis::free)
+                        .toList()));
+        assertThatThrownBy(() -> AudioDecoder.open(TASK, undeclared)).hasMessageContaining("not mono");
+        try (Predictor<Sound> whole = Predictor.open(TASK, undeclared)) {
+            assertFails(() -> whole.predict(Npy.write(steps(1, 2, 3).reshape(3, 1))), FailureKind.BAD_SHAPE);
+        }
+    }
+
+    @Test
+    void theBatchAxisMayBeLeftOutWhereItIsTheOnlyFreeOne() {
+        GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
+        graph.output(
+                graph.add("Neg", graph.input(TensorSpec.of("x", DataType.FLOAT32, -1, 2))), TensorSpec.unknown("y"));
+        try (Predictor<Sound> whole = Predictor.open(TASK, Models.of(graph.build(), TinyVocoder.METADATA, List.of()))) {
+            assertThat(whole.predict(Npy.write(steps(1, 2))).samples()).containsExactly(-1, -2);
+        }
+    }
+
+    @Test
+    void carriedStateThatGrowsHasALimit() {
+        GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
+        String x = graph.input(TensorSpec.of("x", DataType.FLOAT32, -1));
+        String before = graph.input(TensorSpec.of("before", DataType.FLOAT32, -1));
+        graph.output(graph.add("Neg", x), TensorSpec.unknown("y"));
+        graph.output(graph.node("Concat", before, x).with("axis", 0).output(), TensorSpec.unknown("after"));
+        try (AudioDecoder growing = AudioDecoder.open(
+                CARRYING, Models.of(graph.build()), EngineOptions.DEFAULT, Limits.DEFAULT.withMaxTensorBytes(4096))) {
+            AudioState full =
+                    growing.decode(growing.start(), steps(new float[1023])).state();
+            assertFails(() -> growing.decode(full, steps(1)), FailureKind.TOO_LARGE);
+        }
+    }
+
+    @Test
+    void aCarriedModelWithNoBatchMayHaveTimeFirst() {
+        GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
+        String x = graph.input(TensorSpec.of("x", DataType.FLOAT32, -1, 2));
+        String before = graph.input(TensorSpec.of("before", DataType.FLOAT32, 2));
+        graph.output(graph.add("MatMul", x, before), TensorSpec.unknown("y"));
+        graph.output(graph.add("Add", before, graph.scalar(1)), TensorSpec.unknown("after"));
+        try (AudioDecoder decoder = AudioDecoder.open(CARRYING, Models.of(graph.build()))) {
+            AudioState state = decoder.decode(decoder.start(), steps(1, 2)).state();
+            assertThat(decoder.decode(state, steps(1, 2, 3, 4).reshape(2, 2))
+                            .sound()
+                            .samples())
+                    .containsExactly(3, 7);
+        }
+    }
+
+    @Test
     void sixteenBitSamplesAreClippedAndNeverWrapped() {
         float[] samples = {0.5f, 1, 3, -1, -1e30f};
         short[] written = new short[samples.length];
@@ -207,6 +267,13 @@ class AudioDecoderTest {
                 .asShortBuffer()
                 .get(written);
         assertThat(written).containsExactly(new short[] {16384, 32767, 32767, -32768, -32768});
+    }
+
+    private static Model stereo(TensorSpec input) {
+        GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
+        String x = graph.input(input);
+        graph.output(graph.node("Concat", x, x).with("axis", 2).output(), TensorSpec.unknown("y"));
+        return Models.of(graph.build(), TinyVocoder.METADATA, List.of());
     }
 
     private static Tensor steps(float... values) {

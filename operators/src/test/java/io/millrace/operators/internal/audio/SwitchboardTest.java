@@ -10,6 +10,7 @@ import io.millrace.operators.AudioChunk;
 import io.millrace.operators.End;
 import io.millrace.operators.SoundPiece;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -102,6 +103,24 @@ class SwitchboardTest implements Switchboard.Decoders {
     void aFailedUtteranceLastsUntilItsEnd() throws IOException {
         assertThat(send(NAN, TWO_STEPS, NOTHING.withEnd(End.COMPLETE), TWO_STEPS))
                 .containsExactly("corrupt", "null:0+0/ERROR", "bad-sequence", "bad-sequence", "null:0+2");
+    }
+
+    @Test
+    void aPickledArrayEndsItsUtterance() throws IOException {
+        byte[] objects = new String(TinyVocoder.npy(1, 2), StandardCharsets.ISO_8859_1)
+                .replace("'<f4'", "'|O' ")
+                .getBytes(StandardCharsets.ISO_8859_1);
+        assertThat(send(TWO_STEPS, AudioChunk.of(objects)))
+                .containsExactly("null:0+2", "unsupported-format", "null:2+0/ERROR");
+    }
+
+    @Test
+    void piecesAreEqualByTheirSamples() {
+        SoundPiece piece = new SoundPiece(new float[] {1}, 8000, 0, "a", null);
+        assertThat(piece)
+                .isEqualTo(new SoundPiece(new float[] {1}, 8000, 0, "a", null))
+                .hasSameHashCodeAs(new SoundPiece(new float[] {1}, 8000, 0, "a", null))
+                .isNotEqualTo(new SoundPiece(new float[] {2}, 8000, 0, "a", null));
     }
 
     @Test

@@ -55,7 +55,8 @@ public final class StreamPass {
             try {
                 step.graph().scope(node.name());
                 rule.accept(node, step);
-            } catch (Obstacle e) {
+            } catch (RuntimeException e) {
+                // A rule that trips over a use which it does not foresee must cost only speed, since other ways remain.
                 throw new Obstacle("no state can be derived for " + node + ": " + e.getMessage());
             }
         }

@@ -3,6 +3,7 @@ package io.millrace.engine.internal.pass.stream;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.EngineOptions;
+import io.millrace.engine.ModelException;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.Noise;
 import io.millrace.engine.internal.graph.Graph;
@@ -14,6 +15,7 @@ import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -37,6 +40,8 @@ public final class Tracer {
     /** With fewer frames than this, a value's padding cannot be told from its contents. */
     private static final int MIN_FRAMES = 4;
 
+    private static final int MAX_CODEBOOKS = 32;
+    private static final Pattern TIME = Pattern.compile("(?i)time|seq|length|frame|step");
     private static final String SHAPE = "~shape";
 
     private final TensorSpec declared;
@@ -64,11 +69,10 @@ public final class Tracer {
     }
 
     static Optional<Trace> trace(Graph graph) {
-        Tracer tracer = new Tracer(graph);
-        try (Session session = Session.open(tracer.instrumented(), EngineOptions.DEFAULT)) {
-            return tracer.candidates().stream()
-                    .flatMap(shape -> tracer.trace(session, shape).stream())
-                    .findFirst();
+        try {
+            return new Tracer(graph).firstTrace();
+        } catch (ModelException needsItsDeclaredShape) {
+            return Optional.empty();
         }
     }
 
@@ -80,6 +84,14 @@ public final class Tracer {
         TensorSpec fixed = TensorSpec.of(spec.name(), spec.type(), shape);
         Random random = new Random(seed);
         return spec.type().isFloating() ? Noise.of(fixed, random, -1, 1) : Noise.of(fixed, random, 0, 4);
+    }
+
+    private Optional<Trace> firstTrace() {
+        try (Session session = Session.open(instrumented(), EngineOptions.DEFAULT)) {
+            return candidates().stream()
+                    .flatMap(shape -> trace(session, shape).stream())
+                    .findFirst();
+        }
     }
 
     private Optional<Trace> trace(Session session, long[] shape) {
@@ -162,16 +174,19 @@ public final class Tracer {
                 .toList();
         List<Integer> free = lastFirst.stream()
                 .filter(axis -> shape[axis] < 0 && (axis > 0 || !batched))
+                .sorted(Comparator.comparing(axis -> !isNamedAsTime(axis)))
                 .toList();
         List<long[]> candidates = new ArrayList<>();
         for (int time : free.isEmpty()
                 ? lastFirst.stream().filter(axis -> shape[axis] != 1).toList()
                 : free) {
             for (long channels : channelCounts()) {
-                long[] candidate = IntStream.range(0, shape.length)
-                        .mapToLong(
-                                axis -> axis == time ? -1 : shape[axis] >= 0 ? shape[axis] : axis == 0 ? 1 : channels)
-                        .toArray();
+                long[] candidate = Arrays.stream(shape).map(Math::abs).toArray();
+                free.stream()
+                        .filter(axis -> axis != time && axis > 0)
+                        .findFirst()
+                        .ifPresent(axis -> candidate[axis] = channels);
+                candidate[time] = -1;
                 if (candidates.stream().noneMatch(earlier -> Arrays.equals(earlier, candidate))) {
                     candidates.add(candidate);
                 }
@@ -180,8 +195,19 @@ public final class Tracer {
         return candidates;
     }
 
-    /** A graph that was cut may not say how many channels it takes, but its first weights do. */
+    private boolean isNamedAsTime(int axis) {
+        List<TensorSpec.Axis> axes = declared.axes();
+        return axes != null && TIME.matcher(axes.get(axis).name()).find();
+    }
+
+    /**
+     * A graph may not say how many channels it takes. Its first weights do, or where it takes codes, it has as many
+     * codebooks as the fewest that it runs on.
+     */
     private long[] channelCounts() {
+        if (!declared.type().isFloating()) {
+            return LongStream.rangeClosed(1, MAX_CODEBOOKS).toArray();
+        }
         LongStream lengths = graph.nodes().stream()
                 .flatMap(node -> node.inputs().stream())
                 .map(graph.constants()::get)
