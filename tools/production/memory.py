@@ -67,13 +67,15 @@ def metaspace_mib(server: Server) -> int:
 def resources(cluster: Cluster) -> dict[str, int]:
     """What the TaskManager holds, and the JobManager's metaspace."""
     server = cluster.task_manager
+    # Flink keeps each job's jar for blob.service.cleanup.interval, an hour.
+    files = [file for file in cluster.temporary.rglob("*") if "blobStorage" not in file.parts]
     return {
         "the JobManager's metaspace MiB": metaspace_mib(cluster.job_manager),
         "metaspace MiB": metaspace_mib(server),
         "threads": psutil.Process(server.process.pid).num_threads(),
         "resident MiB": server.resident_mib(),
-        "temporary MiB": sum(file.stat().st_size for file in cluster.temporary.rglob("*") if file.is_file()) >> 20,
-        "temporary files": sum(1 for _ in cluster.temporary.rglob("*")),
+        "temporary MiB": sum(file.stat().st_size for file in files if file.is_file()) >> 20,
+        "temporary files": len(files),
     }
 
 

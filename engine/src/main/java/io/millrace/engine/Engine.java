@@ -35,7 +35,7 @@ public final class Engine implements AutoCloseable {
             if (!batching && options.batchSize() > 1) {
                 LOG.info("{}: its batch axis cannot be freed, so it runs one input at a time", model.name());
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             session.close();
             throw e;
         }

@@ -2,7 +2,7 @@ package io.millrace.engine;
 
 import java.util.Locale;
 
-/** What can be wrong with a record. */
+/** What can be wrong with a record. A later release may add a kind. */
 public enum FailureKind {
     EMPTY,
     TOO_LARGE,

@@ -4,7 +4,8 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sizes past which input is refused, before memory is taken for it.
+ * Sizes past which input is refused, before memory is taken for it. Start from {@link #DEFAULT}, since a later release
+ * may add a limit.
  *
  * @param maxRecordBytes the size of one record
  * @param maxPixels the width times the height of one picture
@@ -39,7 +40,12 @@ public record Limits(long maxRecordBytes, long maxPixels, long maxTensorBytes, i
         return new Limits(maxRecordBytes, maxPixels, maxTensorBytes, levels);
     }
 
-    /** Returns the record if it is neither empty nor too large. */
+    /**
+     * Returns the record if it is neither empty nor too large.
+     *
+     * @hidden
+     */
+    @Internal
     public byte[] check(byte @Nullable [] record) {
         if (record == null || record.length == 0) {
             throw new RecordException(FailureKind.EMPTY, "the record has no value");

@@ -62,10 +62,7 @@ public final class Model {
      */
     @Internal
     public static Model read(String typed, Supplier<Location> location, Limits limits) {
-        // A URL's login and its signed query are secrets.
-        String name = Location.isPath(typed)
-                ? typed
-                : typed.replaceFirst("[?#].*", "").replaceFirst("(?<=//)[^/]*@", "");
+        String name = Location.redacted(typed);
         try {
             return new Model(name, ModelCompiler.compile(location.get(), limits), "");
         } catch (ModelException | InvalidPathException e) {
@@ -73,16 +70,6 @@ public final class Model {
         } catch (IOException e) {
             throw new ModelException(name + ": cannot be read: " + e, e);
         }
-    }
-
-    /**
-     * A model that is already compiled.
-     *
-     * @hidden
-     */
-    @Internal
-    public static Model of(String name, Compiled compiled) {
-        return new Model(name, compiled, "");
     }
 
     /** Where the model was read from, for messages. */

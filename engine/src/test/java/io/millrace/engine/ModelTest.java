@@ -61,6 +61,19 @@ class ModelTest {
     }
 
     @Test
+    void readsAFileUriWithOrWithoutItsEscapes() {
+        Path file = Models.write(ramp(), folder.resolve("my models/ramp.onnx"));
+        String uri = file.toUri().toString();
+
+        assertThat(List.of(uri, uri.replace("%20", " ")))
+                .allSatisfy(text -> assertThat(Model.read(text).id())
+                        .isEqualTo(Model.read(file).id()));
+        assertThatThrownBy(() -> Model.read("file://models/ramp.onnx"))
+                .isInstanceOf(ModelException.class)
+                .hasMessageContaining("not a valid file URI");
+    }
+
+    @Test
     void anEngineFileKeepsTheModelAndIsReproducible() throws IOException {
         Path source = Models.write(
                 ramp(),

@@ -1,7 +1,9 @@
 package io.millrace.operators;
 
 import io.millrace.engine.EngineOptions;
+import io.millrace.engine.Internal;
 import io.millrace.engine.Limits;
+import io.millrace.engine.internal.store.Location;
 import java.io.Serializable;
 import java.time.Duration;
 
@@ -67,6 +69,16 @@ public final class ModelSettings implements Serializable {
     /** How long a record may wait for its batch to fill, where the batch size is above 1. The default is 10 ms. */
     public ModelSettings withBatchWait(Duration batchWait) {
         return new ModelSettings(location, options, limits, scope, refresh, batchWait);
+    }
+
+    /**
+     * The same, with a location that may be shown, but perhaps no longer read.
+     *
+     * @hidden
+     */
+    @Internal
+    public ModelSettings redacted() {
+        return new ModelSettings(Location.redacted(location), options, limits, scope, refresh, batchWait);
     }
 
     public String location() {

@@ -4,6 +4,7 @@ import io.millrace.engine.Engine;
 import io.millrace.engine.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 
 /**
@@ -12,7 +13,11 @@ import java.util.function.Function;
  */
 public sealed interface Step<R> {
     /** The record has its answer. */
-    record Done<R>(R answer) implements Step<R> {}
+    record Done<R>(R answer) implements Step<R> {
+        public Done {
+            Objects.requireNonNull(answer, "a task's answer cannot be null; throw a RecordException for a bad record");
+        }
+    }
 
     /** The engine is to be run on each of the inputs, and {@code next} given the outputs in the same order. */
     record Run<R>(Engine engine, List<Map<String, Tensor>> inputs, Function<List<Map<String, Tensor>>, Step<R>> next)

@@ -5,7 +5,10 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 
-/** What a task is given when it opens. It should keep the engines, and let go of the models. */
+/**
+ * What a task is given when it opens. It should keep the engines, and let go of the models. Only Millrace implements
+ * this, and a later release may add methods.
+ */
 public interface TaskContext {
     Model model();
 

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 /** Tiny arithmetic models, whose answers follow from mathematics. */
 public final class Models {
@@ -68,7 +69,8 @@ public final class Models {
     /** A graph as a model, with no file. */
     public static Model of(Graph graph, Map<String, String> metadata, List<String> labels) {
         Graph checked = ModelCompiler.checked(graph, Limits.DEFAULT);
-        return Model.of("test model", new Compiled("test:" + UUID.randomUUID(), "ONNX", checked, metadata, labels));
+        Compiled compiled = new Compiled("test:" + UUID.randomUUID(), "ONNX", checked, metadata, labels);
+        return ReflectionSupport.newInstance(Model.class, "test model", compiled, "");
     }
 
     public static Model of(Graph graph) {

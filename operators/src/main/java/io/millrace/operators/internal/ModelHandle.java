@@ -29,13 +29,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a function carries in place of its models: their names in the distributed cache, or the folder to watch.
  *
+ * @param settings with no secret in their location, since they are in the job graph
  * @param versions the folder of numbered engine files; null for a single model
- * @param cached the name of each shipped engine file, by the location that the user gave
+ * @param cached the names of the shipped engine files: the main model's, and the others' by their locations
  */
 public record ModelHandle(
         ModelSettings settings, org.apache.flink.core.fs.@Nullable Path versions, Map<String, String> cached)
         implements Serializable {
-    /** Makes what serves records, such as a predictor. It loads through the context, and may keep the leases. */
+    /** The key of the main model in {@code cached}, which is no location. */
+    private static final String MAIN = "";
+
+    /** Makes what serves records, such as a predictor. It loads through the context, and closes the leases if it fails. */
     public interface Opener<S> {
         S open(TaskContext context, Leases leases);
     }
@@ -60,6 +64,7 @@ public record ModelHandle(
      */
     public static ModelHandle ship(
             ModelSettings settings, List<String> others, Opener<?> opener, DistributedCache cache) {
+        ModelSettings redacted = settings.redacted();
         try (TemporaryFolder copies = new TemporaryFolder()) {
             Map<String, Model> models = new LinkedHashMap<>();
             others.forEach(location -> models.put(location, read(location, copies, settings.limits())));
@@ -70,7 +75,7 @@ public record ModelHandle(
             if (versions.isEmpty()) {
                 Model main = read(settings.location(), copies, settings.limits());
                 trial.accept(main);
-                models.put(settings.location(), main);
+                models.put(MAIN, main);
             } else {
                 tryUntilOneWorks(
                         versions,
@@ -81,20 +86,28 @@ public record ModelHandle(
             for (Map.Entry<String, Model> model : models.entrySet()) {
                 // The cache drops a file's own name, so each model travels as one engine file.
                 String name = model.getValue().id().replace(':', '-') + EngineFile.EXTENSION;
-                Path file = Cache.root().resolve("engines").resolve(name).toAbsolutePath();
+                Path file = Cache.forShipping(name);
                 model.getValue().save(file);
                 cache.register(name, file.toUri());
                 cached.put(model.getKey(), name);
             }
-            return new ModelHandle(settings, versions.isEmpty() ? null : folder, cached);
+            return new ModelHandle(redacted, versions.isEmpty() ? null : folder, cached);
         } catch (IOException e) {
-            throw new ModelException(settings.location() + ": cannot be made ready for the job: " + e.getMessage(), e);
+            throw new ModelException(redacted.location() + ": cannot be made ready for the job: " + e.getMessage(), e);
         }
     }
 
-    /** In a subtask: one of the shipped models. */
-    Model shipped(String location, Slot slot) {
-        String name = listed(cached, location);
+    /** In a subtask: the main model, where it is not a folder of versions. */
+    Model main(Slot slot) {
+        return shipped(settings.location(), listed(cached, MAIN), slot);
+    }
+
+    /** In a subtask: one of the task's other models. */
+    Model other(String location, Slot slot) {
+        return shipped(location, listed(cached, location), slot);
+    }
+
+    private Model shipped(String location, String name, Slot slot) {
         return Model.read(location, () -> Location.of(slot.cachedFile(name)), settings.limits());
     }
 

@@ -37,6 +37,7 @@ public final class Serving<S> implements AutoCloseable {
     private record Earlier<S>(Version<S> version, VersionFile file, long usedNanos) {}
 
     private final VersionLoader<S> loader;
+    private final String location;
     private final Counter brokenCount;
     private final Set<VersionFile> broken = ConcurrentHashMap.newKeySet();
     private final CountDownLatch closing = new CountDownLatch(1);
@@ -54,6 +55,7 @@ public final class Serving<S> implements AutoCloseable {
     /** Loads the model, or throws a {@link ModelException}. */
     public Serving(ModelHandle handle, Slot slot, ModelHandle.Opener<S> opener) {
         loader = new VersionLoader<>(handle, slot, opener);
+        location = handle.settings().location();
         brokenCount = slot.metrics().counter("numBrokenVersions");
         var folder = handle.versions();
         if (folder == null) {
@@ -63,7 +65,7 @@ public final class Serving<S> implements AutoCloseable {
             refresh(folder);
             if (current == null) {
                 throw new ModelException(
-                        folder + ": this TaskManager finds no engine file there that works; its log has the reasons");
+                        location + ": this TaskManager finds no engine file there that works; its log has the reasons");
             }
             Thread watcher = new Thread(() -> watch(folder, handle.settings().refresh()), "millrace-versions");
             watcher.setDaemon(true);
@@ -90,6 +92,7 @@ public final class Serving<S> implements AutoCloseable {
     private void watch(Path folder, Duration period) {
         try {
             while (!closing.await(period.toMillis(), TimeUnit.MILLISECONDS)) {
+                loader.unmap();
                 refresh(folder);
             }
         } catch (InterruptedException e) {
@@ -103,7 +106,7 @@ public final class Serving<S> implements AutoCloseable {
         try {
             files = VersionFile.in(folder);
         } catch (IOException | RuntimeException e) {
-            LOG.warn("Cannot list the model folder {}: {}", folder, e.toString());
+            LOG.warn("Cannot list the model folder {}: {}", location, e.toString());
             return;
         }
         broken.retainAll(files);
@@ -112,8 +115,9 @@ public final class Serving<S> implements AutoCloseable {
                 break;
             }
             Optional<Version<S>> loaded = load(file);
-            if (loaded.isPresent()) {
-                swap(file, loaded.get());
+            loaded.ifPresent(version -> swap(file, version));
+            // A file that is being written over is no reason to go back to an older one.
+            if (loaded.isPresent() || (currentFile != null && file.number() == currentFile.number())) {
                 break;
             }
         }

@@ -76,8 +76,12 @@ public final class Slot {
                                 ? streaming.getTaskManagerRuntimeInfo().getConfiguration()
                                 : new Configuration()));
         String job = slot.job;
-        // The backstop for a function that Flink could not close.
-        context.registerUserCodeClassLoaderReleaseHookIfAbsent("millrace-" + job, () -> EngineRegistry.closeAll(job));
+        ClassLoader classes = context.getUserCodeClassLoader();
+        context.registerUserCodeClassLoaderReleaseHookIfAbsent("millrace-" + job, () -> {
+            // The backstop for a function that Flink could not close.
+            EngineRegistry.closeAll(job);
+            Unloading.detachThreads(classes);
+        });
         return slot;
     }
 

@@ -17,6 +17,7 @@ public final class TensorType extends TypeInformation<Tensor> {
     /** Makes Flink find this type wherever a tensor is a field or a function's result. */
     public static synchronized void register() {
         if (TypeExtractor.getTypeInfoFactory(Tensor.class) == null) {
+            Unloading.forgetEarlierFactories(Tensor.class);
             TypeExtractor.registerFactory(Tensor.class, Factory.class);
         }
     }

@@ -10,8 +10,10 @@ import io.millrace.engine.task.TaskContext;
 import io.millrace.operators.ModelSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.metrics.Counter;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +28,7 @@ final class VersionLoader<S> {
     private final Limits limits;
     private final Counter loads;
     private volatile long latestLoadMs;
+    private volatile WeakReference<@Nullable Model> latestRead = new WeakReference<>(null);
 
     VersionLoader(ModelHandle handle, Slot slot, ModelHandle.Opener<S> opener) {
         ModelSettings settings = handle.settings();
@@ -40,29 +43,36 @@ final class VersionLoader<S> {
 
     /** The model that the client shipped, as version 0. */
     Version<S> shipped() {
-        return open(0, handle.shipped(handle.settings().location(), slot));
+        return open(0, handle.main(slot));
     }
 
     Version<S> load(VersionFile file) {
         try (TemporaryFolder copies = new TemporaryFolder()) {
-            return open(
-                    file.number(),
-                    FlinkFolder.read(
-                            file.path(), copies.path(), handle.settings().limits()));
+            Model model = FlinkFolder.read(
+                    file.path(), copies.path(), handle.settings().limits());
+            latestRead = new WeakReference<>(model);
+            return open(file.number(), model);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
+    /**
+     * Frees the memory and the disk that the copy of the latest version's file takes. It is mapped, and Java unmaps a
+     * file only in a collection, which for a model that has reached the old generation may be days away. Called a
+     * while after the load, so that one collection serves all of a TaskManager's subtasks.
+     */
+    void unmap() {
+        if (!latestRead.refersTo(null)) {
+            latestRead.clear();
+            System.gc();
+        }
+    }
+
     private Version<S> open(long number, Model model) {
         Leases leases = new Leases(this::lease);
-        try {
-            TaskContext context = leases.context(model, location -> handle.shipped(location, slot), options, limits);
-            return new Version<>(number, model.id(), opener.open(context, leases), leases);
-        } catch (RuntimeException | Error e) {
-            leases.close();
-            throw e;
-        }
+        TaskContext context = leases.context(model, location -> handle.other(location, slot), options, limits);
+        return new Version<>(number, model.id(), opener.open(context, leases), leases);
     }
 
     private Leases.Lease lease(Model model, EngineOptions chosen) {

@@ -3,6 +3,7 @@ package io.millrace.engine.internal.store;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -42,13 +43,21 @@ record Answer(HttpURLConnection connection, int status, String sha256) implement
                 return new Answer(connection, status, sha256);
             }
             connection.disconnect();
-            URI target = url.resolve(next.replace(" ", "%20"));
-            if (!"https".equals(target.getScheme()) && !url.getScheme().equals(target.getScheme())) {
-                throw new IOException("the server redirects away from https");
-            }
-            url = target;
+            url = redirected(url, next);
         }
         throw new IOException("the server redirects too often");
+    }
+
+    private static URI redirected(URI from, String location) throws IOException {
+        try {
+            URI target = from.resolve(new URI(location.replace(" ", "%20")));
+            if (!"https".equals(target.getScheme()) && !from.getScheme().equals(target.getScheme())) {
+                throw new IOException("the server redirects away from https");
+            }
+            return target;
+        } catch (URISyntaxException e) {
+            throw new IOException("the server redirects to a URL that is not valid: " + e.getReason());
+        }
     }
 
     /** Whether there is no such file to be had. Servers say that with many a status, or with a page for any path. */

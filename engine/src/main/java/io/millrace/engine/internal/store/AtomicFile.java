@@ -23,8 +23,11 @@ public final class AtomicFile {
     private AtomicFile() {}
 
     public static void write(Path file, Contents contents) throws IOException {
-        Path folder =
-                Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
+        Path folder = requireNonNull(file.toAbsolutePath().getParent());
+        // Early releases of Java 17 refuse a link to a folder here, such as macOS's /tmp.
+        if (!Files.isDirectory(folder)) {
+            Files.createDirectories(folder);
+        }
         Path partial = folder.resolve("." + UUID.randomUUID() + ".part");
         try {
             try (FileChannel channel =

@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.format.Folder;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** A file or folder that the user named as a model, by the folder that it lies in. */
@@ -25,8 +28,8 @@ public record Location(Folder folder, String name) {
         } else if (REMOTE.matcher(text).matches()) {
             return RemoteFolder.locate(
                     text, System.getenv(), new Downloads(Cache.root().resolve("downloads")));
-        } else if (text.startsWith("file:")) {
-            return of(Path.of(URI.create(text.replace(" ", "%20")).getPath()));
+        } else if (text.startsWith("file:/")) {
+            return ofFileUri(text);
         } else if (isForFileSystem(text)) {
             throw new ModelException(
                     "only a Flink job can read this URI; give a path, an https:// URL or hf://owner/repo/path");
@@ -52,10 +55,26 @@ public record Location(Folder folder, String name) {
         return URI_SCHEME.matcher(text).matches() && !REMOTE.matcher(text).matches();
     }
 
+    /** The text without a URL's login and its signed query, which are secrets. */
+    public static String redacted(String text) {
+        return isPath(text) ? text : text.replaceFirst("[?#].*", "").replaceFirst("(?<=//)[^/]*@", "");
+    }
+
+    private static Location ofFileUri(String text) {
+        try {
+            return of(new File(URI.create(text.replace(" ", "%20"))).toPath());
+        } catch (IllegalArgumentException e) {
+            throw new ModelException("not a valid file URI; write file:///folder/model.onnx, or give the path", e);
+        }
+    }
+
     private static Location demo() {
         Path file = Cache.root().resolve("builtin/shapes.onnx");
         try (InputStream in = Location.class.getResourceAsStream("/io/millrace/engine/internal/demo/shapes.onnx")) {
-            AtomicFile.write(file, requireNonNull(in)::transferTo);
+            byte[] model = requireNonNull(in).readAllBytes();
+            if (!Files.exists(file) || !Arrays.equals(model, Files.readAllBytes(file))) {
+                AtomicFile.write(file, out -> out.write(model));
+            }
             return of(file);
         } catch (IOException e) {
             throw new ModelException("cannot write to the cache; set MILLRACE_CACHE to another folder: " + e, e);

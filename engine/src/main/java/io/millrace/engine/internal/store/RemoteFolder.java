@@ -51,7 +51,8 @@ record RemoteFolder(
                             sha256,
                             downloads);
         } catch (URISyntaxException e) {
-            throw new ModelException("not a valid URL: " + e.getReason(), e);
+            // Not as the cause, which quotes the URL with its secrets.
+            throw new ModelException("not a valid URL: " + e.getReason());
         }
     }
 

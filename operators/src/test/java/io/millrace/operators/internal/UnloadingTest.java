@@ -1,0 +1,61 @@
+package io.millrace.operators.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.engine.tensor.Tensor;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.apache.flink.api.java.typeutils.TypeExtractor;
+import org.apache.flink.util.ChildFirstClassLoader;
+import org.junit.jupiter.api.Test;
+
+class UnloadingTest {
+    /** Loads our classes again, as Flink does for each submission. */
+    private static URLClassLoader submission() {
+        URL[] jar = Stream.of(Tensor.class, TensorType.class)
+                .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+                .toArray(URL[]::new);
+        return new ChildFirstClassLoader(jar, UnloadingTest.class.getClassLoader(), new String[0], error -> {});
+    }
+
+    private static Class<?> registerTensor(ClassLoader submission) throws ReflectiveOperationException {
+        submission.loadClass(TensorType.class.getName()).getMethod("register").invoke(null);
+        return submission.loadClass(Tensor.class.getName());
+    }
+
+    @Test
+    void flinkForgetsTheTensorTypeOfAnEndedSubmissionAndKeepsThatOfALiveOne() throws Exception {
+        try (URLClassLoader live = submission();
+                URLClassLoader next = submission()) {
+            Class<?> kept = registerTensor(live);
+            Class<?> forgotten;
+            try (URLClassLoader ended = submission()) {
+                forgotten = registerTensor(ended);
+            }
+            registerTensor(next);
+
+            assertThat(TypeExtractor.getTypeInfoFactory(forgotten)).isNull();
+            assertThat(TypeExtractor.getTypeInfoFactory(kept)).isNotNull();
+        }
+    }
+
+    @Test
+    void aPoolsThreadLosesTheLoaderOfTheJobThatEndedAndOfNoOther() throws Exception {
+        ExecutorService pool = Executors.newSingleThreadExecutor();
+        try (URLClassLoader job = submission();
+                URLClassLoader other = submission()) {
+            Thread thread = pool.submit(Thread::currentThread).get();
+            thread.setContextClassLoader(job);
+
+            Unloading.detachThreads(other);
+            assertThat(thread.getContextClassLoader()).isSameAs(job);
+            Unloading.detachThreads(job);
+            assertThat(thread.getContextClassLoader()).isSameAs(job.getParent());
+        } finally {
+            pool.shutdown();
+        }
+    }
+}
