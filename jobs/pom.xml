@@ -77,6 +77,37 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <!-- The main class is compiled for Java 11, so that it can refuse that Java in plain words. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <excludes>
+                <exclude>**/JobMain.java</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>main-class</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <release>11</release>
+              <includes>
+                <include>**/JobMain.java</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <!-- The jars for flink run. The launcher's quick build needs neither. -->
     <profile>

@@ -9,6 +9,7 @@ import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.TemporaryFolder;
 import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Tensor;
+import io.millrace.jobs.internal.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -89,7 +90,7 @@ final class AudioDemo {
     }
 
     private static int stream(List<String> pairs, List<Path> files, Path out) throws IOException, InterruptedException {
-        Utterances utterances = new Utterances(TaskOptions.setupOf(pairs), null);
+        Utterances utterances = new Utterances(Job.taskOf(pairs), null);
         WavFiles wavs = new WavFiles(new OutputNames(out, files));
         List<String> lines = new ArrayList<>();
         int whole = 0;

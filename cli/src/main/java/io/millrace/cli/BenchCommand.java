@@ -14,6 +14,7 @@ import io.millrace.engine.task.Task;
 import io.millrace.engine.tensor.Npz;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
+import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.task.AudioKind;
 import io.millrace.jobs.internal.task.PictureKind;
 import io.millrace.jobs.internal.task.TaskKind;
@@ -104,7 +105,7 @@ final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        TaskSetup setup = TaskOptions.setupOf(options.pairs(List.of(
+        TaskSetup setup = Job.taskOf(options.pairs(List.of(
                 "task=" + (kind != null ? kind.name() : chunk != null ? "audio" : "tensor"),
                 "model=" + source.location(),
                 "engine.threads=" + threads,

@@ -2,14 +2,13 @@ package io.millrace.cli;
 
 import io.millrace.engine.internal.TemporaryFolder;
 import io.millrace.jobs.internal.Job;
+import io.millrace.jobs.internal.file.Settings;
 import io.millrace.jobs.internal.kafka.JobKafka;
 import io.millrace.local.LocalKafka;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -30,26 +29,19 @@ final class DemoRun {
     static List<ConsumerRecord<byte[], byte[]>> run(List<String> pairs, Input input)
             throws IOException, InterruptedException {
         try (TemporaryFolder checkpoints = new TemporaryFolder()) {
-            Function<String, Job> jobOn = servers -> Job.of(Stream.concat(
-                            Stream.concat(
-                                    Stream.of(
-                                            "name=demo",
-                                            "kafka.input=input",
-                                            "kafka.output=output",
-                                            "flink.parallelism.default=2"),
-                                    pairs.stream()),
-                            Stream.of(
-                                    "kafka.bootstrap-servers=" + servers,
-                                    "kafka.bounded-mode=latest-offset",
-                                    "flink.restart-strategy.type=none",
-                                    "flink.execution.checkpointing.dir="
-                                            + checkpoints.path().toUri()))
-                    .toList());
-            Job withoutBroker = jobOn.apply("localhost:1");
+            List<String> all = new ArrayList<>(
+                    List.of("name=demo", "kafka.input=input", "kafka.output=output", "flink.parallelism.default=2"));
+            all.addAll(pairs);
+            all.addAll(List.of(
+                    "kafka.bounded-mode=latest-offset",
+                    "flink.restart-strategy.type=none",
+                    LocalJob.checkpointsIn(checkpoints.path())));
+            Settings settings = Job.taskOf(all).settings();
             Terminal.note("Starting a Kafka broker and a Flink MiniCluster ...");
             CompletableFuture<LocalKafka> starting = CompletableFuture.supplyAsync(LocalKafka.builder()::start);
-            try (LocalJob local = new LocalJob(withoutBroker, "0")) {
-                return run(local, jobOn.apply(Futures.join(starting).bootstrapServers()), input);
+            try (LocalJob local = new LocalJob(settings, "0")) {
+                all.add("kafka.bootstrap-servers=" + Futures.join(starting).bootstrapServers());
+                return run(local, Job.of(all), input);
             } finally {
                 starting.thenAccept(LocalKafka::close)
                         .exceptionally(neverStarted -> null)
@@ -75,7 +67,7 @@ final class DemoRun {
         List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
         for (String topic : List.of(kafka.topics().output(), kafka.topics().deadLetters())) {
             try (TopicReader reader = new TopicReader(kafka, topic)) {
-                records.addAll(reader.toEnd(kafka));
+                records.addAll(reader.toEnd());
             }
         }
         return records;

@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.engine.RecordException;
+import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.task.ImageField;
 import io.millrace.jobs.internal.task.PictureKind;
 import io.millrace.jobs.internal.task.ResultJson;
@@ -27,7 +28,7 @@ final class FileDemo {
 
     /** Runs the job, prints what it found, and writes the results. Returns how many files had none. */
     static int run(List<String> pairs, List<Path> files, Path out) throws IOException, InterruptedException {
-        TaskSetup setup = TaskOptions.setupOf(pairs);
+        TaskSetup setup = Job.taskOf(pairs);
         OutputNames names = new OutputNames(out, files);
         SortedMap<Integer, JsonNode> lines = new TreeMap<>();
         Map<Integer, byte[]> values = new HashMap<>();

@@ -11,6 +11,7 @@ import io.millrace.engine.task.anomaly.AnomalyTask;
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.pose.HeadPoseTask;
 import io.millrace.engine.tensor.Tensor;
+import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.task.PictureKind;
 import io.millrace.jobs.internal.task.TaskKind;
 import io.millrace.jobs.internal.task.TaskSetup;
@@ -52,7 +53,7 @@ final class Int8Options {
 
     Model quantise(Model model, TaskOptions options) throws IOException {
         String name = kind == null ? recognise(model) : kind.name();
-        TaskSetup setup = TaskOptions.setupOf(options.pairs(List.of("task=" + name, "model=" + model.name())));
+        TaskSetup setup = Job.taskOf(options.pairs(List.of("task=" + name, "model=" + model.name())));
         if (!(setup.kind() instanceof PictureKind<?> pictures)) {
             throw new CommandFailure("--int8 calibrates on pictures, which the task '" + name + "' does not take");
         }

@@ -2,7 +2,6 @@ package io.millrace.cli;
 
 import io.millrace.jobs.internal.Job;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
@@ -18,10 +17,8 @@ final class JobArgument {
         return file;
     }
 
-    /** The job, with {@code --set} and then the given pairs over the file. */
-    Job read(String... pairs) {
-        return Job.read(
-                file,
-                Stream.concat(overrides.pairs().stream(), Stream.of(pairs)).toList());
+    /** The job, with {@code --set} over the file. */
+    Job read() {
+        return Job.read(file, overrides.pairs());
     }
 }

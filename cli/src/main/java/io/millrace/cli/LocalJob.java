@@ -3,12 +3,15 @@ package io.millrace.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.ModelException;
+import io.millrace.jobs.internal.FlinkOptions;
 import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.file.JobException;
+import io.millrace.jobs.internal.file.Settings;
 import io.millrace.local.LocalFlink;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -17,9 +20,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.CheckpointStatsSnapshot;
 import org.apache.flink.runtime.checkpoint.CompletedCheckpointStats;
@@ -31,25 +38,41 @@ import org.jspecify.annotations.Nullable;
 
 /** One job on a MiniCluster of its own. */
 final class LocalJob implements AutoCloseable {
-    private static final Duration STOP_LIMIT = Duration.ofSeconds(60);
+    private static final Duration STOP_LIMIT = Duration.ofMinutes(5);
+
+    /** A Kafka client that has lost its broker can hold the cluster up for minutes. */
+    private static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
 
     private final LocalFlink flink;
     private @Nullable JobClient client;
     private long reportedFailureMs;
 
-    /** Starts a cluster with the job's options, and a slot for each subtask. */
-    LocalJob(Job job, String webPorts) {
-        Configuration options = job.flinkOptions(Tally.option());
+    /** Starts a cluster with a job's options, which may name a port of their own, and a slot for each subtask. */
+    LocalJob(Settings settings, String webPorts) {
+        Configuration options = FlinkOptions.of(settings);
         try {
             int slots = Math.max(1, options.get(CoreOptions.DEFAULT_PARALLELISM));
             flink = LocalFlink.builder()
                     .slots(slots)
-                    .webPorts(webPorts)
+                    .webPorts(options.getOptional(RestOptions.BIND_PORT).orElse(webPorts))
+                    .configuration(Tally.option())
                     .configuration(options)
                     .start();
         } catch (IllegalArgumentException e) {
             throw new CommandFailure("a Flink option is refused: " + e.getMessage(), e);
         }
+    }
+
+    /** The job key that makes Flink write its checkpoints in a folder. */
+    static String checkpointsIn(Path folder) {
+        return "flink." + CheckpointingOptions.CHECKPOINTS_DIRECTORY.key() + "=" + forFlink(folder);
+    }
+
+    /** The options that restore a checkpoint, and let Flink delete it once there is a newer one. */
+    static Configuration restoring(Path checkpoint) {
+        return new Configuration()
+                .set(StateRecoveryOptions.SAVEPOINT_PATH, forFlink(checkpoint))
+                .set(StateRecoveryOptions.RESTORE_MODE, RecoveryClaimMode.CLAIM);
     }
 
     URI webAddress() {
@@ -98,24 +121,39 @@ final class LocalJob implements AutoCloseable {
         }
     }
 
-    /** Stops with a savepoint, which commits the last results. False if the job is in no state to take one. */
-    boolean stop(Path savepoints) throws InterruptedException {
-        try {
-            requireNonNull(client)
-                    .stopWithSavepoint(
-                            false,
-                            new org.apache.flink.core.fs.Path(savepoints.toUri()).toString(),
-                            SavepointFormatType.CANONICAL)
-                    .get(STOP_LIMIT.toSeconds(), TimeUnit.SECONDS);
-            return true;
-        } catch (ExecutionException | TimeoutException e) {
-            return false;
+    /**
+     * Stops with a savepoint, which commits the last results.
+     *
+     * @param whileWaiting run every few seconds; it throws to give up
+     * @throws CommandFailure if the job takes no savepoint
+     */
+    void stop(Path savepoints, Runnable whileWaiting) throws InterruptedException {
+        Future<String> savepoint =
+                requireNonNull(client).stopWithSavepoint(false, forFlink(savepoints), SavepointFormatType.CANONICAL);
+        for (Instant deadline = Instant.now().plus(STOP_LIMIT); Instant.now().isBefore(deadline); ) {
+            try {
+                savepoint.get(2, TimeUnit.SECONDS);
+                return;
+            } catch (TimeoutException e) {
+                whileWaiting.run();
+            } catch (ExecutionException e) {
+                throw new CommandFailure("the job is in no state to take one", e);
+            }
         }
+        throw new CommandFailure("it took more than " + STOP_LIMIT.toMinutes() + " minutes");
     }
 
     @Override
     public void close() {
-        flink.close();
+        flink.miniCluster()
+                .closeAsync()
+                .completeOnTimeout(null, CLOSE_LIMIT.toSeconds(), TimeUnit.SECONDS)
+                .join();
+    }
+
+    /** Flink takes a URI in which nothing is escaped. */
+    private static String forFlink(Path folder) {
+        return new org.apache.flink.core.fs.Path(folder.toUri()).toString();
     }
 
     private static void report(ErrorInfo failure, JobStatus state, Consumer<String> onFailure) {

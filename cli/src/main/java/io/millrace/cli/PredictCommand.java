@@ -9,6 +9,7 @@ import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.Progress;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
+import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.task.PictureKind;
 import io.millrace.jobs.internal.task.ResultJson;
 import io.millrace.jobs.internal.task.TaskKind;
@@ -65,8 +66,7 @@ final class PredictCommand implements Callable<Integer> {
                     requireNonNull(spec).commandLine(),
                     "predict takes a picture task; for tensors and audio, use infer");
         }
-        return predict(
-                pictures, TaskOptions.setupOf(options.pairs(List.of("task=" + pictures.name(), "model=" + model))));
+        return predict(pictures, Job.taskOf(options.pairs(List.of("task=" + pictures.name(), "model=" + model))));
     }
 
     private <R> int predict(PictureKind<R> pictures, TaskSetup setup) throws IOException {

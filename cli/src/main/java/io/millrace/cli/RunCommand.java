@@ -3,6 +3,7 @@ package io.millrace.cli;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.engine.internal.store.AtomicFile;
 import io.millrace.jobs.internal.Job;
+import io.millrace.jobs.internal.file.JobException;
 import io.millrace.jobs.internal.kafka.Origin;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,17 +37,16 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        try (StateFolder state = new StateFolder(jobFile.file(), jobFile.read())) {
-            Job job = fresh
-                    ? jobFile.read(state.checkpointsPair(), "kafka.startup-mode=earliest-offset")
-                    : jobFile.read(state.checkpointsPair());
+        Job asked = fresh ? jobFile.read().with("kafka.startup-mode=earliest-offset") : jobFile.read();
+        try (StateFolder state = new StateFolder(jobFile.file(), asked)) {
+            Job job = asked.with(LocalJob.checkpointsIn(state.checkpoints()));
             // The broker is asked while the cluster starts, so that one that is down is reported sooner.
             CompletableFuture<Origin> origin = CompletableFuture.supplyAsync(job.kafka()::origin);
-            try (LocalJob local = new LocalJob(job, "8081-8199")) {
+            try (LocalJob local = new LocalJob(job.task().settings(), "8081-8199")) {
                 Origin now = Futures.join(origin);
                 StreamExecutionEnvironment env = local.define(job);
                 Optional<Path> checkpoint = startingPoint(state, job, now);
-                checkpoint.ifPresent(path -> env.configure(StateFolder.restoring(path)));
+                checkpoint.ifPresent(path -> env.configure(LocalJob.restoring(path)));
                 try (Interruption interruption = new Interruption()) {
                     local.submit(env);
                     Terminal.note("Running " + job.name() + ". Flink's web UI is at " + local.webAddress()
@@ -54,7 +54,7 @@ final class RunCommand implements Callable<Integer> {
                     boolean ended = local.watch(
                             interruption.requested(),
                             trace -> checkpoint.ifPresent(path -> checkRestore(trace, state)));
-                    Terminal.note(ended ? "The job has ended." : stop(local, state));
+                    Terminal.note(ended ? "The job has ended." : stop(local, job, state));
                 }
             }
             return 0;
@@ -98,10 +98,18 @@ final class RunCommand implements Callable<Integer> {
                 + " to go on from the group's.");
     }
 
-    private static String stop(LocalJob local, StateFolder state) throws InterruptedException {
-        Terminal.note("Stopping ...");
-        return local.stop(state.savepoints())
-                ? "Stopped, with every result committed. The same command carries on."
-                : "Stopped without a savepoint. The same command carries on from the latest checkpoint.";
+    /** A savepoint behind a backlog is worth waiting for, and one that waits for a dead broker is not. */
+    private static String stop(LocalJob local, Job job, StateFolder state) throws InterruptedException {
+        Terminal.note("Stopping with a savepoint; a second Ctrl-C ends the job without one ...");
+        String reason;
+        try {
+            local.stop(state.savepoints(), job.kafka()::requireBroker);
+            return "Stopped, with every result committed. The same command carries on.";
+        } catch (JobException e) {
+            reason = "Kafka at " + job.kafka().clients().bootstrapServers() + " does not answer";
+        } catch (CommandFailure e) {
+            reason = e.getMessage();
+        }
+        return "Stopped without a savepoint: " + reason + ".\nThe same command carries on from the latest checkpoint.";
     }
 }

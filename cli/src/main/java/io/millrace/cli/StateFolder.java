@@ -6,10 +6,11 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.internal.store.Cache;
-import io.millrace.engine.internal.store.Location;
 import io.millrace.engine.internal.store.Sha256;
+import io.millrace.jobs.internal.FlinkOptions;
 import io.millrace.jobs.internal.Job;
 import java.io.IOException;
+import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -21,9 +22,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.StateRecoveryOptions;
-import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.util.FileUtils;
 
 /**
@@ -35,13 +33,11 @@ final class StateFolder implements AutoCloseable {
     private final List<FileChannel> locks = new ArrayList<>();
 
     StateFolder(Path jobFile, Job job) throws IOException {
-        String chosen = job.flinkOptions(new Configuration()).get(CheckpointingOptions.CHECKPOINTS_DIRECTORY);
-        if (chosen != null && !chosen.startsWith("file:") && !Location.isPath(chosen)) {
-            throw new CommandFailure(
-                    "run keeps its checkpoints on this disk; add --set flink.execution.checkpointing.dir=FOLDER");
-        }
-        Path parent =
-                chosen == null ? jobFile.resolveSibling(".millrace") : Path.of(chosen.replaceFirst("^file:(//)?", ""));
+        Path parent = FlinkOptions.of(job.task().settings())
+                .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+                .filter(chosen -> !chosen.isEmpty())
+                .map(StateFolder::onThisDisk)
+                .orElse(jobFile.resolveSibling(".millrace"));
         root = parent.resolve(
                         URLEncoder.encode(job.name(), UTF_8).replace("%", "_").replaceFirst("^\\.", "_"))
                 .toAbsolutePath();
@@ -72,10 +68,8 @@ final class StateFolder implements AutoCloseable {
         return root.resolve("savepoints");
     }
 
-    /** The job key that makes Flink write its checkpoints here. */
-    String checkpointsPair() {
-        return "flink." + CheckpointingOptions.CHECKPOINTS_DIRECTORY.key() + "="
-                + new org.apache.flink.core.fs.Path(root.resolve("checkpoints").toUri());
+    Path checkpoints() {
+        return root.resolve("checkpoints");
     }
 
     /** The newest whole checkpoint or savepoint. Flink writes {@code _metadata} last, and atomically. */
@@ -85,15 +79,6 @@ final class StateFolder implements AutoCloseable {
                     .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
                     .map(Path::getParent);
         }
-    }
-
-    /** The options that restore a checkpoint, and let Flink delete it once there is a newer one. */
-    static Configuration restoring(Path checkpoint) {
-        return new Configuration()
-                .set(
-                        StateRecoveryOptions.SAVEPOINT_PATH,
-                        new org.apache.flink.core.fs.Path(checkpoint.toUri()).toString())
-                .set(StateRecoveryOptions.RESTORE_MODE, RecoveryClaimMode.CLAIM);
     }
 
     /** Deletes every checkpoint but the one given, and the folders that are then empty. Shared state files stay. */
@@ -114,7 +99,7 @@ final class StateFolder implements AutoCloseable {
     }
 
     void clear() throws IOException {
-        FileUtils.deleteDirectory(root.resolve("checkpoints").toFile());
+        FileUtils.deleteDirectory(checkpoints().toFile());
         FileUtils.deleteDirectory(savepoints().toFile());
     }
 
@@ -123,6 +108,15 @@ final class StateFolder implements AutoCloseable {
         for (FileChannel lock : locks) {
             lock.close();
         }
+    }
+
+    private static Path onThisDisk(String folder) {
+        URI place = new org.apache.flink.core.fs.Path(folder).toUri();
+        if (place.getScheme() != null && !place.getScheme().equals("file")) {
+            throw new CommandFailure(
+                    "run keeps its checkpoints on this disk; add --set flink.execution.checkpointing.dir=FOLDER");
+        }
+        return Path.of(place.getPath());
     }
 
     private void lock(Path file, Job job) throws IOException {

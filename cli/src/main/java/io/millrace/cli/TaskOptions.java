@@ -3,13 +3,11 @@ package io.millrace.cli;
 import io.millrace.engine.Model;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
-import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.task.TaskSetup;
 import io.millrace.operators.ModelSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -36,13 +34,6 @@ final class TaskOptions {
         Optional.ofNullable(detectorFamily).ifPresent(name -> pairs.add("detector-family=" + name));
         pairs.addAll(overrides.pairs());
         return pairs;
-    }
-
-    /** The task that a job's pairs describe. Every key is checked, and those of Kafka and Flink then play no part. */
-    static TaskSetup setupOf(List<String> pairs) {
-        Stream<String> unused =
-                Stream.of("kafka.bootstrap-servers=localhost:1", "kafka.input=input", "kafka.output=output");
-        return Job.of(Stream.concat(unused, pairs.stream()).toList()).task();
     }
 
     /** Loads a task as a job would. */

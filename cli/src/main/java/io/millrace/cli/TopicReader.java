@@ -3,6 +3,7 @@ package io.millrace.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.jobs.internal.kafka.JobKafka;
+import io.millrace.jobs.internal.kafka.KafkaClients;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.apache.kafka.common.TopicPartition;
 final class TopicReader implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(100);
 
+    private final KafkaClients clients;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final List<TopicPartition> partitions;
 
@@ -26,7 +28,8 @@ final class TopicReader implements AutoCloseable {
                         0, requireNonNull(kafka.ensureTopics(List.of(topic)).get(topic)))
                 .mapToObj(partition -> new TopicPartition(topic, partition))
                 .toList();
-        consumer = new KafkaConsumer<>(kafka.clients().consumer());
+        clients = kafka.clients();
+        consumer = new KafkaConsumer<>(clients.consumer());
         consumer.assign(partitions);
         consumer.seekToBeginning(partitions);
     }
@@ -37,8 +40,8 @@ final class TopicReader implements AutoCloseable {
     }
 
     /** All that has been written to the topic, once its transactions have ended. */
-    List<ConsumerRecord<byte[], byte[]>> toEnd(JobKafka kafka) {
-        Properties uncommitted = kafka.clients().consumer();
+    List<ConsumerRecord<byte[], byte[]>> toEnd() {
+        Properties uncommitted = clients.consumer();
         uncommitted.setProperty("isolation.level", "read_uncommitted");
         try (KafkaConsumer<byte[], byte[]> measurer = new KafkaConsumer<>(uncommitted)) {
             Map<TopicPartition, Long> ends = measurer.endOffsets(partitions);

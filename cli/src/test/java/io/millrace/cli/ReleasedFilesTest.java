@@ -12,6 +12,7 @@ import io.millrace.engine.task.detect.Detections;
 import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.Tensors;
+import io.millrace.jobs.internal.FlinkOptions;
 import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.kafka.JobTopics;
 import io.millrace.jobs.internal.task.PictureKind;
@@ -21,7 +22,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
-import org.apache.flink.configuration.Configuration;
 import org.junit.jupiter.api.Test;
 
 /** Files as the first release wrote them. They are never changed or made again: a new format gets new files. */
@@ -64,7 +64,7 @@ class ReleasedFilesTest {
         assertThat(job.kafka().isBounded()).isTrue();
         assertThat(job.kafka().clients().isExactlyOnce()).isFalse();
         assertThat(job.kafka().clients().consumer()).containsEntry("max.poll.records", "7");
-        assertThat(job.flinkOptions(new Configuration()).toMap()).containsEntry("parallelism.default", "3");
+        assertThat(FlinkOptions.of(job.task().settings()).toMap()).containsEntry("parallelism.default", "3");
         assertThat(model.limits()).isEqualTo(new Limits(8 << 20, 9_000_000, 16 << 20, 32));
         assertThat(List.of(model.options().timeout(), model.refresh(), model.batchWait()))
                 .containsExactly(Duration.ofSeconds(5), Duration.ofSeconds(30), Duration.ofMillis(20));

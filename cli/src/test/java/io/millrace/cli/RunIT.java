@@ -6,12 +6,14 @@ import io.millrace.engine.Limits;
 import io.millrace.engine.image.Picture;
 import io.millrace.engine.internal.demo.Scene;
 import io.millrace.local.KafkaAndFlink;
+import io.millrace.local.LocalKafka;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -83,6 +86,40 @@ class RunIT {
                         .mapToObj(number -> number + ".jpg")
                         .toList());
         assertThat(LOCAL.await(output, 70)).hasSize(70);
+    }
+
+    @Test
+    @Timeout(240)
+    void aStopDoesNotWaitForABrokerThatHasGone() throws Exception {
+        Process run;
+        Path log = folder.resolve("run");
+        try (LocalKafka broker = LocalKafka.builder().start()) {
+            String servers = "kafka.bootstrap-servers=" + broker.bootstrapServers();
+            Millrace.succeed(
+                    "feed",
+                    job,
+                    "--set",
+                    servers,
+                    Files.write(folder.resolve("0.jpg"), Scene.draw(0).jpeg()));
+            // With no checkpoint, the result stays uncommitted, so the savepoint needs the broker.
+            run = start(
+                    "run",
+                    "--set",
+                    servers,
+                    "--set",
+                    "flink.execution.checkpointing.interval=10min",
+                    "--set",
+                    "flink.execution.checkpointing.min-pause=10min");
+            while (!Files.readString(log).contains(" 1 records")) {
+                assertThat(run.waitFor(200, TimeUnit.MILLISECONDS))
+                        .as(Files.readString(log))
+                        .isFalse();
+            }
+        }
+        run.destroy();
+
+        assertThat(run.waitFor()).isZero();
+        assertThat(log).content().contains("Stopped without a savepoint: Kafka at", "does not answer");
     }
 
     @Test

@@ -1,57 +1,40 @@
 package io.millrace.jobs;
 
-import io.millrace.jobs.internal.ClusterAdvice;
-import io.millrace.jobs.internal.Job;
-import io.millrace.jobs.internal.file.JobException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.List;
+import io.millrace.jobs.internal.Submission;
+import java.util.Optional;
 import org.apache.flink.client.program.ProgramParametrizationException;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.runtime.util.EnvironmentInformation;
 
 /** Submits a job file: {@code flink run millrace-jobs.jar JOB.yaml [--set key=value]...}. */
 public final class JobMain {
-    private static final String SET = "--set";
+    private static final int OLDEST_JAVA = 17;
+    private static final String FLINK_LINE = "2.2";
 
     private JobMain() {}
 
     public static void main(String[] arguments) throws Exception {
-        try {
-            ClusterAdvice.requireLibraries();
-            Job job = read(arguments);
-            StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
-            Configuration cluster = Configuration.fromMap(env.getConfiguration().toMap());
-            job.define(env, JobMain::warn);
-            ClusterAdvice.on(job, cluster, env).forEach(JobMain::warn);
-            env.execute();
-        } catch (JobException e) {
-            // Flink's client prints only the message of this one, and a stack trace for any other.
-            throw new ProgramParametrizationException(e.getMessage());
+        // This class alone is compiled for Java 11, on which Flink runs too, so it loads no other of ours before this.
+        Optional<String> refusal = refusal(
+                Runtime.version().feature(),
+                EnvironmentInformation.getVersion(),
+                JobMain.class.getResource("/ai/onnxruntime/OrtEnvironment.class") != null);
+        if (refusal.isPresent()) {
+            throw new ProgramParametrizationException(refusal.get());
         }
+        Submission.run(arguments);
     }
 
-    private static Job read(String[] arguments) {
-        List<String> files = new ArrayList<>();
-        List<String> pairs = new ArrayList<>();
-        for (Iterator<String> rest = List.of(arguments).iterator(); rest.hasNext(); ) {
-            String argument = rest.next();
-            if (argument.equals(SET) && rest.hasNext()) {
-                pairs.add(rest.next());
-            } else if (argument.startsWith(SET + "=")) {
-                pairs.add(argument.substring(SET.length() + 1));
-            } else {
-                files.add(argument);
-            }
+    /** Why the jar cannot run on this Java and this Flink, if it cannot. */
+    static Optional<String> refusal(int java, String flink, boolean hasRuntime) {
+        if (java < OLDEST_JAVA) {
+            return Optional.of("Millrace needs Java " + OLDEST_JAVA + ", but Flink runs on Java " + java
+                    + "; set JAVA_HOME, here and on the cluster");
+        } else if (!flink.startsWith(FLINK_LINE + ".") && !flink.startsWith(FLINK_LINE + "-")) {
+            return Optional.of("Millrace needs Flink " + FLINK_LINE + ", but this is Flink " + flink);
+        } else if (!hasRuntime) {
+            return Optional.of("millrace-jobs-slim.jar needs ONNX Runtime's jar in Flink's lib/ folder, here and"
+                    + " on every TaskManager; or submit millrace-jobs.jar, which has it inside");
         }
-        if (files.size() != 1 || files.get(0).startsWith("-")) {
-            throw new JobException("Usage: flink run [FLINK OPTIONS] millrace-jobs.jar JOB.yaml [--set key=value]...");
-        }
-        return Job.read(Path.of(files.get(0)), pairs);
-    }
-
-    private static void warn(String warning) {
-        System.err.println("Warning: " + warning);
+        return Optional.empty();
     }
 }

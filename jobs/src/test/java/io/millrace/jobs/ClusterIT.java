@@ -115,6 +115,17 @@ class ClusterIT {
         }
     }
 
+    @Test
+    void theMainClassLoadsOnJava11SoThatItCanRefuseIt() throws IOException {
+        try (ZipFile jar = new ZipFile(SLIM)) {
+            byte[] main = jar.getInputStream(jar.getEntry("io/millrace/jobs/JobMain.class"))
+                    .readAllBytes();
+            assertThat(ByteBuffer.wrap(main).getShort(6))
+                    .as("the class file's major version")
+                    .isEqualTo((short) 55);
+        }
+    }
+
     /** Returns what the client printed. */
     private static String submit(ProcessCluster cluster, String jar, Path jobFile, String name) throws Exception {
         ProcessCluster.Run run = cluster.flink("run", "-d", jar, jobFile.toString(), "--set", "name=" + name);

@@ -13,13 +13,10 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.fs.Path;
-import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** What a job that is submitted to a cluster needs of it. The cluster is judged by the client's configuration. */
-public final class ClusterAdvice {
-    private static final String FLINK_LINE = "2.2";
-
+final class ClusterAdvice {
     /** The options that a JobManager or a TaskManager reads when it starts, and never from a job. */
     private static final Pattern OF_THE_CLUSTER =
             Pattern.compile("(taskmanager|rest|web|blob|env|pekko|security|metrics"
@@ -28,18 +25,6 @@ public final class ClusterAdvice {
 
     private ClusterAdvice() {}
 
-    /** Refuses a Flink that lacks what the jar needs, before a class is found to be missing. */
-    public static void requireLibraries() {
-        String version = EnvironmentInformation.getVersion();
-        if (!version.startsWith(FLINK_LINE + ".") && !version.startsWith(FLINK_LINE + "-")) {
-            throw new JobException("Millrace needs Flink " + FLINK_LINE + ", but this is Flink " + version);
-        }
-        if (ClusterAdvice.class.getResource("/ai/onnxruntime/OrtEnvironment.class") == null) {
-            throw new JobException("millrace-jobs-slim.jar needs ONNX Runtime's jar in Flink's lib/ folder, here and"
-                    + " on every TaskManager; or submit millrace-jobs.jar, which has it inside");
-        }
-    }
-
     /**
      * Warnings, a line each.
      *
@@ -47,7 +32,7 @@ public final class ClusterAdvice {
      * @param env has the job defined in it
      * @throws JobException if the job would not last on this cluster
      */
-    public static List<String> on(Job job, Configuration cluster, StreamExecutionEnvironment env) {
+    static List<String> on(Job job, Configuration cluster, StreamExecutionEnvironment env) {
         List<String> warnings = new ArrayList<>();
         Map<String, String> present = cluster.toMap();
         job.ownFlinkOptions().forEach((key, value) -> {

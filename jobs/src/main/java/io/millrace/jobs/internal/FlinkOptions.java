@@ -11,12 +11,11 @@ import java.util.Map;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
-import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.core.execution.CheckpointingMode;
 
 /** The Flink options that a job runs with: the job file's, over the cluster's, over our defaults. */
-final class FlinkOptions {
+public final class FlinkOptions {
     static final Setting<Map<String, String>> SETTING = Setting.optional(
             "flink",
             ValueType.PROPERTIES,
@@ -50,15 +49,20 @@ final class FlinkOptions {
 
     private FlinkOptions() {}
 
+    /** The options to start a job's own cluster with. */
+    public static Configuration of(Settings settings) {
+        return over(Map.of(), settings);
+    }
+
     /** The options to add to those that the cluster has. */
-    static Configuration over(Map<String, String> cluster, String name, Settings settings) {
+    static Configuration over(Map<String, String> cluster, Settings settings) {
         Map<String, String> own = settings.properties(SETTING);
         Map<String, String> given = new HashMap<>(cluster);
         given.putAll(own);
         Configuration chosen = Configuration.fromMap(given);
 
         Map<String, String> options = new HashMap<>(DEFAULTS);
-        options.put(PipelineOptions.NAME.key(), name);
+
         if (!chosen.contains(RestartStrategyOptions.RESTART_STRATEGY)) {
             options.putAll(BOUNDED_RESTARTS);
         }

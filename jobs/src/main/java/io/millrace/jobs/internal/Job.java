@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.IllegalConfigurationException;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
@@ -57,6 +58,19 @@ public final class Job {
         return new Job(Settings.read(known(), null, pairs));
     }
 
+    /** The task alone, for a use that has no broker. The pairs may hold any job key, and need none of Kafka's. */
+    public static TaskSetup taskOf(List<String> pairs) {
+        List<Setting<?>> known = known().stream()
+                .<Setting<?>>map(setting -> KafkaKeys.ALL.contains(setting) ? setting.notRequired() : setting)
+                .toList();
+        return TaskSetup.of(Settings.read(known, null, pairs));
+    }
+
+    /** A copy in which these {@code key=value} pairs win. */
+    public Job with(String... pairs) {
+        return new Job(task.settings().with(List.of(pairs)));
+    }
+
     /** Every key of the job file. */
     static List<Setting<?>> known() {
         return Stream.of(
@@ -85,13 +99,6 @@ public final class Job {
         return kafka;
     }
 
-    /** The given options, our defaults where they say nothing, and the job file's on top: to start a cluster with. */
-    public Configuration flinkOptions(Configuration base) {
-        Configuration options = new Configuration(base);
-        options.addAll(FlinkOptions.over(base.toMap(), name, task.settings()));
-        return options;
-    }
-
     /**
      * Checks the Flink options, the model, the broker and the topics, and adds the job to the environment.
      *
@@ -109,7 +116,10 @@ public final class Job {
 
     private void configure(StreamExecutionEnvironment env) {
         try {
-            env.configure(FlinkOptions.over(env.getConfiguration().toMap(), name, task.settings()));
+            if (env.getConfiguration().getOptional(PipelineOptions.NAME).isEmpty()) {
+                env.configure(new Configuration().set(PipelineOptions.NAME, name));
+            }
+            env.configure(FlinkOptions.over(env.getConfiguration().toMap(), task.settings()));
             if (kafka.clients().isExactlyOnce()) {
                 FlinkOptions.checkExactlyOnce(
                         Configuration.fromMap(env.getConfiguration().toMap()), kafka.clients());

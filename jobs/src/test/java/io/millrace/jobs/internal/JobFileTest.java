@@ -160,6 +160,8 @@ class JobFileTest {
                 "\tcheck: false|job.yaml:7: YAML takes no tabs; use spaces",
                 "name: \"C:\\Users\"|job.yaml:7: a backslash between double quotes",
                 "flink: &loop {a: *loop}|job.yaml:7: an alias repeats",
+                "name:\u00a0door|job.yaml:8: the file has no-break spaces",
+                "```|job.yaml:7: YAML takes no backtick here",
                 "  dead-letters: frames|job.yaml:7: kafka.dead-letters is also an input",
                 "  properties: {group.id: mine}|job.yaml:7: kafka.properties.group.id is set by kafka.group-id",
                 "  producer: {acks: some}|job.yaml:7: kafka.producer.acks is refused",
@@ -201,12 +203,17 @@ class JobFileTest {
         Map<String, String> cluster = Map.of(
                 "parallelism.default", "1", "execution.checkpointing.interval", "9s", "restart-strategy.type", "none");
 
-        assertThat(job.flinkOptions(Configuration.fromMap(cluster)).toMap())
+        StreamExecutionEnvironment env = new StreamExecutionEnvironment(Configuration.fromMap(cluster));
+
+        job.with("model=builtin:shapes", "kafka.check=false").define(env, warning -> {});
+
+        assertThat(env.getConfiguration().toMap())
+                .containsEntry("pipeline.name", job.name())
                 .containsEntry("parallelism.default", "3")
-                .containsEntry("execution.checkpointing.interval", "9s")
+                .containsEntry("execution.checkpointing.interval", "9 s")
                 .containsEntry("restart-strategy.type", "none")
                 .containsEntry("execution.checkpointing.unaligned.enabled", "true");
-        assertThat(job.flinkOptions(new Configuration()).toMap())
+        assertThat(FlinkOptions.of(job.task().settings()).toMap())
                 .containsEntry("restart-strategy.exponential-delay.attempts-before-reset-backoff", "10");
     }
 

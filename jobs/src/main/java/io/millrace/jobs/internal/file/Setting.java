@@ -27,6 +27,11 @@ public record Setting<T>(
         return new Setting<>(key, type, description, null, whenAbsent);
     }
 
+    /** The same key, for a use in which it may be left out. */
+    public Setting<T> notRequired() {
+        return isRequired() ? optional(key, type, "none", description) : this;
+    }
+
     public boolean isRequired() {
         return whenAbsent.equals(REQUIRED);
     }

@@ -52,21 +52,17 @@ public final class Settings {
                 }
             }
         }
-        for (String pair : pairs) {
-            String[] parts = pair.split("=", 2);
-            if (parts.length < 2) {
-                settings.problems.add(origin + " takes key=value, such as engine.threads=2");
-            } else {
-                settings.entries.put(parts[0].strip(), Entry.loose(parts[0].strip(), parts[1], origin));
-            }
-        }
-        Set<String> typed = new HashSet<>();
-        settings.entries.values().removeIf(entry -> !settings.accept(entry, typed));
-        known.stream()
-                .filter(setting -> setting.isRequired() && !typed.contains(setting.key()))
-                .forEach(setting -> settings.problems.add(settings.fileName + setting.key() + " is required: "
-                        + setting.type().description()));
+        settings.addAndCheck(origin, pairs);
         return settings;
+    }
+
+    /** A copy in which these {@code key=value} pairs win. */
+    public Settings with(List<String> pairs) {
+        Settings copy = new Settings(known, fileName);
+        copy.entries.putAll(entries);
+        copy.problems.addAll(problems);
+        copy.addAndCheck(COMMAND_LINE, pairs);
+        return copy;
     }
 
     /** One line for each key or value that is wrong. */
@@ -118,6 +114,23 @@ public final class Settings {
     /** For a value that is of its type, but cannot be used. The words follow the key, as in "must be even". */
     public JobException refusal(Setting<?> setting, String words) {
         return new JobException(about(setting.key(), words));
+    }
+
+    private void addAndCheck(String origin, List<String> pairs) {
+        for (String pair : pairs) {
+            String[] parts = pair.split("=", 2);
+            if (parts.length < 2) {
+                problems.add(origin + " takes key=value, such as engine.threads=2");
+            } else {
+                entries.put(parts[0].strip(), Entry.loose(parts[0].strip(), parts[1], origin));
+            }
+        }
+        Set<String> typed = new HashSet<>();
+        entries.values().removeIf(entry -> !accept(entry, typed));
+        known.stream()
+                .filter(setting -> setting.isRequired() && !typed.contains(setting.key()))
+                .forEach(setting -> problems.add(fileName + setting.key() + " is required: "
+                        + setting.type().description()));
     }
 
     /** Whether the entry holds a value to keep. Notes the key of its setting as typed, even if the value is wrong. */

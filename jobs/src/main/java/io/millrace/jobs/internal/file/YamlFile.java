@@ -8,6 +8,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -32,6 +33,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  */
 final class YamlFile {
     private static final int MAX_ENTRIES = 10_000;
+    private static final int NO_BREAK_SPACE = 0xA0;
 
     private final Path file;
     private final List<Entry> entries = new ArrayList<>();
@@ -85,6 +87,12 @@ final class YamlFile {
         String problem = error.getProblem();
         if (problem.contains("(TAB)")) {
             return "YAML takes no tabs; use spaces";
+        }
+        if (Arrays.stream(error.getProblemMark().getBuffer()).anyMatch(letter -> letter == NO_BREAK_SPACE)) {
+            return "the file has no-break spaces, as text from a web page does; use plain ones";
+        }
+        if (problem.contains("'`'")) {
+            return "YAML takes no backtick here; remove the lines of a code fence, or quote the value";
         }
         if (problem.contains("escape")
                 || String.valueOf(error.getContext()).contains("escape")

@@ -83,6 +83,11 @@ public final class JobKafka {
         return BrokerCheck.ask(clients, broker -> broker.origin(topics, isBounded()));
     }
 
+    /** Returns if the broker answers within its time limit, and otherwise throws a {@link JobException}. */
+    public void requireBroker() {
+        ensureTopics(List.of());
+    }
+
     /** Deletes the group's offsets, so that a job that is started over does not go back to them after a crash. */
     public void forgetOffsets() {
         BrokerCheck.ask(clients, broker -> broker.deleteGroup(groupId()));

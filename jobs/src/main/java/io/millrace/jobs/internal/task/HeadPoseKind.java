@@ -74,17 +74,13 @@ record HeadPoseKind() implements PictureKind<Faces> {
         for (Face found : answer.faces()) {
             ObjectNode face = ResultJson.putBox(faces.addObject(), found.box())
                     .put("score", ResultJson.score(found.score()))
-                    .put("yaw", hundredths(found.yaw()))
-                    .put("pitch", hundredths(found.pitch()))
-                    .put("roll", hundredths(found.roll()));
+                    .put("yaw", ResultJson.degrees(found.yaw()))
+                    .put("pitch", ResultJson.degrees(found.pitch()))
+                    .put("roll", ResultJson.degrees(found.roll()));
             for (int start = 0; start < found.rotation().size(); start += 3) {
                 ArrayNode row = face.withArrayProperty("rotation").addArray();
                 found.rotation().subList(start, start + 3).forEach(element -> row.add(element.floatValue()));
             }
         }
-    }
-
-    private static double hundredths(double degrees) {
-        return Math.round(degrees * 100) / 100.0;
     }
 }

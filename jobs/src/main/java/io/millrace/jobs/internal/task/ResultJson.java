@@ -16,18 +16,22 @@ public final class ResultJson {
     /** Adds {@code "box": [x1, y1, x2, y2]}. */
     static ObjectNode putBox(ObjectNode parent, Box box) {
         DoubleStream.of(box.x1(), box.y1(), box.x2(), box.y2())
-                .map(ResultJson::tenths)
+                .map(pixels -> rounded(pixels, 10))
                 .forEach(parent.putArray("box")::add);
         return parent;
     }
 
     /** A score from 0 to 1, to a thousandth. */
     static double score(double score) {
-        return Math.round(score * 1000) / 1000.0;
+        return rounded(score, 1000);
     }
 
-    /** Pixels or degrees, to a tenth. */
-    static double tenths(double value) {
-        return Math.round(value * 10) / 10.0;
+    /** An angle, to a hundredth of a degree. */
+    static double degrees(double degrees) {
+        return rounded(degrees, 100);
+    }
+
+    private static double rounded(double value, double parts) {
+        return (double) Math.round(value * parts) / parts;
     }
 }
