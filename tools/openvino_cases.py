@@ -17,7 +17,7 @@ from openvino_ir.case import files, seed
 from openvino_ir.elementwise import activations, arithmetic, types
 from openvino_ir.layers import convolutions, normalization, pooling, reductions
 from openvino_ir.sequences import control_flow, recurrences
-from openvino_ir.tensors import indexing, resampling, shapes
+from openvino_ir.tensors import indexing, resampling, shapes, spectra
 
 FIXTURE = Path(__file__).parent.parent / "engine/src/test/resources/openvino/cases.tar.gz"
 GROUPS = [
@@ -34,6 +34,7 @@ GROUPS = [
     recurrences,
     control_flow,
     detection,
+    spectra,
 ]
 
 

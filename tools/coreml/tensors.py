@@ -80,6 +80,11 @@ def shapes() -> None:
         [x],
         (partial(mb.gather, indices=at, axis=1), x[:, at]),
         (partial(mb.gather, indices=at, axis=1, batch_dims=1), np.stack([x[0, at[0]], x[1, at[1]]])),
+        (partial(mb.gather, indices=at, axis=2, batch_dims=1), np.stack([x[0][:, at[0]], x[1][:, at[1]]])),
+        (
+            partial(mb.reverse_sequence, lengths=[1, 4], seq_axis=2),
+            np.stack([x[0], x[1, :, ::-1]]),
+        ),
         (partial(mb.gather_along_axis, indices=along, axis=1), np.take_along_axis(x, along, 1)),
         (
             lambda x: mb.reshape_like(x=x, ref_tensors=(x, x), begins=(2, 0), ends=(0, 2), end_masks=(yes, no)),

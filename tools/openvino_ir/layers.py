@@ -63,6 +63,7 @@ def pooling() -> Cases:
             f"AdaptiveMaxPool {size}",
             [op("AdaptiveMaxPool", x(1, 2, 5, 4), size, index_element_type="i32").output(0)],
         )
+    yield "AdaptiveAvgPool free", op("AdaptiveAvgPool", x(1, 2, 5, 2, free=(0, 2, 3)), [3, 3])
 
 
 def normalization() -> Cases:

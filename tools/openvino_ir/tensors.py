@@ -40,6 +40,8 @@ def shapes() -> Cases:
     yield "ShuffleChannels", op("ShuffleChannels", x(1, 6, 2), axis=1, group=2)
     yield "SpaceToBatch", op("SpaceToBatch", x(2, 3, 4, 2), [1, 2, 3, 1], [0, 1, 0, 0], [0, 0, 2, 0])
     yield "BatchToSpace", op("BatchToSpace", x(12, 2, 2, 1), [1, 2, 3, 1], [0, 1, 0, 0], [0, 0, 2, 0])
+    yield "Eye", op("Eye", given(np.int32(3)), np.int32(4), np.int32(1), output_type="f32")
+    yield "Eye batch", op("Eye", given(np.int32(3)), np.int32(2), np.int32(-1), np.int32([2]), output_type="i32")
 
 
 def indexing() -> Cases:
@@ -89,6 +91,26 @@ def indexing() -> Cases:
                 ellipsis_mask=[int(item is ...) for item in items],
             ),
         )
+    yield (
+        "OneHot from the end",
+        op("OneHot", given([[-1, 2, -3]]), 3, f(2), f(-1), axis=1, negative_indices_mode="normalize"),
+    )
+    yield "Reverse", op("Reverse", x(2, 3, 4), [0, 2], mode="index", opset=1)
+    yield "Reverse by mask", op("Reverse", x(2, 3, 4), [False, True, True], mode="mask", opset=1)
+    yield "Select signed bytes", op("Select", given([True, False]), given(np.int8([-7, 3])), np.int8([5, -128]))
+
+
+def spectra() -> Cases:
+    for kind in ["DFT", "IDFT"]:
+        yield kind, op(kind, x(2, 5, 2), [-1])
+        yield f"{kind} of two axes", op(kind, x(3, 2, 5, 2), [2, 0], [4, 7])
+    # OpenVINO's real transforms over two axes that are resized give garbage, so none is resized.
+    yield "IRDFT", op("IRDFT", x(2, 5, 2), [-1], [9])
+    yield "IRDFT of two axes", op("IRDFT", x(3, 2, 5, 2), [0, 2])
+    yield "RDFT", op("RDFT", x(8), [0])
+    yield "RDFT of two axes", op("RDFT", x(3, 2, 6, free=(2,)), [0, -1])
+    yield "STFT", op("STFT", x(2, 40, free=(1,)), values(16), 16, 8, transpose_frames=True)
+    yield "STFT with a short window", op("STFT", x(30), values(7), 10, 3, transpose_frames=False)
 
 
 def resampling() -> Cases:

@@ -16,4 +16,9 @@ public final class ComputedType {
             default -> stored;
         };
     }
+
+    /** The type that an input or output of a stored type has for the model's user. */
+    public static DataType exposed(DataType stored) {
+        return stored.isFloating() || stored.bits() < Byte.SIZE ? of(stored) : stored;
+    }
 }

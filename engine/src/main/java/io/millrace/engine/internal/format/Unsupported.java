@@ -14,12 +14,8 @@ public final class Unsupported {
         firstNodes.putIfAbsent(what, nodeName);
     }
 
-    public boolean isEmpty() {
-        return firstNodes.isEmpty();
-    }
-
     public void throwIfAny() {
-        if (!isEmpty()) {
+        if (!firstNodes.isEmpty()) {
             throw new ModelException(firstNodes.entrySet().stream()
                     .map(entry -> entry.getKey() + " (node '" + entry.getValue() + "')")
                     .collect(Collectors.joining(", ", "not supported: ", "")));

@@ -132,6 +132,10 @@ public final class GraphBuilder {
         return constant(Tensor.of(new double[] {value}).cast(type));
     }
 
+    public String cast(String value, DataType type) {
+        return node("Cast", value).with("to", type).output();
+    }
+
     /** The tensor behind a value, if it is a constant here or in a graph around this one. */
     public Optional<Tensor> constantOf(String value) {
         return Optional.ofNullable(constants.get(value))
@@ -199,6 +203,10 @@ public final class GraphBuilder {
         public Draft with(String key, Object value) {
             attributes.put(key, Attribute.of(value));
             return this;
+        }
+
+        public Draft with(Map.Entry<String, Object> attribute) {
+            return with(attribute.getKey(), attribute.getValue());
         }
 
         public String output() {

@@ -75,6 +75,6 @@ final class ActivationRules {
         long[] shape = IntStream.range(1, c.rank())
                 .mapToLong(axis -> axis == 1 ? -1 : 1)
                 .toArray();
-        return c.add("Reshape", c.value(key), c.vector(shape));
+        return c.reshape(c.value(key), shape);
     }
 }

@@ -1,7 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
 import io.millrace.engine.tensor.DataType;
-import io.millrace.engine.tensor.TensorSpec;
 
 /** Operators that work on each element alone, or on each pair of elements. */
 final class ArithmeticRules {
@@ -30,21 +29,14 @@ final class ArithmeticRules {
         rules.add("rsqrt", c -> c.add("Reciprocal", c.add("Sqrt", nudged(c, 1e-12))));
         rules.add("threshold", c -> c.add("Max", c.x(), c.value("alpha")));
         rules.add("clip", c -> c.add("Clip", c.x(), c.scalar(c.real("alpha")), c.scalar(c.real("beta"))));
-        rules.add("floor_div", ArithmeticRules::floorDivide);
-        rules.add("mod", c -> c.add("Sub", c.x(), c.add("Mul", floorDivide(c), c.value("y"))));
-        rules.add("cast", c -> cast(c, c.spec("x"), c.result().type()));
-        rules.add("select", ArithmeticRules::select);
+        rules.add("floor_div", c -> c.floorDivide(c.result().type(), c.x(), c.value("y")));
+        rules.add("mod", c -> c.floorMod(c.result().type(), c.x(), c.value("y")));
+        rules.add("cast", c -> c.value("x", c.result().type()));
+        rules.add("select", c -> c.select(c.result().type(), c.value("cond"), c.value("a"), c.value("b")));
         rules.add("quantize", c -> quantization(c, "QuantizeLinear", c.result().type()));
         rules.add(
                 "dequantize",
                 c -> quantization(c, "DequantizeLinear", c.spec("input").type()));
-    }
-
-    /** A change between float16 and float32 is none, because we compute both in float32. */
-    static String cast(Call c, TensorSpec value, DataType type) {
-        return value.type() == type
-                ? value.name()
-                : c.node("Cast", value.name()).with("to", type).output();
     }
 
     private static String binary(Call c, String op) {
@@ -54,24 +46,6 @@ final class ArithmeticRules {
     private static String nudged(Call c, double fallback) {
         double epsilon = c.real("epsilon", fallback);
         return epsilon == 0 ? c.x() : c.add("Add", c.x(), c.scalar(epsilon));
-    }
-
-    /** ONNX divides integers towards zero, but its remainder has the divisor's sign. */
-    private static String floorDivide(Call c) {
-        return c.result().type().isFloating()
-                ? c.add("Floor", binary(c, "Div"))
-                : c.add("Div", c.add("Sub", c.x(), binary(c, "Mod")), c.value("y"));
-    }
-
-    /** The runtime has no {@code Where} that picks booleans. */
-    private static String select(Call c) {
-        String condition = c.value("cond");
-        return c.result().type() == DataType.BOOL
-                ? c.add(
-                        "Or",
-                        c.add("And", condition, c.value("a")),
-                        c.add("And", c.add("Not", condition), c.value("b")))
-                : c.add("Where", condition, c.value("a"), c.value("b"));
     }
 
     private static String quantization(Call c, String op, DataType stored) {

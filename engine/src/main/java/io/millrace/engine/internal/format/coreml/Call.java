@@ -2,9 +2,12 @@ package io.millrace.engine.internal.format.coreml;
 
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.format.ComputedType;
+import io.millrace.engine.internal.format.Idioms;
+import io.millrace.engine.internal.format.Refusal;
 import io.millrace.engine.internal.format.coreml.Block.Operand;
 import io.millrace.engine.internal.format.coreml.Block.Operation;
 import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.Arrays;
@@ -15,47 +18,18 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 
 /** One operation as its rule sees it. Whatever is wrong with an argument is reported with the operator and node. */
-final class Call {
-    /** A valid operation that we cannot translate. */
-    static final class Refusal extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        private Refusal(String what) {
-            super(what, null, false, false);
-        }
-
-        String what() {
-            return String.valueOf(getMessage());
-        }
-    }
-
+final class Call extends Idioms {
     private final Translator translator;
     private final Operation operation;
 
     Call(Translator translator, Operation operation) {
+        super(translator.graph());
         this.translator = translator;
         this.operation = operation;
     }
 
-    GraphBuilder graph() {
-        return translator.graph();
-    }
-
     Target target() {
         return translator.target();
-    }
-
-    String add(String op, String... inputs) {
-        return graph().add(op, inputs);
-    }
-
-    GraphBuilder.Draft node(String op, String... inputs) {
-        return graph().node(op, inputs);
-    }
-
-    /** A constant vector of integers. */
-    String vector(long... values) {
-        return graph().ints(values);
     }
 
     /** A constant scalar of the type of the first result. */
@@ -84,6 +58,11 @@ final class Call {
         return spec(key).name();
     }
 
+    /** An argument as another type. A change between float16 and float32 is none, because we compute both in float32. */
+    String value(String key, DataType type) {
+        return spec(key).type() == type ? value(key) : cast(value(key), type);
+    }
+
     /** An optional argument's value, or the empty name, as ONNX leaves an input out. */
     String optional(String key) {
         return has(key) ? value(key) : "";
@@ -104,7 +83,7 @@ final class Call {
 
     /** An argument's lengths, with -1 for a free one. */
     long[] shape(String key) {
-        require(spec(key).rank() >= 0, "'" + key + "' of unknown rank");
+        refuseIf(spec(key).rank() < 0, "'" + key + "' of unknown rank");
         return spec(key).shape();
     }
 
@@ -130,7 +109,7 @@ final class Call {
 
     List<Tensor> tensors(String key) {
         return values(key).stream()
-                .map(value -> graph().constantOf(value).orElseThrow(() -> unsupported("a computed '" + key + "'")))
+                .map(value -> graph().constantOf(value).orElseThrow(() -> new Refusal("a computed '" + key + "'")))
                 .toList();
     }
 
@@ -202,7 +181,7 @@ final class Call {
     <T> T choice(String key, String fallback, Map<String, T> meanings) {
         T meaning = meanings.get(text(key, fallback).toLowerCase(Locale.ROOT));
         if (meaning == null) {
-            throw unsupported(key + " '" + text(key, fallback) + "'");
+            throw new Refusal(key + " '" + text(key, fallback) + "'");
         }
         return meaning;
     }
@@ -216,23 +195,8 @@ final class Call {
         return operation.blocks().get(index).inputs();
     }
 
-    /** Refuses the operation, as having the named feature, unless the condition holds. */
-    void require(boolean condition, String feature) {
-        if (!condition) {
-            throw unsupported(feature);
-        }
-    }
-
-    Refusal unknown() {
-        return new Refusal(operation.type());
-    }
-
     ModelException malformed(String problem) {
         return new ModelException(operation.type() + " node '" + operation.name() + "' is malformed: " + problem);
-    }
-
-    private Refusal unsupported(String feature) {
-        return new Refusal(operation.type() + " with " + feature);
     }
 
     private List<Operand> operands(String key) {

@@ -48,7 +48,7 @@ final class ControlRules {
         next.forEach(result -> body.output(result.name()));
         List<String> inputs = new ArrayList<>(List.of("", condition(c, c.graph(), c.specs("loop_vars"))));
         inputs.addAll(c.values("loop_vars"));
-        return c.graph().node("Loop", inputs).with("body", body.build()).outputs(c.resultCount());
+        return c.node("Loop", inputs).with("body", body.build()).outputs(c.resultCount());
     }
 
     private static String condition(Call c, GraphBuilder graph, List<TensorSpec> carried) {
@@ -69,10 +69,10 @@ final class ControlRules {
 
     /** From iOS 17 there is no score threshold, and the boxes lie along the last axis. */
     private static List<String> suppress(Call c) {
-        c.require(c.shape("boxes")[0] == 1, "a batch of several pictures");
+        c.refuseIf(c.shape("boxes")[0] != 1, "a batch of several pictures");
         boolean older = c.has("score_threshold");
         UnaryOperator<String> turn = matrix -> older ? matrix : c.add("Transpose", matrix);
-        String first = c.vector(0);
+        String first = c.ints(0);
         String boxes = turn.apply(c.add("Squeeze", c.value("boxes"), first));
         String scores = turn.apply(c.add("Squeeze", c.value("scores"), first));
         long rows = c.integer("max_boxes");
@@ -82,7 +82,7 @@ final class ControlRules {
         return List.of(
                 c.add("Unsqueeze", turn.apply(suppression.rows(boxes, kept)), first),
                 c.add("Unsqueeze", turn.apply(suppression.rows(scores, kept)), first),
-                c.add("Unsqueeze", suppression.padded(kept, c.graph().scalar(DataType.INT64, -1)), first),
+                c.add("Unsqueeze", suppression.padded(kept, c.index(-1)), first),
                 c.add("Shape", kept));
     }
 }

@@ -1,10 +1,10 @@
 package io.millrace.engine.internal.format.coreml;
 
-import io.millrace.engine.internal.format.SamePadding;
+import io.millrace.engine.internal.format.Refusal;
+import io.millrace.engine.internal.format.Sliding;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Convolutions and pooling, over one to three axes. */
@@ -27,31 +27,6 @@ final class ConvolutionRules {
         }
     }
 
-    /** How a kernel moves over the axes after the first two. A free length is -1. */
-    private record Window(long[] lengths, long[] kernel, long[] strides, long[] dilations) {
-        static Window of(Call c, long[] kernel) {
-            int rank = c.rank() - 2;
-            return new Window(
-                    spatial(c.shape("x")), kernel, c.integers("strides", rank, 1), c.integers("dilations", rank, 1));
-        }
-
-        int rank() {
-            return lengths.length;
-        }
-
-        long reach(int axis) {
-            return (kernel[axis] - 1) * dilations[axis] + 1;
-        }
-
-        boolean isFixed() {
-            return Arrays.stream(lengths).allMatch(length -> length >= 0);
-        }
-
-        GraphBuilder.Draft on(GraphBuilder.Draft node) {
-            return node.with("kernel_shape", kernel).with("strides", strides);
-        }
-    }
-
     private ConvolutionRules() {}
 
     static void addTo(Rules rules) {
@@ -68,18 +43,20 @@ final class ConvolutionRules {
     }
 
     private static String convolve(Call c) {
-        Window window = Window.of(c, spatial(c.shape("weight")));
+        Sliding window = window(c, spatial(c.shape("weight")));
         return padded(c, convolution(c, "Conv", window), window).output();
     }
 
     /** A stated output shape that is longer than the natural one takes from the end's padding, then adds to it. */
     private static String convolveTransposed(Call c) {
-        Window window = Window.of(c, spatial(c.shape("weight")));
-        int rank = window.rank();
+        Sliding window = window(c, spatial(c.shape("weight")));
+        int rank = window.axes();
         Padding padding = Padding.of(c);
         long[] pads = customPads(c, rank);
         long[] extra = new long[rank];
-        c.require(window.isFixed() || !c.has("output_shape"), "an output_shape for a free length");
+        c.refuseIf(
+                c.has("output_shape") && Arrays.stream(window.lengths()).anyMatch(length -> length < 0),
+                "an output_shape for a free length");
         for (int i = 0; i < rank; i++) {
             long overhang = window.reach(i) - window.strides()[i];
             long excess = c.has("output_shape")
@@ -97,32 +74,32 @@ final class ConvolutionRules {
                 .output();
     }
 
-    private static GraphBuilder.Draft convolution(Call c, String op, Window window) {
+    private static GraphBuilder.Draft convolution(Call c, String op, Sliding window) {
         GraphBuilder.Draft node = c.has("bias")
                 ? c.node(op, c.x(), c.value("weight"), c.value("bias"))
                 : c.node(op, c.x(), c.value("weight"));
-        return window.on(node).with("dilations", window.dilations()).with("group", c.integer("groups", 1));
+        return on(node, window).with("dilations", window.dilations()).with("group", c.integer("groups", 1));
     }
 
     private static String pool(Call c, GraphBuilder.Draft node) {
-        Window window = Window.of(c, c.integers("kernel_sizes"));
+        Sliding window = window(c, c.integers("kernel_sizes"));
         return c.flag("ceil_mode") && !Padding.of(c).isSame()
-                ? window.on(node)
+                ? on(node, window)
                         .with("ceil_mode", 1)
                         .with("pads", roundingUpPads(c, window))
                         .output()
-                : padded(c, window.on(node), window).output();
+                : padded(c, on(node, window), window).output();
     }
 
     /**
      * No window begins in the padding at the end. The runtime agrees, but counts one there when it infers shapes, so the
      * padding is cut to where the last true window ends.
      */
-    private static long[] roundingUpPads(Call c, Window window) {
-        int rank = window.rank();
+    private static long[] roundingUpPads(Call c, Sliding window) {
+        int rank = window.axes();
         long[] pads = customPads(c, rank);
         for (int i = 0; i < rank; i++) {
-            c.require(window.kernel()[i] >= window.strides()[i], "ceil_mode and a stride longer than its kernel");
+            c.refuseIf(window.kernel()[i] < window.strides()[i], "ceil_mode and a stride longer than its kernel");
             if (window.lengths()[i] >= 0) {
                 long overhang = window.reach(i) - 1 - (pads[i] + window.lengths()[i] - 1) % window.strides()[i];
                 pads[rank + i] = Math.min(pads[rank + i], overhang);
@@ -131,18 +108,25 @@ final class ConvolutionRules {
         return pads;
     }
 
-    /** The padding is explicit unless it depends on a free length. */
-    private static GraphBuilder.Draft padded(Call c, GraphBuilder.Draft node, Window window) {
+    private static GraphBuilder.Draft padded(Call c, GraphBuilder.Draft node, Sliding window) {
         Padding padding = Padding.of(c);
-        if (!padding.isSame()) {
-            return node.with("pads", customPads(c, window.rank()));
+        return padding.isSame()
+                ? node.with(window.samePadding(padding == Padding.SAME_UPPER)
+                        .orElseThrow(() -> new Refusal(Sliding.NO_SAME_PADDING)))
+                : node.with("pads", customPads(c, window.axes()));
+    }
+
+    private static Sliding window(Call c, long[] kernel) {
+        int axes = c.rank() - 2;
+        if (kernel.length != axes) {
+            throw c.malformed("its kernel must have " + axes + " axes");
         }
-        SamePadding same = new SamePadding(window.lengths(), window.kernel(), window.strides(), window.dilations());
-        Optional<long[]> pads = same.explicit(padding == Padding.SAME_UPPER);
-        c.require(
-                pads.isPresent() || same.suitsAutoPad(),
-                "'same' padding of a free length, and a dilated or short kernel");
-        return pads.isPresent() ? node.with("pads", pads.get()) : node.with("auto_pad", padding.name());
+        return new Sliding(
+                spatial(c.shape("x")), kernel, c.integers("strides", axes, 1), c.integers("dilations", axes, 1));
+    }
+
+    private static GraphBuilder.Draft on(GraphBuilder.Draft node, Sliding window) {
+        return node.with("kernel_shape", window.kernel()).with("strides", window.strides());
     }
 
     /** Core ML gives both ends of each axis in turn; ONNX wants all the beginnings first. */

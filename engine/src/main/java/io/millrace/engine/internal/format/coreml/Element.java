@@ -77,7 +77,7 @@ enum Element {
 
     /** The type that a user gives or gets for an input or output of this kind. */
     DataType declared() {
-        return type.isFloating() || bits < Byte.SIZE ? ComputedType.of(type) : type;
+        return ComputedType.exposed(type);
     }
 
     int blobCode() {

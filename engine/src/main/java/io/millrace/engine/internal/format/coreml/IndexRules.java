@@ -19,7 +19,7 @@ final class IndexRules {
         rules.add("slice_by_index", c -> slice(c, c.x()));
         rules.add("slice_by_size", IndexRules::sliceBySize);
         rules.add("slice_update", IndexRules::updateSlice);
-        rules.add("reverse", c -> reverse(c, c.x(), c.axes()));
+        rules.add("reverse", c -> c.reversed(c.x(), c.axes()));
         rules.add("reverse_sequence", IndexRules::reverseSequence);
         rules.add("sliding_windows", IndexRules::windows);
         rules.add("band_part", IndexRules::band);
@@ -37,12 +37,6 @@ final class IndexRules {
         rules.add("one_hot", IndexRules::oneHot);
     }
 
-    static String reverse(Call c, String x, long... axes) {
-        String last = c.vector(Arrays.stream(axes).map(axis -> -1).toArray());
-        String beyond = c.vector(Arrays.stream(axes).map(axis -> Long.MIN_VALUE).toArray());
-        return c.add("Slice", x, last, beyond, c.vector(axes), last);
-    }
-
     private static String slice(Call c, String x) {
         List<Long> strides =
                 Arrays.stream(c.integers("stride", c.rank(), 1)).boxed().toList();
@@ -53,7 +47,7 @@ final class IndexRules {
             begin = c.add(
                     "Mul",
                     begin,
-                    c.vector(Arrays.stream(c.integers("begin_mask"))
+                    c.ints(Arrays.stream(c.integers("begin_mask"))
                             .map(open -> 1 - open)
                             .toArray()));
         }
@@ -69,18 +63,18 @@ final class IndexRules {
     private static String sliceBySize(Call c) {
         String begin = c.value("begin");
         String end = c.add("Add", begin, c.value("size"));
-        String zero = c.vector(0);
+        String zero = c.ints(0);
         String reachesEnd = c.add("And", c.add("Less", begin, zero), c.add("GreaterOrEqual", end, zero));
         String open = c.add("Or", c.add("Less", c.value("size"), zero), reachesEnd);
-        return c.add("Slice", c.x(), begin, c.add("Where", open, c.vector(Long.MAX_VALUE), end));
+        return c.add("Slice", c.x(), begin, c.add("Where", open, c.ints(Long.MAX_VALUE), end));
     }
 
     /** The same slice of each element's position says where the update goes. */
     private static String updateSlice(Call c) {
         String shape = c.add("Shape", c.x());
-        String all = range(c, c.node("ReduceProd", shape).with("keepdims", 0).output(), 1);
+        String all = c.count(c.node("ReduceProd", shape).with("keepdims", 0).output());
         String positions = slice(c, c.add("Reshape", all, shape));
-        String flat = c.vector(-1);
+        String flat = c.ints(-1);
         String updated = c.add(
                 "ScatterElements",
                 c.add("Reshape", c.x(), flat),
@@ -90,42 +84,38 @@ final class IndexRules {
     }
 
     private static String reverseSequence(Call c) {
-        int time = c.axis(c.integer("seq_axis", 0), c.rank());
         int batch = c.axis(c.integer("batch_axis", 0), c.rank());
-        c.require(time + batch == 1, "axes other than the first two");
-        return c.node("ReverseSequence", c.x(), c.value("lengths"))
-                .with("time_axis", time)
-                .with("batch_axis", batch)
-                .output();
+        int time = c.axis(c.integer("seq_axis", 0), c.rank());
+        return c.reversedSequences(c.x(), c.rank(), c.value("lengths"), batch, time);
     }
 
     private static String windows(Call c) {
         int axis = c.axis(c.integer("axis"), c.rank());
-        String length = c.add("Gather", c.add("Shape", c.x()), index(c, axis));
-        String starts = range(c, c.add("Sub", length, index(c, c.integer("size") - 1)), c.integer("stride", 1));
-        String positions = c.add("Add", c.add("Unsqueeze", starts, c.vector(1)), range(c, c.value("size"), 1));
-        return c.node("Gather", c.x(), positions).with("axis", axis).output();
+        String length = c.add("Gather", c.add("Shape", c.x()), c.index(axis));
+        String starts = c.add(
+                "Range",
+                c.index(0),
+                c.add("Sub", length, c.index(c.integer("size") - 1)),
+                c.index(c.integer("stride", 1)));
+        String positions = c.add("Add", c.unsqueeze(starts, 1), c.count(c.value("size")));
+        return c.gather(c.x(), positions, axis);
     }
 
     private static String band(Call c) {
         long lower = c.integer("lower", -1);
         long upper = c.integer("upper", -1);
-        String x = lower < 0 ? c.x() : c.add("Trilu", c.x(), index(c, -lower));
+        String x = lower < 0 ? c.x() : c.add("Trilu", c.x(), c.index(-lower));
         return upper < 0
                 ? x
-                : c.node("Trilu", x, index(c, upper)).with("upper", 0).output();
+                : c.node("Trilu", x, c.index(upper)).with("upper", 0).output();
     }
 
     private static String gather(Call c) {
         long axis = c.integer("axis", 0);
-        long batch = c.integer("batch_dims", 0);
-        if (batch == 0) {
-            return picking(c, "Gather").with("axis", axis).output();
-        }
-        c.require(c.axis(axis, c.rank()) == batch, "an axis that does not follow its batch_dims");
-        return c.node("GatherND", c.x(), c.add("Unsqueeze", indices(c), c.vector(-1)))
-                .with("batch_dims", batch)
-                .output();
+        int batch = Math.toIntExact(c.integer("batch_dims", 0));
+        return batch == 0
+                ? c.gather(c.x(), indices(c), axis)
+                : c.gather(c.x(), c.rank(), indices(c), c.shape("indices").length, c.axis(axis, c.rank()), batch);
     }
 
     private static GraphBuilder.Draft picking(Call c, String op) {
@@ -135,7 +125,7 @@ final class IndexRules {
     private static String scatter(Call c) {
         int rank = c.shape("data").length;
         int axis = c.axis(c.integer("axis", 0), rank);
-        String along = c.vector(
+        String along = c.ints(
                 IntStream.range(0, rank).mapToLong(i -> i == axis ? -1 : 1).toArray());
         return scatterAlongAxis(
                 c, c.add("Expand", c.add("Reshape", indices(c), along), c.add("Shape", c.value("updates"))));
@@ -159,23 +149,11 @@ final class IndexRules {
 
     private static String oneHot(Call c) {
         int rank = c.shape("indices").length + 1;
-        int axis = c.axis(c.integer("axis", -1), rank);
-        String along = c.vector(
-                IntStream.range(axis, rank).mapToLong(i -> i == axis ? -1 : 1).toArray());
-        String classes = c.add("Reshape", range(c, c.value("one_hot_vector_size"), 1), along);
-        String hot = c.add("Equal", c.add("Unsqueeze", indices(c), c.vector(axis)), classes);
-        return c.add("Where", hot, c.scalar(c.real("on_value", 1)), c.scalar(c.real("off_value", 0)));
+        String hot = c.oneHot(indices(c), c.value("one_hot_vector_size"), c.axis(c.integer("axis", -1), rank), rank);
+        return c.select(c.result().type(), hot, c.scalar(c.real("on_value", 1)), c.scalar(c.real("off_value", 0)));
     }
 
     private static String indices(Call c) {
-        return ArithmeticRules.cast(c, c.spec("indices"), DataType.INT64);
-    }
-
-    private static String range(Call c, String end, long step) {
-        return c.add("Range", index(c, 0), end, index(c, step));
-    }
-
-    private static String index(Call c, long value) {
-        return c.graph().scalar(DataType.INT64, (double) value);
+        return c.value("indices", DataType.INT64);
     }
 }

@@ -1,9 +1,5 @@
 package io.millrace.engine.internal.format.coreml;
 
-import io.millrace.engine.tensor.DataType;
-import io.millrace.engine.tensor.TensorSpec;
-import java.util.stream.IntStream;
-
 /** Products of matrices. */
 final class LinearRules {
     private LinearRules() {}
@@ -11,8 +7,7 @@ final class LinearRules {
     static void addTo(Rules rules) {
         rules.add("linear", LinearRules::linear);
         rules.add("matmul", c -> c.add("MatMul", factor(c, "x"), factor(c, "y")));
-        rules.add("einsum", c -> c.graph()
-                .node("Einsum", c.values("values"))
+        rules.add("einsum", c -> c.node("Einsum", c.values("values"))
                 .with("equation", c.texts("equation").get(0))
                 .output());
         rules.add("scaled_dot_product_attention", LinearRules::attention);
@@ -33,27 +28,20 @@ final class LinearRules {
     }
 
     private static String attention(Call c) {
-        String width = c.node("Shape", c.value("query")).with("start", -1).output();
-        String root =
-                c.add("Sqrt", c.node("Cast", width).with("to", DataType.FLOAT32).output());
-        String scores = c.add("Div", c.add("MatMul", c.value("query"), transposed(c, "key")), root);
-        if (c.has("attn_mask")) {
-            TensorSpec mask = c.spec("attn_mask");
-            scores = mask.type() == DataType.BOOL
-                    ? c.add("Where", mask.name(), scores, c.scalar(Double.NEGATIVE_INFINITY))
-                    : c.add("Add", scores, mask.name());
-        }
-        return c.add("MatMul", c.add("Softmax", scores), c.value("value"));
+        return c.attention(
+                c.value("query"),
+                transposed(c, "key"),
+                c.value("value"),
+                "",
+                scores -> c.has("attn_mask")
+                        ? c.masked(
+                                scores,
+                                c.value("attn_mask"),
+                                c.spec("attn_mask").type())
+                        : scores);
     }
 
-    /** An argument with its last two axes swapped. A vector stays as it is. */
     private static String transposed(Call c, String key) {
-        int rank = c.shape(key).length;
-        int[] order = IntStream.range(0, rank)
-                .map(axis -> axis < rank - 2 ? axis : 2 * rank - 3 - axis)
-                .toArray();
-        return rank < 2
-                ? c.value(key)
-                : c.node("Transpose", c.value(key)).with("perm", order).output();
+        return c.transposeMatrices(c.value(key), c.shape(key).length);
     }
 }

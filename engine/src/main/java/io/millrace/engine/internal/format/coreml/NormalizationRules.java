@@ -1,10 +1,10 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.Axes;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.List;
-import java.util.stream.LongStream;
+import java.util.stream.IntStream;
 
 /** Normalisation. */
 final class NormalizationRules {
@@ -40,42 +40,27 @@ final class NormalizationRules {
     /** ONNX normalises over the last axes, so other ones are moved there and back. */
     private static String layer(Call c) {
         long[] axes = c.axes();
-        List<Long> chosen = Arrays.stream(axes).boxed().toList();
-        List<Long> order = LongStream.range(0, c.rank())
+        int[] order = IntStream.range(0, c.rank())
                 .boxed()
-                .sorted(Comparator.comparing(chosen::contains))
-                .toList();
-        boolean trailing = axes[0] == c.rank() - axes.length;
-        String x = trailing
-                ? c.x()
-                : c.node("Transpose", c.x())
-                        .with("perm", order.stream().mapToLong(axis -> axis).toArray())
-                        .output();
-        String y = withEpsilon(
-                c,
-                c.node("LayerNormalization", x, factor(c, "gamma", 1, axes), factor(c, "beta", 0, axes))
-                        .with("axis", -axes.length));
-        return trailing
-                ? y
-                : c.node("Transpose", y)
-                        .with(
-                                "perm",
-                                LongStream.range(0, c.rank())
-                                        .map(order::indexOf)
-                                        .toArray())
-                        .output();
+                .sorted(Comparator.comparing(axis -> Arrays.binarySearch(axes, axis) >= 0))
+                .mapToInt(Integer::intValue)
+                .toArray();
+        String x = c.transpose(c.x(), order);
+        GraphBuilder.Draft node =
+                c.node("LayerNormalization", x, factor(c, "gamma", 1, axes), factor(c, "beta", 0, axes));
+        return c.transpose(withEpsilon(c, node.with("axis", -axes.length)), Axes.inverse(order));
     }
 
     private static String l2(Call c) {
-        String squares = c.add("ReduceSumSquare", c.x(), c.vector(-3, -2, -1));
+        String squares = c.add("ReduceSumSquare", c.x(), c.ints(-3, -2, -1));
         return c.add("Div", c.x(), c.add("Sqrt", c.add("Add", squares, c.scalar(c.real("epsilon", 1e-6)))));
     }
 
     /** The runtime's own operator takes only pictures and odd sizes, so the window is an average over the channels. */
     private static String localResponse(Call c) {
         long size = c.integer("size");
-        String squares = c.add("Reshape", c.add("Mul", c.x(), c.x()), c.vector(0, 0, -1));
-        String mean = c.node("AveragePool", c.add("Unsqueeze", squares, c.vector(1)))
+        String squares = c.reshape(c.add("Mul", c.x(), c.x()), 0, 0, -1);
+        String mean = c.node("AveragePool", c.unsqueeze(squares, 1))
                 .with("kernel_shape", new long[] {size, 1})
                 .with("pads", new long[] {size / 2, 0, (size - 1) / 2, 0})
                 .with("count_include_pad", 1)
@@ -100,7 +85,7 @@ final class NormalizationRules {
                 "Expand",
                 c.scalar(fallback),
                 Arrays.stream(lengths).allMatch(length -> length >= 0)
-                        ? c.vector(lengths)
-                        : c.add("Gather", c.add("Shape", c.x()), c.vector(axes)));
+                        ? c.ints(lengths)
+                        : c.add("Gather", c.add("Shape", c.x()), c.ints(axes)));
     }
 }

@@ -184,10 +184,6 @@ final class Pipeline {
     private String cast(TensorSpec value, DataType type) {
         return value.type() == type
                 ? value.name()
-                : target.graph()
-                        .scope(value.name() + "/cast")
-                        .node("Cast", value.name())
-                        .with("to", type)
-                        .output();
+                : target.graph().scope(value.name() + "/cast").cast(value.name(), type);
     }
 }

@@ -23,7 +23,7 @@ final class RecurrentRules {
 
     /** The gates are input, forget, output and cell; ONNX has the output before the forget gate. */
     private static List<String> lstm(Call c) {
-        c.require(!c.has("clip"), "clip");
+        c.refuseIf(c.has("clip"), "clip");
         int[] gates = {0, 2, 1, 3};
         boolean peeps = c.has("peephole") || c.has("peephole_back");
         List<String> inputs = new ArrayList<>(inputs(c, gates));
@@ -31,7 +31,7 @@ final class RecurrentRules {
         inputs.add(peeps ? c.graph().constant(stacked(c, "peephole", 0, 2, 1)) : "");
         return results(
                 c,
-                c.graph().node("LSTM", inputs),
+                c.node("LSTM", inputs),
                 3,
                 activation(c, "recurrent_activation", "sigmoid"),
                 activation(c, "cell_activation", "tanh"),
@@ -42,14 +42,14 @@ final class RecurrentRules {
     private static List<String> gru(Call c) {
         return results(
                 c,
-                c.graph().node("GRU", inputs(c, 2, 0, 1)).with("linear_before_reset", c.flag("reset_after")),
+                c.node("GRU", inputs(c, 2, 0, 1)).with("linear_before_reset", c.flag("reset_after")),
                 2,
                 activation(c, "recurrent_activation", "sigmoid"),
                 activation(c, "activation", "tanh"));
     }
 
     private static List<String> rnn(Call c) {
-        return results(c, c.graph().node("RNN", inputs(c, 0)), 2, activation(c, "activation", "tanh"));
+        return results(c, c.node("RNN", inputs(c, 0)), 2, activation(c, "activation", "tanh"));
     }
 
     /** A layer that runs only in reverse gives its steps in the order in which it made them. */
@@ -57,7 +57,7 @@ final class RecurrentRules {
         boolean reverse = c.text("direction", "forward").equals("reverse");
         Tensor biases = Tensor.concat(1, List.of(stacked(c, "input_bias", gates), stacked(c, "bias", gates)));
         return List.of(
-                reverse ? IndexRules.reverse(c, c.x(), 0) : c.x(),
+                reverse ? c.reversed(c.x(), 0) : c.x(),
                 c.graph().constant(stacked(c, "weight_ih", gates)),
                 c.graph().constant(stacked(c, "weight_hh", gates)),
                 c.graph().constant(biases),
@@ -77,32 +77,18 @@ final class RecurrentRules {
                 .outputs(count);
         List<String> results = new ArrayList<>();
         outputs.subList(1, count).forEach(state -> results.add(joined(c, state, 0)));
-        results.add(
-                0,
-                c.flag("output_sequence")
-                        ? joined(c, outputs.get(0), 1)
-                        : c.add("Unsqueeze", results.get(0), c.vector(0)));
+        results.add(0, c.flag("output_sequence") ? joined(c, outputs.get(0), 1) : c.unsqueeze(results.get(0), 0));
         return results;
     }
 
     private static String state(Call c, String key) {
-        String stacked = c.add("Unsqueeze", c.value(key), c.vector(0));
-        return directions(c) == 1
-                ? stacked
-                : c.graph()
-                        .node("Concat", halves(c, stacked, -1))
-                        .with("axis", 0)
-                        .output();
+        String stacked = c.unsqueeze(c.value(key), 0);
+        return directions(c) == 1 ? stacked : c.concat(0, halves(c, stacked, -1));
     }
 
     private static String joined(Call c, String stacked, int axis) {
-        String wide = directions(c) == 1
-                ? stacked
-                : c.graph()
-                        .node("Concat", halves(c, stacked, axis))
-                        .with("axis", -1)
-                        .output();
-        return c.add("Squeeze", wide, c.vector(axis));
+        String wide = directions(c) == 1 ? stacked : c.concat(-1, halves(c, stacked, axis));
+        return c.squeeze(wide, axis);
     }
 
     private static List<String> halves(Call c, String value, int axis) {

@@ -1,7 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
-import io.millrace.engine.tensor.DataType;
 import java.util.List;
 
 /** Operators that sum, rank or otherwise combine the elements along some axes. */
@@ -15,13 +14,13 @@ final class ReductionRules {
                 reduce_log_sum_exp=ReduceLogSumExp reduce_mean=ReduceMean reduce_min=ReduceMin reduce_prod=ReduceProd
                 reduce_sum=ReduceSum reduce_sum_square=ReduceSumSquare
                 """,
-                (c, op) -> reduced(c, c.node(op, c.x(), c.vector(c.axes()))));
+                (c, op) -> reduced(c, c.node(op, c.x(), c.ints(c.axes()))));
         rules.addRenamed(
                 "reduce_argmax=ArgMax reduce_argmin=ArgMin",
                 (c, op) -> reduced(c, c.node(op, c.x()).with("axis", c.integer("axis", -1))));
-        rules.addSeveral("topk", c -> top(c, c.has("k") ? c.add("Reshape", c.value("k"), c.vector(1)) : c.vector(1)));
-        rules.add("argsort", c -> top(c, c.add("Gather", c.add("Shape", c.x()), c.vector(c.integer("axis", -1))))
-                .get(1));
+        rules.addSeveral("topk", c -> top(c, c.has("k") ? c.reshape(c.value("k"), 1) : c.ints(1)));
+        rules.add(
+                "argsort", c -> top(c, c.lengthOf(c.x(), c.integer("axis", -1))).get(1));
         rules.add("cumsum", ReductionRules::cumulativeSum);
     }
 
@@ -37,7 +36,7 @@ final class ReductionRules {
     }
 
     private static String cumulativeSum(Call c) {
-        return c.node("CumSum", c.x(), c.graph().scalar(DataType.INT64, c.real("axis", 0)))
+        return c.node("CumSum", c.x(), c.index(c.integer("axis", 0)))
                 .with("exclusive", c.flag("exclusive"))
                 .with("reverse", c.flag("reverse"))
                 .output();

@@ -30,16 +30,16 @@ final class ResizeRules {
     private static String upsampleBilinear(Call c) {
         boolean corners = c.integer("align_corners", 1) != 0;
         boolean centres = c.integer("half_pixel_centers", corners ? 0 : 1) != 0;
-        c.require(!corners || !centres, "both align_corners and half_pixel_centers");
+        c.refuseIf(corners && centres, "both align_corners and half_pixel_centers");
         return linear(scaled(c), corners ? "align_corners" : centres ? "half_pixel" : "asymmetric");
     }
 
     /** A length of zero keeps the input's. */
     private static String resize(Call c) {
         int count = (int) c.integer("resized_dims");
-        c.require(count == 1 || count == 2, "more than two resized_dims");
-        String given = c.add("Slice", c.value("shape"), c.vector(-count), c.vector(Long.MAX_VALUE));
-        String sizes = c.add("Where", c.add("Equal", given, c.vector(0)), lengths(c, count), given);
+        c.refuseIf(count != 1 && count != 2, "more than two resized_dims");
+        String given = c.add("Slice", c.value("shape"), c.ints(-count), c.ints(Long.MAX_VALUE));
+        String sizes = c.add("Where", c.add("Equal", given, c.ints(0)), lengths(c, count), given);
         if (c.choice("interpolation_mode", "linear", Map.of("linear", true, "nearest_neighbor", false))) {
             return linear(c, sizes, count);
         }
@@ -51,20 +51,15 @@ final class ResizeRules {
     private static String linear(Call c, String sizes, int count) {
         String grid = c.choice("sampling_mode", "default", GRIDS);
         long[] result = Arrays.copyOfRange(c.result().shape(), c.rank() - count, c.rank());
-        c.require(
-                !c.text("sampling_mode", "").equalsIgnoreCase("align_corners")
-                        || Arrays.stream(result).noneMatch(n -> n == 1),
+        c.refuseIf(
+                c.text("sampling_mode", "").equalsIgnoreCase("align_corners")
+                        && Arrays.stream(result).anyMatch(n -> n == 1),
                 "sampling_mode 'ALIGN_CORNERS' and a length of one");
         if (!grid.equals(CROPPED)) {
             return linear(sized(c, "", sizes, count), grid);
         }
-        String margin = c.add(
-                "Div",
-                c.scalar(0.5),
-                c.node("Cast", sizes).with("to", DataType.FLOAT32).output());
-        String region = c.node("Concat", margin, c.add("Sub", c.scalar(1), margin))
-                .with("axis", 0)
-                .output();
+        String margin = c.add("Div", c.scalar(0.5), c.cast(sizes, DataType.FLOAT32));
+        String region = c.concat(0, margin, c.add("Sub", c.scalar(1), margin));
         return linear(sized(c, region, sizes, count), grid);
     }
 
@@ -90,10 +85,9 @@ final class ResizeRules {
         float height = (float) c.real("scale_factor_height", 1);
         float width = (float) c.real("scale_factor_width", 1);
         if (height % 1 != 0 || width % 1 != 0) {
-            String lengths =
-                    c.node("Cast", lengths(c, 2)).with("to", DataType.FLOAT32).output();
+            String lengths = c.cast(lengths(c, 2), DataType.FLOAT32);
             String sizes = c.add("Mul", lengths, c.graph().floats(height, width));
-            return sized(c, "", c.node("Cast", sizes).with("to", DataType.INT64).output(), 2);
+            return sized(c, "", c.cast(sizes, DataType.INT64), 2);
         }
         float[] factors = new float[c.rank()];
         Arrays.fill(factors, 1);
@@ -108,7 +102,7 @@ final class ResizeRules {
     }
 
     private static String targetSize(Call c) {
-        return c.vector(c.integer("target_size_height", 1), c.integer("target_size_width", 1));
+        return c.ints(c.integer("target_size_height", 1), c.integer("target_size_width", 1));
     }
 
     private static String lengths(Call c, int count) {
@@ -118,8 +112,8 @@ final class ResizeRules {
     private static String resample(Call c) {
         String padding = c.choice(
                 "padding_mode", "", Map.of("constant", "zeros", "border", "border", "reflection", "reflection"));
-        c.require(!padding.equals("zeros") || c.real("padding_value") == 0, "a padding_value other than zero");
-        String grid = ArithmeticRules.cast(c, c.spec("coordinates"), DataType.FLOAT32);
+        c.refuseIf(padding.equals("zeros") && c.real("padding_value") != 0, "a padding_value other than zero");
+        String grid = c.value("coordinates", DataType.FLOAT32);
         if (c.choice(
                 "coordinates_mode", "", Map.of("normalized_minus_one_to_one", false, "normalized_zero_to_one", true))) {
             grid = c.add("Sub", c.add("Add", grid, grid), c.scalar(1));

@@ -3,6 +3,7 @@ package io.millrace.engine.internal.format.coreml;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
@@ -52,11 +53,7 @@ final class Rules {
         return new TreeSet<>(rules.keySet());
     }
 
-    List<String> apply(String operator, Call call) {
-        Function<Call, List<String>> rule = rules.get(operator);
-        if (rule == null) {
-            throw call.unknown();
-        }
-        return rule.apply(call);
+    Optional<Function<Call, List<String>>> find(String operator) {
+        return Optional.ofNullable(rules.get(operator));
     }
 }

@@ -1,7 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
-import io.millrace.engine.tensor.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,7 +20,7 @@ final class ShapeRules {
         rules.add(
                 "flatten2d",
                 c -> c.node("Flatten", c.x()).with("axis", c.integer("axis", 1)).output());
-        rules.add("expand_dims", c -> c.add("Unsqueeze", c.x(), c.vector(c.integers("axes"))));
+        rules.add("expand_dims", c -> c.unsqueeze(c.x(), c.integers("axes")));
         rules.add("squeeze", ShapeRules::squeeze);
         rules.add("transpose", ShapeRules::transpose);
         rules.add("tile", c -> c.add("Tile", c.x(), c.value("reps")));
@@ -44,15 +43,11 @@ final class ShapeRules {
         if (!copies || rank == c.rank()) {
             return c.add("Reshape", c.x(), c.value("shape"));
         }
-        String lengths = c.add(
-                "Pad",
-                c.add("Shape", c.x()),
-                c.vector((long) rank - c.rank(), 0),
-                c.graph().scalar(DataType.INT64, 1));
+        String lengths = c.add("Pad", c.add("Shape", c.x()), c.ints((long) rank - c.rank(), 0), c.index(1));
         return c.add(
                 "Reshape",
                 c.x(),
-                c.add("Where", c.add("Equal", c.value("shape"), c.vector(0)), lengths, c.value("shape")));
+                c.add("Where", c.add("Equal", c.value("shape"), c.ints(0)), lengths, c.value("shape")));
     }
 
     private static String reshapeLike(Call c) {
@@ -68,7 +63,7 @@ final class ShapeRules {
                                     : c.tensors("ends").get(i).getLong(0))
                     .output());
         }
-        return c.add("Reshape", c.x(), concat(c, parts, 0));
+        return c.add("Reshape", c.x(), c.concat(0, parts));
     }
 
     /** An axis that is known to be longer than one stays, as in PyTorch. */
@@ -77,25 +72,25 @@ final class ShapeRules {
         long[] axes = Arrays.stream(c.axes())
                 .filter(axis -> shape[(int) axis] == 1 || (shape[(int) axis] < 0 && c.has("axes")))
                 .toArray();
-        return axes.length == 0 ? c.x() : c.add("Squeeze", c.x(), c.vector(axes));
+        return c.squeeze(c.x(), axes);
     }
 
     private static String transpose(Call c) {
-        long[] order = Arrays.stream(c.integers("perm"))
-                .map(axis -> c.axis(axis, c.rank()))
+        int[] order = Arrays.stream(c.integers("perm"))
+                .mapToInt(axis -> c.axis(axis, c.rank()))
                 .toArray();
-        return c.node("Transpose", c.x()).with("perm", order).output();
+        return c.transpose(c.x(), order);
     }
 
     /** Core ML gives both ends of each of the last axes in turn; ONNX wants all the beginnings first. */
     private static String pad(Call c) {
         int rank = c.rank();
         long given = c.shape("pad")[0];
-        String pairs = c.add("Pad", c.value("pad"), c.vector(given < 0 ? 0 : 2L * rank - given, 0));
+        String pairs = c.add("Pad", c.value("pad"), c.ints(given < 0 ? 0 : 2L * rank - given, 0));
         String pads = c.add(
                 "Gather",
                 pairs,
-                c.vector(LongStream.range(0, 2L * rank)
+                c.ints(LongStream.range(0, 2L * rank)
                         .map(i -> i % rank * 2 + i / rank)
                         .toArray()));
         return c.node("Pad", c.x(), pads, c.scalar(c.real("constant_val", 0)))
@@ -112,32 +107,22 @@ final class ShapeRules {
     private static String concat(Call c) {
         if (!c.flag("interleave")) {
             List<String> parts = c.specs("values").stream()
-                    .map(part -> part.rank() == 0 ? c.add("Unsqueeze", part.name(), c.vector(0)) : part.name())
+                    .map(part -> part.rank() == 0 ? c.unsqueeze(part.name(), 0) : part.name())
                     .toList();
-            return concat(c, parts, c.integer("axis"));
+            return c.concat(c.integer("axis"), parts);
         }
         int rank = c.shape("values").length;
         int axis = c.axis(c.integer("axis"), rank);
         long[] factors = IntStream.range(0, rank)
                 .mapToLong(i -> i == axis ? c.values("values").size() : 1)
                 .toArray();
-        return c.add(
-                "Reshape", stack(c, axis + 1L), c.add("Mul", c.add("Shape", c.value("values")), c.vector(factors)));
+        return c.add("Reshape", stack(c, axis + 1L), c.add("Mul", c.add("Shape", c.value("values")), c.ints(factors)));
     }
 
     private static String stack(Call c, long axis) {
-        return concat(
-                c,
-                c.values("values").stream()
-                        .map(part -> c.add("Unsqueeze", part, c.vector(axis)))
-                        .toList(),
-                axis);
-    }
-
-    private static String concat(Call c, List<String> parts, long axis) {
-        return parts.size() == 1
-                ? parts.get(0)
-                : c.graph().node("Concat", parts).with("axis", axis).output();
+        return c.concat(
+                axis,
+                c.values("values").stream().map(part -> c.unsqueeze(part, axis)).toList());
     }
 
     private static List<String> split(Call c) {

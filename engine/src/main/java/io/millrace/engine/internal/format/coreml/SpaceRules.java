@@ -1,6 +1,5 @@
 package io.millrace.engine.internal.format.coreml;
 
-import io.millrace.engine.tensor.DataType;
 import java.util.Arrays;
 
 /** Operators that crop a picture, or move blocks of its pixels to and from the channels or the batch. */
@@ -18,7 +17,7 @@ final class SpaceRules {
     }
 
     private static String crop(Call c, String x, long[] height, long[] width) {
-        return c.add("Pad", x, c.vector(-height[0], -width[0], -height[1], -width[1]), "", c.vector(-2, -1));
+        return c.add("Pad", x, c.ints(-height[0], -width[0], -height[1], -width[1]), "", c.ints(-2, -1));
     }
 
     private static String depthToSpace(Call c, String key, String mode) {
@@ -35,19 +34,17 @@ final class SpaceRules {
     /** The same channels as {@code space_to_depth} gives, but each input channel's together. */
     private static String unshuffle(Call c) {
         long size = c.integer("downscale_factor");
-        String channels = c.add("Gather", c.add("Shape", c.x()), c.graph().scalar(DataType.INT64, 1));
-        String count = c.add("Mul", channels, c.graph().scalar(DataType.INT64, (double) (size * size)));
-        String all = c.add(
-                "Range", c.graph().scalar(DataType.INT64, 0), count, c.graph().scalar(DataType.INT64, 1));
-        String order =
-                c.add("Reshape", c.add("Transpose", c.add("Reshape", all, c.vector(size * size, -1))), c.vector(-1));
-        return c.node("Gather", spaceToDepth(c, size), order).with("axis", 1).output();
+        String channels = c.add("Gather", c.add("Shape", c.x()), c.index(1));
+        String count = c.add("Mul", channels, c.index(size * size));
+        String all = c.count(count);
+        String order = c.reshape(c.add("Transpose", c.reshape(all, size * size, -1)), -1);
+        return c.gather(spaceToDepth(c, size), order, 1);
     }
 
     /** With the first two axes swapped, the batch is the depth. */
     private static String spaceToBatch(Call c) {
         long[] pads = c.integers("paddings");
-        String padded = c.add("Pad", swapped(c, c.x()), c.vector(0, 0, pads[0], pads[2], 0, 0, pads[1], pads[3]));
+        String padded = c.add("Pad", swapped(c, c.x()), c.ints(0, 0, pads[0], pads[2], 0, 0, pads[1], pads[3]));
         return swapped(
                 c,
                 c.node("SpaceToDepth", padded).with("blocksize", squareBlock(c)).output());
@@ -63,11 +60,11 @@ final class SpaceRules {
 
     private static long squareBlock(Call c) {
         long[] block = c.integers("block_shape");
-        c.require(block[0] == block[1], "a block_shape that is not square");
+        c.refuseIf(block[0] != block[1], "a block_shape that is not square");
         return block[0];
     }
 
     private static String swapped(Call c, String x) {
-        return c.node("Transpose", x).with("perm", new long[] {1, 0, 2, 3}).output();
+        return c.transpose(x, 1, 0, 2, 3);
     }
 }

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.format.coreml;
 
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.format.ComputedType;
+import io.millrace.engine.internal.format.Refusal;
 import io.millrace.engine.internal.format.coreml.Block.Operand;
 import io.millrace.engine.internal.format.coreml.Block.Operation;
 import io.millrace.engine.internal.graph.GraphBuilder;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the rules to one block's operations, and keeps what each of its variables stands for. */
@@ -109,18 +111,18 @@ final class Translator {
 
     private List<String> apply(Operation operation) {
         Call call = new Call(this, operation);
+        Optional<Function<Call, List<String>>> rule = Rules.ALL.find(operation.type());
+        if (rule.isEmpty()) {
+            return refuse(operation, operation.type());
+        }
         try {
-            List<String> values = Rules.ALL.apply(operation.type(), call);
+            List<String> values = rule.get().apply(call);
             if (values.size() < operation.results().size()) {
                 throw call.malformed("it has too many results");
             }
             return values;
-        } catch (Call.Refusal refusal) {
-            // Translation goes on with values that nothing writes, to find all else that is unsupported.
-            target.unsupported().add(refusal.what(), operation.name());
-            return operation.results().stream()
-                    .map(result -> graph.freshName("refused/"))
-                    .toList();
+        } catch (Refusal refusal) {
+            return refuse(operation, operation.type() + " with " + refusal.getMessage());
         } catch (IllegalArgumentException
                 | IndexOutOfBoundsException
                 | ArithmeticException
@@ -128,5 +130,13 @@ final class Translator {
                 | BufferUnderflowException e) {
             throw call.malformed("its arguments do not fit each other (" + e.getMessage() + ")");
         }
+    }
+
+    /** Translation goes on with values that nothing writes, to find all else that is unsupported. */
+    private List<String> refuse(Operation operation, String what) {
+        target.unsupported().add(what, operation.name());
+        return operation.results().stream()
+                .map(result -> graph.freshName("refused/"))
+                .toList();
     }
 }

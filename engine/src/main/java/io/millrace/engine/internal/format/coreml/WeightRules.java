@@ -110,7 +110,7 @@ final class WeightRules {
 
     private static List<String> sparsePalettised(Call c) {
         Tensor mask = c.tensor("indices_mask");
-        c.require(c.tensor("lut").length(-1) == 1, "a table of vectors");
+        c.refuseIf(c.tensor("lut").length(-1) != 1, "a table of vectors");
         return sparse(c, mask, lookUp(c, dense(c, mask, c.tensor("indices_nonzero_data")), c.tensor("lut")));
     }
 

@@ -32,6 +32,8 @@ public final class OnnxReader {
 
     static final int MAX_OPSET = 26;
 
+    private static final String NOT_WHOLE = "not a whole ONNX model: it is cut off, damaged, or another kind of file";
+
     /** Gives the bytes of weights that are kept outside the encoded graph. */
     public interface ExternalData {
         ByteBuffer map(String location, long offset, long lengthBytes);
@@ -65,14 +67,14 @@ public final class OnnxReader {
         try {
             Wire.Model model = Wire.Model.parseFrom(in);
             if (!model.hasGraph() || model.getOpsetCount() == 0) {
-                throw new ModelException("not a whole ONNX model: it is cut off, damaged, or another kind of file");
+                throw new ModelException(NOT_WHOLE);
             }
             return model;
         } catch (IOException e) {
             throw new ModelException(
                     String.valueOf(e.getMessage()).contains("levels of nesting")
                             ? "it nests more than " + limits.maxNesting() + " levels deep"
-                            : "not a whole ONNX model: it is cut off, damaged, or another kind of file",
+                            : NOT_WHOLE,
                     e);
         }
     }

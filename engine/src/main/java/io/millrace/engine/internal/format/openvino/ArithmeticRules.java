@@ -30,11 +30,10 @@ final class ArithmeticRules {
         }
         rules.one("BitwiseNot", op -> op.add(bitwise(op, "Not"), op.in(0)));
         rules.one("Divide", ArithmeticRules::divide);
-        rules.one("Einsum", op -> op.graph()
-                .node("Einsum", op.ins())
+        rules.one("Einsum", op -> op.node("Einsum", op.ins())
                 .with("equation", op.text("equation", ""))
                 .output());
-        rules.one("FloorMod", op -> broadcast(op, (a, b) -> floorMod(op, a, b)));
+        rules.one("FloorMod", op -> broadcast(op, (a, b) -> op.floorMod(op.type(0), a, b)));
         rules.one("MatMul", ArithmeticRules::matMul);
         rules.one(
                 "Mod",
@@ -42,7 +41,7 @@ final class ArithmeticRules {
                         op, (a, b) -> op.node("Mod", a, b).with("fmod", 1).output()));
         rules.one("NotEqual", op -> op.add("Not", binary(op, "Equal")));
         rules.one("ScaledDotProductAttention", ArithmeticRules::attention);
-        rules.one("Select", op -> broadcast(op, (condition, then) -> select(op, condition, then)));
+        rules.one("Select", op -> broadcast(op, (condition, then) -> op.select(op.type(1), condition, then, op.in(2))));
         rules.one("SquaredDifference", op -> {
             String difference = binary(op, "Sub");
             return op.add("Mul", difference, difference);
@@ -65,20 +64,7 @@ final class ArithmeticRules {
     private static String divide(Operation op) {
         return op.type(0).isFloating() || !op.flag("m_pythondiv", true)
                 ? binary(op, "Div")
-                : broadcast(op, (a, b) -> op.add("Div", op.add("Sub", a, floorMod(op, a, b)), b));
-    }
-
-    private static String floorMod(Operation op, String a, String b) {
-        return op.type(0).isFloating()
-                ? op.add("Sub", a, op.add("Mul", b, op.add("Floor", op.add("Div", a, b))))
-                : op.add("Mod", a, b);
-    }
-
-    /** The runtime cannot choose between booleans. */
-    private static String select(Operation op, String condition, String then) {
-        return op.type(1) == DataType.BOOL
-                ? op.add("Or", op.add("And", condition, then), op.add("And", op.add("Not", condition), op.in(2)))
-                : op.add("Where", condition, then, op.in(2));
+                : broadcast(op, (a, b) -> op.floorDivide(op.type(0), a, b));
     }
 
     private static String matMul(Operation op) {
@@ -94,28 +80,22 @@ final class ArithmeticRules {
     }
 
     private static String transposed(Operation op, int input) {
-        int rank = op.rank(input);
-        return op.transpose(op.in(input), ShapeRules.moving(rank, rank - 1, rank - 2));
+        return op.transposeMatrices(op.in(input), op.rank(input));
     }
 
     /** The inputs are the query, key and value, and then perhaps a mask and a scale. */
     private static String attention(Operation op) {
         op.refuseIf(op.has(5), "a sink");
-        String scale = op.has(4)
-                ? op.in(4)
-                : op.add("Reciprocal", op.add("Sqrt", op.cast(op.lengthOf(op.in(0), -1), DataType.FLOAT32)));
-        String scores = op.add("Mul", op.add("MatMul", op.in(0), transposed(op, 1)), scale);
-        String never = op.scalar(-Float.MAX_VALUE);
+        return op.attention(
+                op.in(0), transposed(op, 1), op.in(2), op.has(4) ? op.in(4) : "", scores -> masked(op, scores));
+    }
+
+    private static String masked(Operation op, String scores) {
         if (op.flag("causal", false)) {
             String square = op.node("Shape", scores).with("start", -2).output();
-            String future =
-                    op.add("Trilu", op.add("Expand", never, square), op.graph().scalar(DataType.INT64, 1));
-            scores = op.add("Add", scores, future);
-        } else if (op.has(3)) {
-            scores = op.type(3) == DataType.BOOL
-                    ? op.add("Where", op.in(3), scores, never)
-                    : op.add("Add", scores, op.in(3));
+            String never = op.add("Expand", op.scalar(-Float.MAX_VALUE), square);
+            return op.add("Add", scores, op.add("Trilu", never, op.index(1)));
         }
-        return op.add("MatMul", op.add("Softmax", scores), op.in(2));
+        return op.has(3) ? op.masked(scores, op.in(3), op.type(3)) : scores;
     }
 }

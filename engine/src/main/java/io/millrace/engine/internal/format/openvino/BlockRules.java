@@ -1,5 +1,7 @@
 package io.millrace.engine.internal.format.openvino;
 
+import io.millrace.engine.internal.format.Axes;
+
 /** Layers that move blocks of elements between the batch, channel and spatial axes. */
 final class BlockRules {
     private BlockRules() {}
@@ -42,7 +44,7 @@ final class BlockRules {
                         op.slice(shape, 0, 0, axis),
                         op.ints(groups, -1),
                         op.slice(shape, 0, axis + 1L, op.rank(0))));
-        return op.add("Reshape", op.transpose(grouped, ShapeRules.moving(op.rank(0) + 1, axis + 1, axis)), shape);
+        return op.add("Reshape", op.transpose(grouped, Axes.moving(op.rank(0) + 1, axis + 1, axis)), shape);
     }
 
     /** One axis at a time, from the last, so that the first axis's block varies slowest in the new batch. */
@@ -59,7 +61,7 @@ final class BlockRules {
                         "Reshape", x, op.concat(0, op.slice(shape, 0, 0, axis), length, op.ints(blocks[axis]), rest));
                 x = op.add(
                         "Reshape",
-                        op.transpose(split, ShapeRules.moving(rank + 1, axis + 1, 0)),
+                        op.transpose(split, Axes.moving(rank + 1, axis + 1, 0)),
                         op.concat(0, op.ints(-1), op.slice(shape, 0, 1, axis), length, rest));
             }
         }
@@ -78,7 +80,7 @@ final class BlockRules {
                 String length = op.add("Mul", op.lengthOf(x, axis), op.ints(blocks[axis]));
                 x = op.add(
                         "Reshape",
-                        op.transpose(split, ShapeRules.moving(rank + 1, 0, axis + 1)),
+                        op.transpose(split, Axes.moving(rank + 1, 0, axis + 1)),
                         op.concat(
                                 0,
                                 op.ints(-1),

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.format.openvino;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.engine.internal.format.Axes;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.TensorSpec;
@@ -19,7 +20,7 @@ final class ControlFlowRules {
         rules.many("If", ControlFlowRules::choose);
         rules.many("Loop", op -> {
             String trips = op.single(0, DataType.INT64);
-            String endless = op.add("Less", trips, op.graph().scalar(DataType.INT64, 0));
+            String endless = op.add("Less", trips, op.index(0));
             return repeat(op, op.add("Where", endless, forever(op), trips), op.single(1, DataType.BOOL));
         });
         rules.many("TensorIterator", op -> {
@@ -107,7 +108,7 @@ final class ControlFlowRules {
                 .toList();
         stacked.forEach(port -> body.output(result(results, inner(port)).name()));
         List<String> made =
-                op.graph().node("Loop", operands).with("body", body.build()).outputs(carried.size() + stacked.size());
+                op.node("Loop", operands).with("body", body.build()).outputs(carried.size() + stacked.size());
         return outputs(ports).stream()
                 .map(port -> stacked.contains(port)
                         ? unstacked(
@@ -136,15 +137,15 @@ final class ControlFlowRules {
     /** From the results of all turns along a new first axis: the last, or all of them joined along the port's axis. */
     private static String unstacked(Operation op, Element port, String stack, Value result) {
         if (!isSliced(port)) {
-            return op.add("Gather", stack, op.graph().scalar(DataType.INT64, -1));
+            return op.add("Gather", stack, op.index(-1));
         }
         int rank = result.spec().rank();
         int axis = (int) Math.floorMod(axis(port), (long) rank);
-        String ordered = port.integer("stride", 1) > 0 ? stack : IndexingRules.reversed(op, stack, 0);
+        String ordered = port.integer("stride", 1) > 0 ? stack : op.reversed(stack, 0);
         String shape = op.add("Shape", stack);
         return op.add(
                 "Reshape",
-                op.transpose(ordered, ShapeRules.moving(rank + 1, 0, axis)),
+                op.transpose(ordered, Axes.moving(rank + 1, 0, axis)),
                 op.concat(0, op.slice(shape, 0, 1, axis + 1L), op.ints(-1), op.slice(shape, 0, axis + 2L, rank + 1L)));
     }
 
@@ -155,7 +156,7 @@ final class ControlFlowRules {
     }
 
     private static String forever(Operation op) {
-        return op.graph().scalar(DataType.INT64, Double.POSITIVE_INFINITY);
+        return op.index(Long.MAX_VALUE);
     }
 
     /** The entries for the layer's outputs, in their order. */

@@ -60,7 +60,7 @@ final class ConvolutionRules {
     }
 
     private static long fullLength(Operation op, Window window, int axis) {
-        return (op.length(0, axis + 2) - 1) * window.strides[axis] + window.reach(axis);
+        return (op.length(0, axis + 2) - 1) * window.strides[axis] + window.sliding.reach(axis);
     }
 
     private static Window window(Operation op) {

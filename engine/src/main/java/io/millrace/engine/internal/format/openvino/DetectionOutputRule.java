@@ -146,7 +146,7 @@ final class DetectionOutputRule {
     private String rows(String scores, String boxes) {
         String column = op.unsqueeze(scores, -1);
         String shape = op.add("Shape", column);
-        String pictures = op.cast(numbers(op.reshape(op.lengthOf(op.in(0), 0))), DataType.FLOAT32);
+        String pictures = op.cast(op.count(op.reshape(op.lengthOf(op.in(0), 0))), DataType.FLOAT32);
         String labels = op.add(
                 "Sub",
                 op.cast(classNumbers(), DataType.FLOAT32),
@@ -161,12 +161,7 @@ final class DetectionOutputRule {
     }
 
     private String classNumbers() {
-        return numbers(op.graph().scalar(DataType.INT64, (double) classes));
-    }
-
-    private String numbers(String count) {
-        return op.add(
-                "Range", op.graph().scalar(DataType.INT64, 0), count, op.graph().scalar(DataType.INT64, 1));
+        return op.count(op.index(classes));
     }
 
     private String clipped(String boxes, String flag) {

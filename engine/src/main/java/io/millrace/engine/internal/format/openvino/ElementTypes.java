@@ -1,6 +1,5 @@
 package io.millrace.engine.internal.format.openvino;
 
-import io.millrace.engine.internal.format.ComputedType;
 import io.millrace.engine.tensor.DataType;
 import java.util.Locale;
 
@@ -28,10 +27,5 @@ final class ElementTypes {
             case "boolean", "bool" -> DataType.BOOL;
             default -> DataType.UNDEFINED;
         };
-    }
-
-    /** The type that a model's input or output has for its user. */
-    static DataType exposed(DataType stored) {
-        return stored.isFloating() || stored.bits() < Byte.SIZE ? ComputedType.of(stored) : stored;
     }
 }

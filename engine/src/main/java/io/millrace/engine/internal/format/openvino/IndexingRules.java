@@ -1,12 +1,11 @@
 package io.millrace.engine.internal.format.openvino;
 
+import io.millrace.engine.internal.format.Axes;
 import io.millrace.engine.internal.format.StridedSlice;
-import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.tensor.DataType;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Layers that read or write elements by their positions. */
@@ -20,6 +19,7 @@ final class IndexingRules {
                 .output());
         rules.one("GatherND", IndexingRules::gatherNd);
         rules.one("OneHot", IndexingRules::oneHot);
+        rules.one("Reverse", IndexingRules::reverse);
         rules.one("ReverseSequence", IndexingRules::reverseSequence);
         rules.one("Roll", IndexingRules::roll);
         rules.one("ScatterElementsUpdate", IndexingRules::scatterElements);
@@ -34,10 +34,6 @@ final class IndexingRules {
         rules.one("StridedSlice", IndexingRules::stridedSlice);
     }
 
-    static String reversed(Operation op, String x, long axis) {
-        return op.add("Slice", x, op.ints(-1), op.ints(Long.MIN_VALUE), op.ints(axis), op.ints(-1));
-    }
-
     private static String indices(Operation op) {
         return op.in(1, DataType.INT64);
     }
@@ -45,25 +41,10 @@ final class IndexingRules {
     private static String gather(Operation op) {
         long stated = op.integer("batch_dims", 0);
         if (stated == 0) {
-            return op.node("Gather", op.in(0), indices(op))
-                    .with("axis", op.constant(2).getLong(0))
-                    .output();
+            return op.gather(op.in(0), indices(op), op.constant(2).getLong(0));
         }
         int batch = (int) (stated < 0 ? stated + op.rank(1) : stated);
-        int axis = (int) op.axes(2)[0];
-        String gathered = op.node(
-                        "GatherND",
-                        op.transpose(op.in(0), ShapeRules.moving(op.rank(0), axis, batch)),
-                        op.unsqueeze(indices(op), -1))
-                .with("batch_dims", batch)
-                .output();
-        // The axes of the indices go back to where the gathered axis was.
-        int added = op.rank(1) - batch;
-        return op.transpose(
-                gathered,
-                LongStream.range(0, op.output().rank())
-                        .map(i -> i < batch || i >= axis + added ? i : i < axis ? i + added : i - axis + batch)
-                        .toArray());
+        return op.gather(op.in(0), op.rank(0), indices(op), op.rank(1), (int) op.axes(2)[0], batch);
     }
 
     private static String gatherNd(Operation op) {
@@ -77,36 +58,30 @@ final class IndexingRules {
     }
 
     private static String oneHot(Operation op) {
-        op.choice("negative_indices_mode", "ignore_negative");
         int rank = op.output().rank();
-        int axis = (int) Math.floorMod(op.integer("axis"), (long) rank);
-        GraphBuilder graph = op.graph();
-        String classes = op.add(
-                "Range",
-                graph.scalar(DataType.INT64, 0),
-                op.single(1, DataType.INT64),
-                graph.scalar(DataType.INT64, 1));
-        String hot = op.add(
-                "Equal",
-                op.unsqueeze(op.in(0, DataType.INT64), axis),
-                op.unsqueeze(classes, LongStream.range(1, rank - (long) axis).toArray()));
-        return op.add("Where", hot, op.in(2), op.in(3));
+        String classes = op.single(1, DataType.INT64);
+        String indices = op.in(0, DataType.INT64);
+        if (op.choice("negative_indices_mode", "ignore_negative", "normalize").equals("normalize")) {
+            indices = op.add("Where", op.add("Less", indices, op.index(0)), op.add("Add", indices, classes), indices);
+        }
+        String hot = op.oneHot(indices, classes, Math.floorMod(op.integer("axis"), rank), rank);
+        return op.select(op.type(2), hot, op.in(2), op.in(3));
     }
 
-    /** ONNX wants the batch and the time as the first two axes. */
+    /** The axes are listed, or marked in a mask. */
+    private static String reverse(Operation op) {
+        long[] axes = op.choice("mode", "index", "mask").equals("index")
+                ? op.axes(1)
+                : LongStream.range(0, op.rank(0))
+                        .filter(axis -> op.constant(1).getLong((int) axis) != 0)
+                        .toArray();
+        return op.reversed(op.in(0), axes);
+    }
+
     private static String reverseSequence(Operation op) {
         int batch = op.axis(0, op.integer("batch_axis", 0));
         int time = op.axis(0, op.integer("seq_axis", 1));
-        long[] order = LongStream.concat(LongStream.of(batch, time), LongStream.range(0, op.rank(0)))
-                .distinct()
-                .toArray();
-        long[] back = new long[order.length];
-        IntStream.range(0, order.length).forEach(i -> back[(int) order[i]] = i);
-        String reversed = op.node("ReverseSequence", op.transpose(op.in(0), order), indices(op))
-                .with("batch_axis", 0)
-                .with("time_axis", 1)
-                .output();
-        return op.transpose(reversed, back);
+        return op.reversedSequences(op.in(0), op.rank(0), indices(op), batch, time);
     }
 
     private static String roll(Operation op) {
@@ -148,13 +123,13 @@ final class IndexingRules {
                 "Reshape",
                 op.in(2),
                 op.concat(0, op.slice(shape, 0, 0, axis), op.ints(-1), op.slice(shape, 0, axis + 1L, rank)));
-        long[] first = ShapeRules.moving(rank, axis, 0);
+        int[] first = Axes.moving(rank, axis, 0);
         String updated = op.add(
                 "ScatterND",
                 op.transpose(op.in(0), first),
                 op.reshape(indices(op), -1, 1),
                 op.transpose(updates, first));
-        return op.transpose(updated, ShapeRules.moving(rank, 0, axis));
+        return op.transpose(updated, Axes.moving(rank, 0, axis));
     }
 
     private static String stridedSlice(Operation op) {

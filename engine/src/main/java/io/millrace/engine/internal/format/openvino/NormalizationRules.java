@@ -26,8 +26,7 @@ final class NormalizationRules {
     private static String batch(Operation op) {
         List<String> inputs = new ArrayList<>(op.ins());
         inputs.add(0, inputs.remove(op.rank(0) == 1 ? 2 : 0));
-        return op.graph()
-                .node("BatchNormalization", inputs)
+        return op.node("BatchNormalization", inputs)
                 .with("epsilon", op.real("epsilon"))
                 .output();
     }

@@ -1,5 +1,7 @@
 package io.millrace.engine.internal.format.openvino;
 
+import io.millrace.engine.internal.format.Idioms;
+import io.millrace.engine.internal.format.Refusal;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
@@ -12,27 +14,24 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** All that a rule sees: one layer with its attributes and inputs, and the graph that is being written. */
-final class Operation {
+final class Operation extends Idioms {
     private final Layer layer;
     private final List<Value> inputs;
     private final List<Value> outputs;
-    private final GraphBuilder graph;
+
     private final Translation translation;
 
     Operation(Layer layer, List<Value> inputs, List<Value> outputs, GraphBuilder graph, Translation translation) {
+        super(graph);
         this.layer = layer;
         this.inputs = inputs;
         this.outputs = outputs;
-        this.graph = graph;
+
         this.translation = translation;
     }
 
     Layer layer() {
         return layer;
-    }
-
-    GraphBuilder graph() {
-        return graph;
     }
 
     Translation translation() {
@@ -101,13 +100,6 @@ final class Operation {
     /** For a rule to throw when it cannot take an attribute's value. */
     Refusal refuse(String key) {
         return new Refusal(key + " '" + text(key, "") + "'");
-    }
-
-    /** Refuses the layer, as one "with" the feature, if it has that. */
-    void refuseIf(boolean present, String feature) {
-        if (present) {
-            throw new Refusal(feature);
-        }
     }
 
     // Inputs and outputs
@@ -200,55 +192,8 @@ final class Operation {
         return outputs.get(0).spec();
     }
 
-    // Writing
-
-    String add(String op, String... operands) {
-        return graph.add(op, operands);
-    }
-
-    GraphBuilder.Draft node(String op, String... operands) {
-        return graph.node(op, operands);
-    }
-
-    String ints(long... values) {
-        return graph.ints(values);
-    }
-
     String scalar(double value) {
-        return graph.scalar(value);
-    }
-
-    String cast(String value, DataType type) {
-        return node("Cast", value).with("to", type).output();
-    }
-
-    /** A length of 0 is kept from the value, and one of -1 is what remains. A constant is not copied. */
-    String reshape(String value, long... shape) {
-        return graph.constantOf(value)
-                .filter(tensor -> Arrays.stream(shape).allMatch(length -> length > 0))
-                .map(tensor -> graph.constant(tensor.reshape(shape)))
-                .orElseGet(() -> add("Reshape", value, ints(shape)));
-    }
-
-    String transpose(String value, long... order) {
-        return node("Transpose", value).with("perm", order).output();
-    }
-
-    String unsqueeze(String value, long... axes) {
-        return axes.length == 0 ? value : add("Unsqueeze", value, ints(axes));
-    }
-
-    String concat(long axis, String... parts) {
-        return node("Concat", parts).with("axis", axis).output();
-    }
-
-    String slice(String value, long axis, long from, long to) {
-        return add("Slice", value, ints(from), ints(to), ints(axis));
-    }
-
-    /** The length of one axis of a value, as a vector of one element. */
-    String lengthOf(String value, long axis) {
-        return add("Gather", add("Shape", value), ints(axis));
+        return graph().scalar(value);
     }
 
     private String required(String key) {

@@ -7,6 +7,8 @@ import java.util.List;
 
 /** Maxima and means over windows. */
 final class PoolingRules {
+    private static final int MAX_WINDOWS = 1024;
+
     private PoolingRules() {}
 
     static void addTo(Rules rules) {
@@ -82,7 +84,7 @@ final class PoolingRules {
         long[] pads = window.statedPads();
         for (int i = 0; i < window.axes && !rounding.equals("floor"); i++) {
             long end = pads[window.axes + i] + window.strides[i] - 1;
-            pads[window.axes + i] = rounding.equals("ceil") ? end : Math.min(end, window.reach(i) - 1);
+            pads[window.axes + i] = rounding.equals("ceil") ? end : Math.min(end, window.sliding.reach(i) - 1);
         }
         return pads;
     }
@@ -95,16 +97,23 @@ final class PoolingRules {
         }
         String pooled = op.in(0);
         for (int axis = 2; axis < op.rank(0); axis++) {
-            long length = op.length(0, axis);
             long count = counts[axis - 2];
-            op.refuseIf(count > 1024, "more than 1024 windows on an axis");
-            List<String> parts = new ArrayList<>();
-            for (long i = 0; i < count && count != length; i++) {
-                String part = op.slice(pooled, axis, i * length / count, ((i + 1) * length + count - 1) / count);
-                parts.add(op.add(reduction, part, op.ints(axis)));
-            }
-            pooled = count == length ? pooled : op.concat(axis, parts.toArray(String[]::new));
+            pooled = count == op.shape(0)[axis] ? pooled : windows(op, reduction, pooled, axis, count);
         }
         return pooled;
+    }
+
+    private static String windows(Operation op, String reduction, String x, int axis, long count) {
+        op.refuseIf(count > MAX_WINDOWS, "more than " + MAX_WINDOWS + " windows on an axis");
+        String length = op.shape(0)[axis] < 0 ? op.lengthOf(op.in(0), axis) : op.ints(op.shape(0)[axis]);
+
+        List<String> parts = new ArrayList<>();
+        for (long i = 0; i < count; i++) {
+            String from = op.add("Div", op.add("Mul", length, op.ints(i)), op.ints(count));
+            String end = op.add("Add", op.add("Mul", length, op.ints(i + 1)), op.ints(count - 1));
+            String part = op.add("Slice", x, from, op.add("Div", end, op.ints(count)), op.ints(axis));
+            parts.add(op.add(reduction, part, op.ints(axis)));
+        }
+        return op.concat(axis, parts);
     }
 }

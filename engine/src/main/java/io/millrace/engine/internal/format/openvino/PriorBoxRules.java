@@ -162,7 +162,7 @@ final class PriorBoxRules {
     }
 
     private static String positions(Operation op, int axis) {
-        String count = op.add("Gather", op.in(0, DataType.FLOAT32), op.graph().scalar(DataType.INT64, axis));
+        String count = op.add("Gather", op.in(0, DataType.FLOAT32), op.index(axis));
         return op.add("Range", op.scalar(0), count, op.scalar(1));
     }
 

@@ -43,10 +43,7 @@ final class RecurrentRules {
                 inputs.subList(1, 1 + kind.states),
                 "",
                 inputs.subList(1 + kind.states, inputs.size()));
-        return outputs.stream()
-                .skip(1)
-                .map(state -> op.add("Squeeze", state, op.ints(0)))
-                .toList();
+        return outputs.stream().skip(1).map(state -> op.squeeze(state, 0)).toList();
     }
 
     /** As a cell, with the sequences' lengths after the states. The batch comes first here, and second in ONNX. */
@@ -83,8 +80,7 @@ final class RecurrentRules {
                 bias(op, kind, weights.get(2)),
                 lengths));
         inputs.addAll(states);
-        GraphBuilder.Draft node = op.graph()
-                .node(kind.onnx, inputs)
+        GraphBuilder.Draft node = op.node(kind.onnx, inputs)
                 .with("hidden_size", op.integer("hidden_size"))
                 .with("direction", direction)
                 .with("activations", activations(op, kind, direction.equals("bidirectional") ? 2 : 1));
@@ -106,7 +102,7 @@ final class RecurrentRules {
                 1,
                 kind.gates.stream()
                         .map(gate -> op.slice(weights, 1, gate * size, (gate + 1) * size))
-                        .toArray(String[]::new));
+                        .toList());
     }
 
     /** ONNX has a bias for the state too. OpenVINO has summed the two, but for a GRU's that its reset gate scales. */

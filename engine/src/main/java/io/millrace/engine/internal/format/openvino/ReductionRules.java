@@ -13,10 +13,7 @@ final class ReductionRules {
                 .forEach(type -> rules.one(type, op -> reduce(op, type, op.in(0))));
         rules.one("ReduceLogicalAnd", op -> logical(op, "ReduceMin"));
         rules.one("ReduceLogicalOr", op -> logical(op, "ReduceMax"));
-        rules.one("CumSum", op -> op.node(
-                        "CumSum",
-                        op.in(0),
-                        op.has(1) ? op.single(1, DataType.INT64) : op.graph().scalar(DataType.INT64, 0))
+        rules.one("CumSum", op -> op.node("CumSum", op.in(0), op.has(1) ? op.single(1, DataType.INT64) : op.index(0))
                 .with("exclusive", op.flag("exclusive", false))
                 .with("reverse", op.flag("reverse", false))
                 .output());

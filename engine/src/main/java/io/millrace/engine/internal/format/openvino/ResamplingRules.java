@@ -48,7 +48,7 @@ final class ResamplingRules {
                                 || (rank >= 4
                                         && (changes(op, axes, (int) order[0]) || changes(op, axes, (int) order[1])))),
                 "mode '" + mode + "' along axes " + Arrays.toString(axes) + " of " + rank);
-        x = channelsLast ? op.transpose(x, order) : x;
+        x = channelsLast ? op.transpose(x, 0, 3, 1, 2) : x;
 
         boolean byScales = op.opset() > 1
                 && op.choice("shape_calculation_mode", "sizes", "scales").equals("scales");

@@ -37,6 +37,7 @@ final class Rules {
         ResamplingRules.addTo(this);
         ShapeRules.addTo(this);
 
+        SpectrumRules.addTo(this);
         TypeRules.addTo(this);
     }
 

@@ -3,7 +3,6 @@ package io.millrace.engine.internal.format.openvino;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +14,8 @@ final class ShapeRules {
 
     static void addTo(Rules rules) {
         rules.one("Broadcast", ShapeRules::broadcast);
-        rules.one("Concat", op -> op.concat(op.integer("axis"), op.ins().toArray(String[]::new)));
+        rules.one("Concat", op -> op.concat(op.integer("axis"), op.ins()));
+        rules.one("Eye", ShapeRules::eye);
         rules.one("Pad", ShapeRules::pad);
         rules.one("Range", op -> {
             DataType type = op.output().type();
@@ -33,16 +33,11 @@ final class ShapeRules {
                 "Transpose",
                 op -> op.constant(1).count() == 0
                         ? op.add("Transpose", op.in(0))
-                        : op.transpose(op.in(0), op.constant(1).longs()));
+                        : op.node("Transpose", op.in(0))
+                                .with("perm", op.constant(1).longs())
+                                .output());
         rules.one("Unsqueeze", op -> op.add("Unsqueeze", op.in(0), op.vector(1)));
         rules.many("VariadicSplit", ShapeRules::variadicSplit);
-    }
-
-    /** The order of axes in which one has moved to another place. */
-    static long[] moving(int rank, int from, int to) {
-        List<Long> order = new ArrayList<>(LongStream.range(0, rank).boxed().toList());
-        order.add(to, order.remove(from));
-        return order.stream().mapToLong(Long::longValue).toArray();
     }
 
     private static String reshape(Operation op) {
@@ -71,7 +66,7 @@ final class ShapeRules {
                 .filter(axis -> shape.length == 0 || Math.abs(shape[op.axis(0, axis)]) == 1)
                 .toArray();
         boolean scalar = shape.length == 0 && op.isConstant(0);
-        return axes.length == 0 || scalar ? op.in(0) : op.add("Squeeze", op.in(0), op.ints(axes));
+        return scalar ? op.in(0) : op.squeeze(op.in(0), axes);
     }
 
     private static String broadcast(Operation op) {
@@ -83,6 +78,15 @@ final class ShapeRules {
                 .filter(axis -> !kept.contains(axis))
                 .toArray();
         return op.add("Expand", op.unsqueeze(op.in(0), inserted), op.vector(1));
+    }
+
+    /** The inputs are the numbers of rows and columns, the diagonal, and perhaps the shape of a batch. */
+    private static String eye(Operation op) {
+        String rows = op.unsqueeze(op.count(op.single(0, DataType.INT64)), 1);
+        String columns = op.count(op.single(1, DataType.INT64));
+        String ones = op.add("Equal", op.add("Sub", columns, rows), op.single(2, DataType.INT64));
+        String matrix = op.cast(ones, op.output().type());
+        return op.has(3) ? op.add("Expand", matrix, op.concat(0, op.vector(3), op.ints(1, 1))) : matrix;
     }
 
     /** The shorter of the shape and the repeats gets leading ones. */
@@ -134,8 +138,8 @@ final class ShapeRules {
         for (int axis = 0; axis < before.length; axis++) {
             op.refuseIf(before[axis] < 0 || after[axis] < 0, "negative symmetric padding");
             if (before[axis] + after[axis] > 0) {
-                String head = IndexingRules.reversed(op, op.slice(x, axis, 0, before[axis]), axis);
-                String tail = op.slice(IndexingRules.reversed(op, x, axis), axis, 0, after[axis]);
+                String head = op.reversed(op.slice(x, axis, 0, before[axis]), axis);
+                String tail = op.slice(op.reversed(x, axis), axis, 0, after[axis]);
                 x = op.concat(axis, head, x, tail);
             }
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.engine.Limits;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.format.ComputedType;
+import io.millrace.engine.internal.format.Refusal;
 import io.millrace.engine.internal.format.Unsupported;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
@@ -182,7 +183,7 @@ final class Translation {
             throw new ModelException("two inputs are named '" + port.name() + "'");
         }
         long[] shape = layer.data().attributes().containsKey("shape") ? layer.shape() : port.shape();
-        DataType type = ElementTypes.exposed(port.type());
+        DataType type = ComputedType.exposed(port.type());
         String name = root.scope(layer.name()).input(TensorSpec.of(port.name(), type, shape));
         return Value.of(
                 cast(name, type, ComputedType.of(type)),
@@ -193,7 +194,7 @@ final class Translation {
     private void output(Layer result, Value value, Map<String, String> names) {
         String wanted = outputName(result, value.declared().name());
         String name = boundary.add(wanted) ? wanted : root.freshName(wanted);
-        DataType type = ElementTypes.exposed(value.declared().type());
+        DataType type = ComputedType.exposed(value.declared().type());
         String source = cast(value.name(), value.spec().type(), type);
         if (names.containsKey(source)
                 || boundary.contains(source)
@@ -212,7 +213,7 @@ final class Translation {
     }
 
     private String cast(String value, DataType from, DataType to) {
-        return from == to ? value : root.node("Cast", value).with("to", to).output();
+        return from == to ? value : root.cast(value, to);
     }
 
     /** Rules trust the declared shapes, so these must be the true ones; and nothing huge may be folded. */

@@ -1,9 +1,9 @@
 package io.millrace.engine.internal.format.openvino;
 
-import io.millrace.engine.internal.format.SamePadding;
+import io.millrace.engine.internal.format.Refusal;
+import io.millrace.engine.internal.format.Sliding;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
@@ -20,6 +20,8 @@ final class Window {
     /** The input's spatial lengths, with -1 for a free one. */
     final long[] lengths;
 
+    final Sliding sliding;
+
     private final Operation op;
 
     Window(Operation op, long[] kernel) {
@@ -29,6 +31,7 @@ final class Window {
         this.strides = op.integers("strides", axes, 1);
         this.dilations = op.integers("dilations", axes, 1);
         this.lengths = Arrays.copyOfRange(op.shape(0), 2, op.rank(0));
+        this.sliding = new Sliding(lengths, kernel, strides, dilations);
         if (lengths.length != axes || any(i -> kernel[i] < 1 || strides[i] < 1 || dilations[i] < 1)) {
             throw new IllegalArgumentException("its kernel, strides or dilations do not fit its input");
         }
@@ -42,18 +45,9 @@ final class Window {
         return autoPad().startsWith("same");
     }
 
-    /** The span of the dilated kernel. */
-    long reach(int axis) {
-        return (kernel[axis] - 1) * dilations[axis] + 1;
-    }
-
     /** The padding before each axis and then after each. Empty where it depends on a free length. */
     Optional<long[]> pads() {
-        return padsToSame() ? same().explicit(autoPad().equals("same_upper")) : Optional.of(statedPads());
-    }
-
-    private SamePadding same() {
-        return new SamePadding(lengths, kernel, strides, dilations);
+        return padsToSame() ? sliding.samePads(autoPad().equals("same_upper")) : Optional.of(statedPads());
     }
 
     /** The padding in the attributes, which counts only where {@code auto_pad} is off. */
@@ -66,12 +60,10 @@ final class Window {
     /** Begins a node that has this window, with its padding. */
     GraphBuilder.Draft node(String onnx, String... operands) {
         GraphBuilder.Draft node = unpadded(onnx, operands);
-        Optional<long[]> pads = pads();
-        op.refuseIf(
-                pads.isEmpty() && !same().suitsAutoPad(), "auto_pad on a free length, and a dilated or short kernel");
-        return pads.isPresent()
-                ? node.with("pads", pads.get())
-                : node.with("auto_pad", autoPad().toUpperCase(Locale.ROOT));
+        return padsToSame()
+                ? node.with(sliding.samePadding(autoPad().equals("same_upper"))
+                        .orElseThrow(() -> new Refusal(Sliding.NO_SAME_PADDING)))
+                : node.with("pads", statedPads());
     }
 
     GraphBuilder.Draft unpadded(String onnx, String... operands) {

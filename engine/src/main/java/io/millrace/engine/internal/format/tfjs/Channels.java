@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.tfjs;
 
+import io.millrace.engine.internal.format.Axes;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -16,11 +17,7 @@ record Channels(boolean last, int rank) {
 
     /** The reverse of {@link #first}. */
     Value restored(Value y) {
-        return last
-                ? y.transposed(IntStream.range(0, rank)
-                        .map(i -> i == 0 ? 0 : i == rank - 1 ? 1 : i + 1)
-                        .toArray())
-                : y;
+        return last ? y.transposed(Axes.moving(rank, 1, rank - 1)) : y;
     }
 
     /** The spatial ones among values that are given for every axis. */

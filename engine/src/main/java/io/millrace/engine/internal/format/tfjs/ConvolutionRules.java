@@ -90,7 +90,7 @@ final class ConvolutionRules {
         Value full = g.map(
                 "Add",
                 g.map("Mul", g.apply("Sub", g.pick(g.shape(x), 2, 3), 1), Value.ints(window.strides())),
-                Value.ints(window.extent(0), window.extent(1)));
+                Value.ints(window.sliding(x).reach(0), window.sliding(x).reach(1)));
         Value excess = g.map("Sub", full, size);
         Value before = window.isSame() ? g.apply("Div", g.apply("Max", excess, 0), 2) : Value.ints(window.given(0));
         Value after = g.map("Sub", excess, before);

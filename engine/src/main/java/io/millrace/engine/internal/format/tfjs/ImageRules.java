@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.tfjs;
 
+import io.millrace.engine.internal.format.Axes;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.util.ArrayList;
@@ -119,10 +120,7 @@ final class ImageRules {
             List<Value> split = new ArrayList<>(shape);
             split.add(axis + 1, block);
             shape.set(0, g.map("Mul", shape.get(0), block));
-            int from = axis + 1;
-            int[] order = IntStream.rangeClosed(0, y.rank())
-                    .map(i -> i == 0 ? from : i <= from ? i - 1 : i)
-                    .toArray();
+            int[] order = Axes.moving(y.rank() + 1, axis + 1, 0);
             y = g.reshape(g.reshape(y, g.vector(split)).transposed(order), g.vector(shape));
         }
         return y;
@@ -156,10 +154,7 @@ final class ImageRules {
             List<Value> split = new ArrayList<>(shape);
             split.add(0, block);
             shape.set(axis, g.map("Mul", shape.get(axis), block));
-            int to = axis + 1;
-            int[] order = IntStream.rangeClosed(0, y.rank())
-                    .map(i -> i == to ? 0 : i < to ? i + 1 : i)
-                    .toArray();
+            int[] order = Axes.moving(y.rank() + 1, 0, axis + 1);
             y = g.reshape(g.reshape(y, g.vector(split)).transposed(order), g.vector(shape));
         }
         return y;

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.format.tfjs;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.engine.internal.format.Axes;
 import io.millrace.engine.internal.format.StridedSlice;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
@@ -123,18 +124,11 @@ final class IndexRules {
         int batch = Math.toIntExact(given < 0 ? given + indices.rank() : given);
         int axis = x.axis(c.constant(2));
         // GatherND takes the axis just after the batch axes, and leaves the indices' own axes there.
-        Value near = x.transposed(moved(x.rank(), batch, axis, 1));
+        Value near = x.transposed(Axes.moving(x.rank(), axis, batch));
         Value y = g.node("GatherND", near, g.unsqueeze(indices, -1))
                 .with("batch_dims", batch)
                 .value();
-        return y.transposed(moved(y.rank(), batch, indices.rank(), axis - batch));
-    }
-
-    /** The order of axes in which {@code count} of them have moved forward from {@code from} to {@code to}. */
-    private static int[] moved(int rank, int to, int from, int count) {
-        return IntStream.range(0, rank)
-                .map(i -> i < to || i >= from + count ? i : i < to + count ? i - to + from : i - count)
-                .toArray();
+        return y.transposed(Axes.moving(y.rank(), batch, axis, indices.rank() - batch));
     }
 
     private static Value sparseToDense(Ops g, Call c) {

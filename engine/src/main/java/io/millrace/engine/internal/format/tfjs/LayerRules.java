@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.tfjs;
 
+import io.millrace.engine.internal.format.Axes;
 import java.util.stream.IntStream;
 
 /** Matrix products and normalisation. */
@@ -32,13 +33,7 @@ final class LayerRules {
     }
 
     private static Value flipped(Value x, boolean flip) {
-        if (!flip) {
-            return x;
-        }
-        int rank = x.rank();
-        return x.transposed(IntStream.range(0, rank)
-                .map(i -> i < rank - 2 ? i : 2 * rank - 3 - i)
-                .toArray());
+        return flip ? x.transposed(Axes.moving(x.rank(), x.rank() - 1, x.rank() - 2)) : x;
     }
 
     private static Value batchNorm(Ops g, Call c) {

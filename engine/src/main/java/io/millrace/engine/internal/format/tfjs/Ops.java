@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import io.millrace.engine.ModelException;
+import io.millrace.engine.internal.format.Axes;
 import io.millrace.engine.tensor.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -278,11 +279,7 @@ record Ops(Emitter emitter) {
     }
 
     private static Value storedAs(Value x, Value leader) {
-        return leader.isPlain()
-                ? x
-                : x.transposed(LongStream.of(leader.axesAsStored())
-                        .mapToInt(Math::toIntExact)
-                        .toArray());
+        return leader.isPlain() ? x : x.transposed(Axes.inverse(leader.order()));
     }
 
     /** The view of a stored result that has lost some of the axes of {@code x}. */

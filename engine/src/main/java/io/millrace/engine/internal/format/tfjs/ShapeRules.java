@@ -1,10 +1,10 @@
 package io.millrace.engine.internal.format.tfjs;
 
+import io.millrace.engine.internal.format.Axes;
 import io.millrace.engine.tensor.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Operators that make, measure, reshape, join and pad tensors. */
@@ -89,9 +89,7 @@ final class ShapeRules {
         Value hot = g.map("Equal", g.unsqueeze(c.input(0), -1), g.count(c.input(1)));
         Value y = g.select(hot, c.input(2), c.input(3));
         int axis = y.axis(c.attributes().integer("axis", -1));
-        return y.transposed(IntStream.range(0, y.rank())
-                .map(i -> i < axis ? i : i == axis ? y.rank() - 1 : i - 1)
-                .toArray());
+        return y.transposed(Axes.moving(y.rank(), y.rank() - 1, axis));
     }
 
     private static Value tile(Ops g, Call c) {

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import io.millrace.engine.ModelException;
+import io.millrace.engine.internal.format.Axes;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -136,11 +137,7 @@ final class Value implements Operand {
 
     /** The axis at each stored position. */
     long[] axesAsStored() {
-        long[] axes = new long[order.length];
-        for (int i = 0; i < order.length; i++) {
-            axes[order[i]] = i;
-        }
-        return axes;
+        return Arrays.stream(Axes.inverse(order)).asLongStream().toArray();
     }
 
     boolean isPlain() {

@@ -1,8 +1,9 @@
 package io.millrace.engine.internal.format.tfjs;
 
-import io.millrace.engine.internal.format.SamePadding;
+import io.millrace.engine.ModelException;
+import io.millrace.engine.internal.format.Sliding;
 import java.util.Arrays;
-import java.util.Optional;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -63,10 +64,6 @@ final class Window {
         return padding().equals("SAME");
     }
 
-    long extent(int axis) {
-        return (kernel[axis] - 1) * dilations[axis] + 1;
-    }
-
     /** The explicit widths before (side 0) or after (side 1) each spatial axis. */
     long[] given(int side) {
         long[] pairs = call.attributes().integers("explicit_paddings", new long[2 * channels.rank()]);
@@ -87,14 +84,17 @@ final class Window {
                             LongStream.concat(LongStream.of(given(0)), LongStream.of(given(1)))
                                     .toArray());
         }
+        Map.Entry<String, Object> padding = sliding(x)
+                .samePadding(true)
+                .orElseThrow(() -> new ModelException("not supported: " + Sliding.NO_SAME_PADDING));
+        return on(node).with(padding.getKey(), padding.getValue());
+    }
+
+    /** This window over an input that has its channels first. */
+    Sliding sliding(Value x) {
         long[] lengths =
                 LongStream.range(0, kernel.length).map(i -> x.length(i + 2)).toArray();
-        SamePadding same = new SamePadding(lengths, kernel, strides, dilations);
-        Optional<long[]> pads = same.explicit(true);
-        call.require(
-                pads.isPresent() || same.suitsAutoPad(),
-                "SAME padding over a free length, with a stride and a kernel that is dilated or shorter");
-        return pads.isPresent() ? on(node).with("pads", pads.get()) : on(node).with("auto_pad", "SAME_UPPER");
+        return new Sliding(lengths, kernel, strides, dilations);
     }
 
     private String padding() {
