@@ -21,6 +21,13 @@ record Block(List<TensorSpec> inputs, List<Operation> operations, List<String> o
         }
     }
 
+    /** Whether an operation of this type is in the block, at any depth. */
+    boolean contains(String type) {
+        return operations.stream()
+                .anyMatch(operation -> operation.type().equals(type)
+                        || operation.blocks().stream().anyMatch(block -> block.contains(type)));
+    }
+
     /** What an argument is bound to. */
     sealed interface Operand {}
 

@@ -187,12 +187,12 @@ final class Call extends Idioms {
     }
 
     /** Translates one of the operation's blocks into a graph, and gives its results. */
-    List<TensorSpec> block(int index, GraphBuilder into, List<TensorSpec> arguments) {
-        return translator.inner(into).translate(operation.blocks().get(index), arguments);
+    List<TensorSpec> translate(int index, GraphBuilder into, List<TensorSpec> arguments) {
+        return translator.inner(into).translate(block(index), arguments);
     }
 
-    List<TensorSpec> blockInputs(int index) {
-        return operation.blocks().get(index).inputs();
+    Block block(int index) {
+        return operation.blocks().get(index);
     }
 
     ModelException malformed(String problem) {

@@ -29,21 +29,25 @@ final class ControlRules {
 
     private static Graph arm(Call c, int index) {
         GraphBuilder arm = c.graph().subgraph();
-        c.block(index, arm, List.of()).forEach(result -> arm.output(result.name()));
+        c.translate(index, arm, List.of()).forEach(result -> arm.output(result.name()));
         return arm.build();
     }
 
-    /** ONNX's loop takes its first condition from outside and each later one from the body, so it is written twice. */
+    /**
+     * ONNX's loop takes its first condition from outside and each later one from the body, so it is written twice. Loops
+     * inside conditions would double that at each level.
+     */
     private static List<String> loop(Call c) {
+        c.refuseIf(c.block(0).contains("while_loop"), "a loop in its condition");
         GraphBuilder body = c.graph().subgraph();
         body.input(TensorSpec.of(body.freshName("loop/turn"), DataType.INT64));
         body.input(TensorSpec.of(body.freshName("loop/going"), DataType.BOOL));
-        List<TensorSpec> carried = c.blockInputs(1).stream()
+        List<TensorSpec> carried = c.block(1).inputs().stream()
                 .map(input ->
                         new TensorSpec(body.freshName("loop/carried"), ComputedType.of(input.type()), input.axes()))
                 .toList();
         carried.forEach(body::input);
-        List<TensorSpec> next = c.block(1, body, carried);
+        List<TensorSpec> next = c.translate(1, body, carried);
         body.output(condition(c, body, next));
         next.forEach(result -> body.output(result.name()));
         List<String> inputs = new ArrayList<>(List.of("", condition(c, c.graph(), c.specs("loop_vars"))));
@@ -52,7 +56,7 @@ final class ControlRules {
     }
 
     private static String condition(Call c, GraphBuilder graph, List<TensorSpec> carried) {
-        return graph.add("Reshape", c.block(0, graph, carried).get(0).name(), graph.ints());
+        return graph.add("Reshape", c.translate(0, graph, carried).get(0).name(), graph.ints());
     }
 
     /** A graph has only tensors: the label becomes its index, and the dictionary the probabilities in class order. */

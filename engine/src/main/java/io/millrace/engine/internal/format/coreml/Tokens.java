@@ -9,8 +9,10 @@ import java.util.regex.Pattern;
 
 /** The words, strings and signs of a program's text, with one token of look-ahead. */
 final class Tokens {
+    /** A string that is never closed takes the rest of the text, so that this is not searched again at each quote. */
     private static final Pattern TOKEN =
-            Pattern.compile("[\\s\\uFEFF]*+(->|[\\w@.+-]++|\"(?:[^\"\\\\]++|\\\\.)*+\"|.|\\z)", Pattern.DOTALL);
+            Pattern.compile("[\\s\\uFEFF]*+(->|[\\w@.+-]++|\"(?:[^\"\\\\]++|\\\\.)*+\"?|.|\\z)", Pattern.DOTALL);
+
     private static final Pattern ESCAPE = Pattern.compile("\\\\([\"\\\\])");
     private static final int SHOWN_CHARS = 40;
 

@@ -179,6 +179,21 @@ class CompiledModelTest {
     }
 
     @Test
+    void refusesLoopsInConditionsWhichWouldUnfoldWithoutEnd() throws IOException {
+        String opening = "bool y = while_loop(loop_vars = bool(true)) (bool a) {";
+        String closing = "} -> (y) (bool b) {} -> (b);";
+
+        assertRefused(
+                main(opening.repeat(50) + "bool y = identity(x = a);" + closing.repeat(50)),
+                "while_loop with a loop in its condition");
+    }
+
+    @Test
+    void readsAStringThatNeverEndsOnlyOnce() throws IOException {
+        assertRefused(compiled("program(1.3) [" + "\\\"".repeat(1_000_000)), "expected ']', but the text ends");
+    }
+
+    @Test
     void namesAWeightFileThatIsSwappedShortOrMissing() throws IOException {
         assertRefused(compiled(OLDER.replace("fp16, [2]", "fp16, [1]")), Cases.WEIGHTS, "belongs to another model");
         Files.delete(compiled(OLDER).resolve(Cases.WEIGHTS));
