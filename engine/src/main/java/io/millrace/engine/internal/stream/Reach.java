@@ -7,6 +7,7 @@ import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.pass.stream.Tracer;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -29,6 +30,7 @@ record Reach(int period, int behind, int ahead, int shortest, Map<String, Intege
         1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 32, 64, 80, 128, 160, 256, 320, 480, 512, 1024
     };
     private static final int MAX_STEPS = 1 << 15;
+    private static final float LOUD = 4;
 
     /** The reach, if it shows within an input of at most this many steps. */
     static Optional<Reach> measure(Ports ports, Engine engine, int firstSteps, int maxSteps) {
@@ -46,20 +48,29 @@ record Reach(int period, int behind, int ahead, int shortest, Map<String, Intege
             int axis = ports.timeAxis();
             int middle = steps / 2;
             Tensor input = Tracer.noise(ports.input(), steps, 1);
-            Tensor other = Tracer.noise(ports.input(), steps, 2);
             Map<String, Tensor> plain = run(input);
-            Map<String, Tensor> newFuture =
-                    run(Tensor.concat(axis, List.of(input.slice(axis, 0, middle), other.slice(axis, middle, steps))));
-            Map<String, Tensor> newPast =
-                    run(Tensor.concat(axis, List.of(other.slice(axis, 0, middle), input.slice(axis, middle, steps))));
-            if (plain.isEmpty() || newFuture.isEmpty() || newPast.isEmpty()) {
+            List<Map<String, Tensor>> newFutures = new ArrayList<>();
+            List<Map<String, Tensor>> newPasts = new ArrayList<>();
+            for (Tensor other : others()) {
+                newFutures.add(run(
+                        Tensor.concat(axis, List.of(input.slice(axis, 0, middle), other.slice(axis, middle, steps)))));
+                newPasts.add(run(
+                        Tensor.concat(axis, List.of(other.slice(axis, 0, middle), input.slice(axis, middle, steps)))));
+            }
+            if (plain.isEmpty() || newFutures.contains(Map.of()) || newPasts.contains(Map.of())) {
                 return Optional.empty();
             }
             Map<String, int[]> changed = new HashMap<>();
             for (String name : plain.keySet()) {
                 int length = length(plain, name);
-                int first = changes(name, plain, newFuture).min().orElse(length);
-                int last = changes(name, plain, newPast).max().orElse(0);
+                int first = newFutures.stream()
+                        .flatMapToInt(after -> changes(name, plain, after))
+                        .min()
+                        .orElse(length);
+                int last = newPasts.stream()
+                        .flatMapToInt(after -> changes(name, plain, after))
+                        .max()
+                        .orElse(0);
                 if (first < length / 4 || last > length - length / 4) {
                     return Optional.empty();
                 }
@@ -71,6 +82,18 @@ record Reach(int period, int behind, int ahead, int shortest, Map<String, Intege
                     .flatMap(period ->
                             withPeriod(period, plain, run(input.slice(axis, period, steps)), changed).stream())
                     .findFirst();
+        }
+
+        /** Other noise, and for floats a level on either side of it, which a maximum or a threshold cannot hide. */
+        private List<Tensor> others() {
+            Tensor noise = Tracer.noise(ports.input(), steps, 2);
+            return noise.type().isFloating() ? List.of(noise, level(noise, LOUD), level(noise, -LOUD)) : List.of(noise);
+        }
+
+        private static Tensor level(Tensor like, float value) {
+            float[] values = new float[like.count()];
+            Arrays.fill(values, value);
+            return Tensor.of(values, like.shape()).cast(like.type());
         }
 
         private Optional<Reach> withPeriod(

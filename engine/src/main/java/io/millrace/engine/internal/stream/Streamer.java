@@ -1,6 +1,5 @@
 package io.millrace.engine.internal.stream;
 
-
 import io.millrace.engine.RecordException;
 import io.millrace.engine.Streaming;
 import io.millrace.engine.internal.pass.stream.Advance;

@@ -126,6 +126,18 @@ class StreamerTest {
         assertThat(check(Streaming.Way.RECOMPUTE).detail()).contains("AveragePool node 'smooth");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {4, 10, 20})
+    void theWholeReachOfAMaximumShowsThoughItsOuterFramesSeldomWin(int side) {
+        GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
+        String peaks = graph.node("MaxPool", graph.input(TensorSpec.of("x", DataType.FLOAT32, 1, 1, -1)))
+                .with("kernel_shape", new int[] {2 * side + 1})
+                .with("pads", new int[] {side, side})
+                .output();
+        graph.output(peaks, TensorSpec.unknown("y"));
+        assertThat(check(graph.build(), Streaming.Way.RECOMPUTE).delaySamples()).isGreaterThanOrEqualTo(side);
+    }
+
     @Test
     void aMeanOverTimeIsHeldUntilTheEndAndNamed() {
         String pooled = net.graph
