@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import openvino.opset13 as ops
 
-from openvino_ir.case import Cases, f, flags, op, values, window, x
+from openvino_ir.case import Cases, f, flags, given, op, values, window, x
 
 
 def convolutions() -> Cases:
@@ -36,6 +36,11 @@ def convolutions() -> Cases:
     for pad, shape in itertools.product(["explicit", "same_upper", "same_lower", "valid"], [[], [[6, 6]], [[7, 7]]]):
         doubling = window(strides=[2, 2], auto_pad=pad)
         yield f"{back} {pad} {shape}", op(back, x(1, 1, 3, 3), values(1, 1, 3, 2), *shape, **doubling)
+    for pad, side in itertools.product(["explicit", "same_upper", "same_lower"], [5, 6]):
+        source = x(1, 1, 3, 3, free=(0, 2, 3))
+        size = given(np.int64([side, 7]))
+        padded = window(strides=[2, 2], auto_pad=pad, pads_begin=[1, 0], output_padding=[0, 1])
+        yield f"{back} {pad} to a computed {side}", op(back, source, values(1, 1, 3, 2), size, **padded)
 
 
 def pooling() -> Cases:

@@ -28,6 +28,9 @@ final class ConvolutionRules {
     private static String transposed(Operation op, String weights, long groups) {
         Window window = window(op);
         long[] extra = op.integers("output_padding", window.axes, 0);
+        if (op.has(2) && (!op.isConstant(2) || window.any(i -> window.lengths[i] < 0))) {
+            return croppedWhileRunning(op, window, whole(op, window, weights, groups), extra);
+        }
         long[] crops = op.has(2) && window.padsToSame() ? cropsToShape(op, window, extra) : window.statedPads();
         if (op.has(2) && !window.padsToSame()) {
             long[] wanted = op.constant(2).longs();
@@ -36,11 +39,8 @@ final class ConvolutionRules {
             }
         }
         if (window.any(i -> extra[i] >= window.strides[i] || crops[i] < 0 || crops[window.axes + i] < 0)) {
-            String full = window.unpadded("ConvTranspose", op.in(0), weights)
-                    .with("group", groups)
-                    .output();
             return window.pad(
-                    full,
+                    whole(op, window, weights, groups),
                     Window.joined(window.each(i -> -crops[i]), window.each(i -> extra[i] - crops[window.axes + i])),
                     0);
         }
@@ -49,6 +49,25 @@ final class ConvolutionRules {
                 .with("pads", crops)
                 .with("output_padding", extra)
                 .output();
+    }
+
+    private static String whole(Operation op, Window window, String weights, long groups) {
+        return window.unpadded("ConvTranspose", op.in(0), weights)
+                .with("group", groups)
+                .output();
+    }
+
+    /** For an output shape that is computed, or an input of free size, as TensorFlow's decoders have. */
+    private static String croppedWhileRunning(Operation op, Window window, String whole, long[] extra) {
+        String excess = op.add("Sub", op.node("Shape", whole).with("start", 2).output(), op.vector(2));
+        String before = op.ints(Arrays.copyOf(window.statedPads(), window.axes));
+        if (window.padsToSame()) {
+            String total = op.add("Max", op.add("Add", excess, op.ints(extra)), op.ints(0));
+            before = op.add(
+                    "Div", op.add("Add", total, op.ints(window.autoPad().equals("same_lower") ? 0 : 1)), op.ints(2));
+        }
+        String pads = op.concat(0, op.add("Neg", before), op.add("Sub", before, excess));
+        return op.add("Pad", whole, pads, "", op.ints(window.each(i -> i + 2L)));
     }
 
     private static long[] cropsToShape(Operation op, Window window, long[] extra) {

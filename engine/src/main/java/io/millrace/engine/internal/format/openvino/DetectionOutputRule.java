@@ -29,7 +29,9 @@ final class DetectionOutputRule {
         this.byCorners =
                 op.choice("code_type", CODE + "corner", CODE + "center_size").endsWith("corner");
         this.priors = op.length(2, 2) / (op.flag("normalized", false) ? 4 : 5);
-        this.classes = op.shape(1)[1] < 0 ? op.integer("num_classes") : op.length(1, 1) / priors;
+        this.classes = op.shape(1)[1] < 0 && op.integer("num_classes", 0) > 0
+                ? op.integer("num_classes")
+                : op.length(1, 1) / priors;
         this.boxesPerPrior = op.flag("share_location", true) ? 1 : classes;
         this.candidates = op.integer("top_k", -1) < 0 ? priors : Math.min(priors, op.integer("top_k"));
     }
