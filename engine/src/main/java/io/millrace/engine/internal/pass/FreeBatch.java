@@ -21,7 +21,8 @@ public final class FreeBatch {
     private static final TensorSpec.Axis BATCH = TensorSpec.Axis.free("millrace_batch");
 
     /** What these do depends on the data, so a trial on some inputs says nothing of others. */
-    static final Set<String> STEERED = Set.of("If", "Loop", "NonZero", "NonMaxSuppression", "Compress", "Unique");
+    private static final Set<String> STEERED =
+            Set.of("If", "Loop", "NonZero", "NonMaxSuppression", "Compress", "Unique");
 
     private FreeBatch() {}
 

@@ -15,9 +15,6 @@ import java.util.stream.IntStream;
 record MinimalFilter(int outputs) {
     private static final int TAPS = 3;
 
-    /** The product at the point 1. Every output takes it once, so a bias can be added there. */
-    static final int AT_ONE = 1;
-
     /** Past this, rounding errors grow quickly. */
     static final int MAX_OUTPUTS = 5;
 

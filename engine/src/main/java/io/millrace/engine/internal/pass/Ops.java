@@ -36,12 +36,6 @@ final class Ops {
         return graph.node("Cast", x).with("to", type).output();
     }
 
-    /** Splits into parts of equal length. */
-    static List<String> split(GraphBuilder graph, String x, int axis, int parts) {
-        GraphBuilder.Draft split = graph.node("Split", x).with("axis", axis);
-        return (graph.opset() >= 18 ? split.with("num_outputs", parts) : split).outputs(parts);
-    }
-
     /** Reduces one axis to length one. */
     static String reduce(GraphBuilder graph, String op, String x, long axis) {
         return graph.opset() >= (op.equals("ReduceSum") ? 13 : 18)

@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -21,13 +20,13 @@ import java.util.function.UnaryOperator;
  * @param deferred the contents of the graph's added inputs, which are weights too large to keep on the heap
  * @param rewrites the names of those that changed something
  */
-public record Optimized(Graph graph, Map<String, Supplier<Tensor>> deferred, List<String> rewrites) {
+public record Optimized(Graph graph, Map<String, Iterable<Tensor>> deferred, List<String> rewrites) {
     /** Older opsets broadcast in another way. */
     private static final int MIN_OPSET = 7;
 
     /** Rewrites a graph, if the options ask for that. */
     public static Optimized of(Graph graph, EngineOptions options) {
-        Map<String, Supplier<Tensor>> deferred = new HashMap<>();
+        Map<String, Iterable<Tensor>> deferred = new HashMap<>();
         Map<String, UnaryOperator<Survey>> passes = new LinkedHashMap<>();
         if (isWanted(options) && graph.opset() >= MIN_OPSET) {
             passes.put("split-filters", SplitFilters::apply);

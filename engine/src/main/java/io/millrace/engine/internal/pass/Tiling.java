@@ -12,11 +12,19 @@ import java.util.stream.Stream;
  * @param width of the output
  */
 record Tiling(MinimalFilter down, MinimalFilter across, int height, int width) {
-    /** Reading a weight from memory takes about as long as multiplying it with this many tiles. */
-    private static final double TILES_PER_READ = 18;
+    private static final int TAPS = 9;
+
+    /** The runtime multiplies this many tiles at once, so fewer take as long. */
+    private static final int LANES = 16;
+
+    /** A weight takes as long to come from memory as to be multiplied with this many tiles, and the two overlap. */
+    private static final int TILES_PER_READ = 32;
+
+    /** These products are slower than those of the runtime's own convolution. */
+    private static final double PRODUCT_COST = 1.25;
 
     /** Moving and transforming one number takes about as long as this many multiplications. */
-    private static final double PRODUCTS_PER_MOVE = 90;
+    private static final double PRODUCTS_PER_MOVE = 110;
 
     /** Every tile size, in a fixed order. */
     static Stream<Tiling> all(int height, int width) {
@@ -39,7 +47,40 @@ record Tiling(MinimalFilter down, MinimalFilter across, int height, int width) {
     /** The time as a share of the direct convolution's, estimated from shapes alone so that every machine agrees. */
     double relativeCost(int inputsPerGroup, int outputsPerGroup) {
         double moves = PRODUCTS_PER_MOVE * (1.0 / inputsPerGroup + 1.0 / outputsPerGroup);
-        return products() * (tiles() * (1 + moves) + TILES_PER_READ) / (9.0 * height * width);
+        int lanes = (tiles() + LANES - 1) / LANES * LANES;
+        return products()
+                * (PRODUCT_COST * Math.max(lanes, TILES_PER_READ) + tiles() * moves)
+                / ((double) TAPS * height * width);
+    }
+
+    /** The transformed weights, {@code [outputs, inputs]} for each place in a tile, each made when it is reached. */
+    Stream<Tensor> spectra(Tensor weights) {
+        float[] all = weights.floats();
+        float[][] taps = new float[TAPS][all.length / TAPS];
+        for (int i = 0; i < all.length; i++) {
+            taps[i % TAPS][i / TAPS] = all[i];
+        }
+        return IntStream.range(0, products())
+                .mapToObj(place -> spectrum(taps, place))
+                .map(sum -> Tensor.of(sum, weights.length(0), weights.length(1)));
+    }
+
+    private float[] spectrum(float[][] taps, int place) {
+        float[] sum = new float[taps[0].length];
+        for (int tap = 0; tap < TAPS; tap++) {
+            float share = (float)
+                    (down.tap(place / across.products(), tap / 3) * across.tap(place % across.products(), tap % 3));
+            float[] plane = taps[tap];
+            for (int i = 0; i < sum.length; i++) {
+                sum[i] += share * plane[i];
+            }
+        }
+        return sum;
+    }
+
+    /** How many pixels the input has, with these {@code pads} around it. */
+    long inputPixels(long[] pads) {
+        return (height + 2 - pads[0] - pads[2]) * (width + 2 - pads[1] - pads[3]);
     }
 
     /**
@@ -59,7 +100,7 @@ record Tiling(MinimalFilter down, MinimalFilter across, int height, int width) {
             long x = tile % across.tiles(width) * across.outputs() + place % across.products() - pads[1];
             rows[i] = y >= 0 && y < inputHeight && x >= 0 && x < inputWidth
                     ? (y * inputWidth + x) * groups + i / tiles() % groups
-                    : inputHeight * inputWidth * groups;
+                    : inputPixels(pads) * groups;
         }
         return Tensor.of(rows, rows.length);
     }

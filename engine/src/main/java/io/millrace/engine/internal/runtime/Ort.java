@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +68,7 @@ final class Ort {
     }
 
     /** Loads through files, which takes half the memory that loading from an array does. */
-    static OrtSession open(Graph graph, Map<String, Supplier<Tensor>> deferred, OrtSession.SessionOptions options)
+    static OrtSession open(Graph graph, Map<String, Iterable<Tensor>> deferred, OrtSession.SessionOptions options)
             throws OrtException {
         try (TemporaryFolder folder = new TemporaryFolder()) {
             Path file = folder.path().resolve("model.onnx");

@@ -25,7 +25,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.function.Supplier;
 
 /** One graph, loaded into ONNX Runtime. Any number of threads may run it at once. */
 public final class Session implements AutoCloseable {
@@ -53,7 +52,7 @@ public final class Session implements AutoCloseable {
      * @param trace where the runtime is to note each node's time, under this prefix, when the session closes
      */
     public static Session open(
-            Graph graph, Map<String, Supplier<Tensor>> deferred, EngineOptions options, Optional<Path> trace) {
+            Graph graph, Map<String, Iterable<Tensor>> deferred, EngineOptions options, Optional<Path> trace) {
         try (OrtSession.SessionOptions settings = Ort.options(options.threads())) {
             if (options.device() == EngineOptions.Device.CUDA) {
                 useCuda(settings, options.deviceIndex());

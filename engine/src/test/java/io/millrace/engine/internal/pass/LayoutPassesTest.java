@@ -2,6 +2,7 @@ package io.millrace.engine.internal.pass;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.testing.Models;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,9 +25,14 @@ class LayoutPassesTest {
                 .with("pads", net.random.longs(4, 0, 2).toArray())
                 .output());
         List<String> parts = seed % 2 == 0
-                ? Ops.split(net.graph, whole, 1, 2)
+                ? halves(net, whole)
                 : List.of(net.slice(whole, 0, 16, 1), net.slice(whole, -48, Long.MAX_VALUE, 1));
         net.expectSameAfter("split-filters", net.build(parts.toArray(String[]::new)));
+    }
+
+    private static List<String> halves(Net net, String whole) {
+        GraphBuilder.Draft split = net.graph.node("Split", whole).with("axis", 1);
+        return (net.graph.opset() >= 18 ? split.with("num_outputs", 2) : split).outputs(2);
     }
 
     @ParameterizedTest

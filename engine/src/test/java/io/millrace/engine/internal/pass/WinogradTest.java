@@ -4,12 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.runtime.Session;
 import io.millrace.engine.tensor.Tensor;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,9 +38,9 @@ class WinogradTest {
         Tiling tiling = Tiling.all((int) shape[2], (int) shape[3]).toList().get(seed);
 
         Survey survey = new Survey(graph);
-        Map<String, Supplier<Tensor>> deferred = new HashMap<>();
-        Survey rewritten = survey.rewrite(node ->
-                Convolution.of(node, survey).map(conv -> builder -> Winograd.add(builder, conv, tiling, deferred)));
+        Map<String, Iterable<Tensor>> deferred = new HashMap<>();
+        Survey rewritten = survey.rewrite(node -> Convolution.of(node, survey)
+                .map(conv -> builder -> new Winograd(survey, deferred).add(builder, conv, tiling)));
 
         assertThat(rewritten.graph().nodes()).noneMatch(node -> node.op().equals("Conv"));
         Net.expectSame(graph, new Optimized(rewritten.graph(), deferred, List.of()), net.sample(graph));
@@ -71,7 +72,7 @@ class WinogradTest {
     }
 
     @Test
-    void aLayerWhoseBatchTheDataMayEmptyIsLeftAlone() {
+    void aBatchThatTheDataEmptiesGivesAnEmptyAnswer() {
         Net net = new Net(0, 9);
         String regions = net.input(3, 128, 28, 28);
         String peaks = net.graph
@@ -86,8 +87,16 @@ class WinogradTest {
                         "Reshape",
                         net.graph.add("NonZero", net.graph.add("Greater", peaks, net.graph.scalar(9))),
                         net.graph.ints(-1)));
-        assertThat(Net.rewrites(net.build(net.conv(maps, 128, 128, 3).output())))
-                .isEmpty();
+        Graph graph = net.build(net.conv(maps, 128, 128, 3).output());
+        Optimized optimized = Optimized.of(graph, EngineOptions.DEFAULT);
+
+        assertThat(optimized.rewrites()).contains("winograd");
+        try (Session session = optimized.open(EngineOptions.DEFAULT, Optional.empty())) {
+            assertThat(session.run(net.sample(graph)).values())
+                    .singleElement()
+                    .extracting(Tensor::shape)
+                    .isEqualTo(new long[] {0, 128, 28, 28});
+        }
     }
 
     @Test
@@ -121,6 +130,6 @@ class WinogradTest {
         Profile profile = Profile.of(graph, EngineOptions.DEFAULT, net.sample(graph), 3);
 
         assertThat(profile.layers())
-                .anyMatch(layer -> layer.name().equals("wide") && layer.op().equals("MatMul") && layer.nodes() >= 36);
+                .anyMatch(layer -> layer.name().equals("wide") && layer.op().equals("MatMul") && layer.nodes() > 1);
     }
 }

@@ -19,7 +19,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 
 /**
  * A graph in ONNX's encoding, with its weights as external data. They are streamed from where they lie, so writing
@@ -35,7 +34,7 @@ public final class OnnxWriter {
     private static final int ALIGNMENT = 64;
     private static final int IR_VERSION = 10;
 
-    private final List<Supplier<Tensor>> weights = new ArrayList<>();
+    private final List<Iterable<Tensor>> weights = new ArrayList<>();
     private final byte[] encoded;
     private long weightBytes;
 
@@ -46,15 +45,15 @@ public final class OnnxWriter {
     /**
      * A writer that turns some inputs into weights.
      *
-     * @param deferred the contents of those inputs, each asked for once, in the inputs' order, as it is written
+     * @param deferred the contents of those inputs, in pieces that are asked for as they are written
      */
-    public OnnxWriter(Graph graph, Map<String, String> metadata, Map<String, Supplier<Tensor>> deferred) {
+    public OnnxWriter(Graph graph, Map<String, String> metadata, Map<String, Iterable<Tensor>> deferred) {
         Wire.Graph.Builder main = graph(graph.withInputs(graph.inputs().stream()
                         .filter(input -> !deferred.containsKey(input.name()))
                         .toList()))
                 .toBuilder();
         for (TensorSpec input : graph.inputs()) {
-            Supplier<Tensor> contents = deferred.get(input.name());
+            Iterable<Tensor> contents = deferred.get(input.name());
             if (contents != null) {
                 main.addInitializer(
                         external(input.type(), input.shape(), contents).setName(input.name()));
@@ -78,10 +77,12 @@ public final class OnnxWriter {
 
     public void writeWeights(OutputStream out) throws IOException {
         WritableByteChannel channel = Channels.newChannel(out);
-        for (Supplier<Tensor> contents : weights) {
-            Tensor tensor = contents.get();
-            channel.write(tensor.bytes());
-            out.write(new byte[padding(tensor.sizeBytes())]);
+        for (Iterable<Tensor> pieces : weights) {
+            long sizeBytes = 0;
+            for (Tensor piece : pieces) {
+                sizeBytes += channel.write(piece.bytes());
+            }
+            out.write(new byte[padding(sizeBytes)]);
         }
     }
 
@@ -147,10 +148,10 @@ public final class OnnxWriter {
     private Wire.Tensor.Builder constant(Tensor tensor) {
         return tensor.sizeBytes() <= INLINE_BYTES
                 ? inline(tensor)
-                : external(tensor.type(), tensor.shape(), () -> tensor);
+                : external(tensor.type(), tensor.shape(), List.of(tensor));
     }
 
-    private Wire.Tensor.Builder external(DataType type, long[] shape, Supplier<Tensor> contents) {
+    private Wire.Tensor.Builder external(DataType type, long[] shape, Iterable<Tensor> contents) {
         long sizeBytes = type.sizeBytes(shape);
         Wire.Tensor.Builder wire = header(type, shape)
                 .setIsExternal(true)
