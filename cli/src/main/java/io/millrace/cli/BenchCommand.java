@@ -1,5 +1,7 @@
 package io.millrace.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.Engine;
@@ -34,7 +36,10 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "bench",
@@ -44,6 +49,9 @@ import picocli.CommandLine.Option;
             "  millrace bench yolov8n.onnx --task detect --input photo.jpg --json"
         })
 final class BenchCommand implements Callable<Integer> {
+    @Spec
+    private @Nullable CommandSpec spec;
+
     @Mixin
     private ModelArgument source = new ModelArgument();
 
@@ -105,6 +113,11 @@ final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (chunk != null && profile) {
+            throw new ParameterException(
+                    requireNonNull(spec).commandLine(),
+                    "--profile times a whole run; give --input in place of --chunk");
+        }
         TaskSetup setup = Job.taskOf(options.pairs(List.of(
                 "task=" + (kind != null ? kind.name() : chunk != null ? "audio" : "tensor"),
                 "model=" + source.location(),
@@ -204,16 +217,16 @@ final class BenchCommand implements Callable<Integer> {
     private static Map<String, Tensor> noise(Model model) {
         Random random = new Random(0);
         Map<String, Tensor> inputs = new HashMap<>();
-        for (TensorSpec spec : model.inputs()) {
-            long[] shape = spec.shape();
+        for (TensorSpec input : model.inputs()) {
+            long[] shape = input.shape();
             if (shape.length > 1 && shape[0] < 0) {
                 shape[0] = 1;
             }
-            if (spec.rank() < 0 || Arrays.stream(shape).anyMatch(length -> length < 0)) {
+            if (input.rank() < 0 || Arrays.stream(shape).anyMatch(length -> length < 0)) {
                 throw new CommandFailure(
-                        "the input " + spec + " has no fixed shape; give one with --input, or add --task");
+                        "the input " + input + " has no fixed shape; give one with --input, or add --task");
             }
-            inputs.put(spec.name(), Noise.of(TensorSpec.of(spec.name(), spec.type(), shape), random, 0, 1));
+            inputs.put(input.name(), Noise.of(TensorSpec.of(input.name(), input.type(), shape), random, 0, 1));
         }
         return inputs;
     }

@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 record LayerTimes(String model, double totalMs, List<Profile.Entry> layers) {
     private static final int RUNS = 7;
     private static final int LAYERS_SHOWN = 20;
+    private static final int MAX_NAME_LENGTH = 80;
 
     /** Profiles each model on the first of its runs. */
     static List<LayerTimes> of(List<TaskRuns.Run> runs, EngineOptions options) throws IOException {
@@ -37,8 +38,13 @@ record LayerTimes(String model, double totalMs, List<Profile.Entry> layers) {
                         layer.ms(),
                         100 * layer.ms() / totalMs,
                         layer.op() + (layer.nodes() > 1 ? " x" + layer.nodes() : ""),
-                        layer.name()))
+                        tail(layer.name())))
                 .collect(Collectors.joining(
                         "\n", String.format(Locale.ROOT, "%n%s: %.2f ms for one input%n", model, totalMs), ""));
+    }
+
+    /** Converters name a layer by its whole path in the network, of which the end says most. */
+    private static String tail(String name) {
+        return name.length() > MAX_NAME_LENGTH ? "..." + name.substring(name.length() - MAX_NAME_LENGTH) : name;
     }
 }

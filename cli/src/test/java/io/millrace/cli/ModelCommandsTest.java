@@ -3,6 +3,7 @@ package io.millrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.engine.Limits;
 import io.millrace.engine.internal.demo.Scene;
 import io.millrace.engine.tensor.Npy;
@@ -72,6 +73,25 @@ class ModelCommandsTest {
                 .isPositive()
                 .isLessThanOrEqualTo(timing.path("p99Ms").asDouble());
         assertThat(timing.path("perSecond").asDouble()).isPositive();
+    }
+
+    @Test
+    void benchListsTheCostliestLayersFirst() throws IOException {
+        JsonNode layers = new ObjectMapper()
+                .readTree(Millrace.succeed("bench", "builtin:shapes", "--profile", "--seconds", "0.01", "--json")
+                        .out())
+                .at("/profiles/0/layers");
+
+        assertThat(layers.findValuesAsText("op")).contains("Conv");
+        assertThat(layers.findValues("ms").stream().map(ms -> -ms.asDouble())).isSorted();
+    }
+
+    @Test
+    void benchDoesNotProfileChunks() {
+        Millrace run = Millrace.run("bench", "builtin:shapes", "--profile", "--chunk", "1");
+
+        assertThat(run.status()).isEqualTo(2);
+        assertThat(run.err()).contains("--input in place of --chunk");
     }
 
     @Test
