@@ -9,45 +9,25 @@ The parts are step, live, guarantees and backlog; by default all run, in about t
 import argparse
 import io
 import json
-import re
-import signal
-import socket
 import subprocess
 import tempfile
 import threading
 import time
-import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 from confluent_kafka import Consumer, Producer, TopicPartition
+
+from servers import PATIENCE_S, Broker, Run, rest
 
 ROOT = Path(__file__).resolve().parent.parent
 MILLRACE = str(ROOT / "millrace")
 PARTS = ["step", "live", "guarantees", "backlog"]
 PARTITIONS = 4
-PATIENCE_S = 120
-
-
-@contextmanager
-def serving(arguments: list[str], ready: str, folder: Path) -> Iterator[tuple[psutil.Process, str]]:
-    """Runs a command until the block ends. Gives its process and what the pattern matched in its output."""
-    with tempfile.NamedTemporaryFile("w", dir=folder) as log:
-        process = subprocess.Popen([MILLRACE, *arguments], stdout=log, stderr=log, cwd=folder)
-        try:
-            while not (found := re.search(ready, Path(log.name).read_text())):
-                if process.poll() is not None:
-                    raise SystemExit(Path(log.name).read_text())
-                time.sleep(0.2)
-            yield psutil.Process(process.pid), found[0]
-        finally:
-            process.send_signal(signal.SIGTERM)
-            process.wait()
 
 
 def latents(channels: int, steps: int) -> bytes:
@@ -59,8 +39,8 @@ def latents(channels: int, steps: int) -> bytes:
 class Job:
     """A running job with one slot, and a client of its topics."""
 
-    def __init__(self, servers: str, name: str, process: psutil.Process, web: str, chunk: bytes) -> None:
-        self.name, self.process, self.web, self.chunk = name, process, web, chunk
+    def __init__(self, servers: str, name: str, run: Run, chunk: bytes) -> None:
+        self.name, self.run, self.chunk = name, run, chunk
         self.producer = Producer({"bootstrap.servers": servers, "linger.ms": 0, "socket.nagle.disable": True})
         self.consumer = Consumer({"bootstrap.servers": servers, "group.id": name, "socket.nagle.disable": True})
         self.consumer.assign([TopicPartition(f"{name}.out", partition, 0) for partition in range(PARTITIONS)])
@@ -97,18 +77,14 @@ class Job:
         return waits
 
     def checkpoints(self) -> Any:
-        return self.rest(f"/jobs/{self.rest('/jobs')['jobs'][0]['id']}/checkpoints")
-
-    def rest(self, path: str) -> Any:
-        with urllib.request.urlopen(self.web + path) as reply:
-            return json.load(reply)
+        return rest(f"{self.run.job()}/checkpoints")
 
 
 @dataclass
 class Bench:
     options: argparse.Namespace
     folder: Path
-    servers: str = ""
+    servers: str
 
     @property
     def step_s(self) -> float:
@@ -117,7 +93,7 @@ class Bench:
     @contextmanager
     def job(self, name: str, guarantee: str) -> Iterator[Job]:
         """The shipped job file for live use, with one slot, warmed up."""
-        job_file = self.folder / "audio.yaml"
+        job_file = self.folder / f"{name}.yaml"
         job_file.write_text((ROOT / "config/audio.yaml").read_text())
         settings = {
             "model": self.options.model,
@@ -128,14 +104,15 @@ class Bench:
             "kafka.delivery-guarantee": guarantee,
             "flink.parallelism.default": 1,
         }
-        arguments = ["run", str(job_file), "--fresh", *(f"--set={key}={value}" for key, value in settings.items())]
-        with serving(arguments, r"http://[\w.]+:\d+", self.folder) as (process, web):
-            job = Job(self.servers, name, process, web, latents(self.options.channels, 1))
+        with ExitStack() as stack:
+            run = Run(stack, [MILLRACE], job_file, "--fresh", *(f"--set={key}={to}" for key, to in settings.items()))
+            job = Job(self.servers, name, run, latents(self.options.channels, 1))
             job.calls(1, self.step_s, 1)
             job.calls(2, self.step_s, self.options.seconds)
             yield job
             job.producer.flush()
             job.consumer.close()
+            run.stop()
 
     def step(self) -> None:
         context = self.folder / "context.npy"
@@ -173,8 +150,8 @@ class Bench:
             for heard, _ in enumerate(job.waits_ms(1), 1):
                 if heard % (count // 5) == 0:
                     chunk_ms, start = 5000 * (time.monotonic() - start) / count, time.monotonic()
-                    resident = sum(p.memory_info().rss for p in [job.process, *job.process.children(recursive=True)])
-                    print(f"at {heard * self.step_s:.0f} s of sound: {chunk_ms:.1f} ms a chunk, {resident >> 20} MiB")
+                    resident = job.run.resident_mib()
+                    print(f"at {heard * self.step_s:.0f} s of sound: {chunk_ms:.1f} ms a chunk, {resident} MiB")
             after = job.checkpoints()
             completed, failed = (after["counts"][how] - before[how] for how in ("completed", "failed"))
             longest = after["summary"]["end_to_end_duration"]["max"]
@@ -194,14 +171,10 @@ def main() -> None:
     options = parser.parse_intermixed_args()
     if not set(options.parts) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        serving(["kafka", "--port", str(port)], r"(?<=ready on )\S+:\d+", Path(folder)) as (_, servers),
-    ):
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        bench = Bench(options, Path(folder), Broker(stack, [MILLRACE], Path(folder)).greeting)
         for part in options.parts:
-            getattr(Bench(options, Path(folder), servers), part)()
+            getattr(bench, part)()
 
 
 if __name__ == "__main__":

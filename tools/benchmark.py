@@ -25,7 +25,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PEERS = ROOT / "target" / "benchmark-venv"
 PARTS = ["graph", "int8", "detect", "job", "batch", "formats"]
 # The version of ONNX Runtime is the one in pom.xml.
-PACKAGES = ["onnxruntime==1.28.0", "numpy", "opencv-python-headless", "confluent-kafka", "matplotlib"]
+PACKAGES = ["onnxruntime==1.28.0", "numpy", "opencv-python-headless", "confluent-kafka", "matplotlib", "psutil"]
 
 
 def enter_peers_environment() -> None:

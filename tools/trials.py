@@ -20,8 +20,8 @@ from pathlib import Path
 import quiet  # noqa: F401
 
 from production import crashes, load, memory
-from production.processes import Broker, Stalled
 from production.site import Finding, Site
+from servers import Broker, Stalled
 
 ROOT = Path(__file__).resolve().parent.parent
 TRIALS: dict[str, Callable[[Site], Iterator[Finding]]] = {
@@ -84,7 +84,7 @@ def main() -> None:
         # A killed process cannot delete its temporary files.
         (folder / "tmp").mkdir(parents=True)
         os.environ["JAVA_OPTS"] = f"{os.environ.get('JAVA_OPTS', '')} -Djava.io.tmpdir={folder / 'tmp'}"
-        broker = Broker(stack, options.millrace, folder)
+        broker = Broker(stack, [options.millrace], folder)
         held = [run(name, Site(options, folder / name, broker)) for name in options.trials]
     sys.exit(0 if all(held) else 1)
 

@@ -1,1 +1,1 @@
-"""The trials that trials.py runs, and the processes, topics and workloads that they share."""
+"""The trials that trials.py runs, and the cluster, topics and workloads that they share."""

@@ -5,7 +5,8 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .processes import Server, until
+from servers import Server, until
+
 from .site import Finding, Site
 from .topics import PARTITIONS, Topics
 from .workloads import Calls, Workload, pictures, steady

@@ -9,7 +9,8 @@ from statistics import median
 
 import numpy as np
 
-from .processes import rest, until
+from servers import rest, until
+
 from .site import Finding, Site
 from .topics import PARTITIONS
 from .workloads import Calls, Records, npy, pictures, save_model, steady

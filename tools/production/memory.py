@@ -10,8 +10,9 @@ import psutil
 from PIL import Image
 
 from example_models import BRIGHTNESS_AS_YAW
+from servers import Server, rest
 
-from .processes import Cluster, Server, rest
+from .cluster import Cluster
 from .site import Finding, Site
 from .topics import Reader
 from .workloads import Calls, Records, npy, pictures, save_model

@@ -8,24 +8,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .processes import PATIENCE_S, Broker, Cluster, Server, rest
+from servers import PATIENCE_S, Broker, Run
+
+from .cluster import Cluster
 
 
 class Finding(NamedTuple):
     holds: bool
     text: str
-
-
-class Run(Server):
-    """`millrace run` on a job file."""
-
-    def __init__(self, stack: ExitStack, millrace: Path, job_file: Path) -> None:
-        self.checkpoints = job_file.parent / ".millrace" / job_file.stem / "checkpoints"
-        super().__init__(stack, [millrace, "run", job_file], job_file.with_suffix(".log"), r"(?<=UI is at )\S+:\d+")
-
-    def job(self) -> str:
-        """The job's address in Flink's REST API."""
-        return f"{self.greeting}/jobs/{rest(self.greeting + '/jobs')['jobs'][0]['id']}"
 
 
 class Site:
@@ -46,7 +36,7 @@ class Site:
         return json.loads(self.millrace(*arguments, "--json"))
 
     def run(self, job_file: Path) -> Run:
-        return Run(self.stack, self.options.millrace, job_file)
+        return Run(self.stack, [self.options.millrace], job_file)
 
     def cluster(self, options: Mapping[str, object]) -> Cluster:
         return Cluster(self.stack, self.options.flink, self.options.jars, self.folder / "flink", options)

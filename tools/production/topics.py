@@ -8,7 +8,7 @@ from typing import Any
 from confluent_kafka import Consumer, IsolationLevel, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec
 
-from .processes import PATIENCE_S, Stalled, until
+from servers import PATIENCE_S, Stalled, until
 
 PARTITIONS = 8
 

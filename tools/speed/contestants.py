@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 import openvino
+from openvino import opset13
 
 # Runs a number of times, and gives the seconds for each.
 Contestant = Callable[[int], float]
@@ -94,6 +95,11 @@ def stock_session(model: Path) -> Any:
     return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
 
 
+def openvino_request(model: Any) -> Any:
+    settings = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
+    return openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
+
+
 def peers(model: Model) -> dict[str, Contestant]:
     """The other runtimes that read the model's file, on one thread and in FP32."""
     found = {}
@@ -101,17 +107,22 @@ def peers(model: Model) -> dict[str, Contestant]:
         session = stock_session(model.path)
         found["ONNX Runtime"] = timed(lambda: session.run(None, model.arrays))
     if model.path.suffix in (".onnx", ".xml"):
-        settings = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
-        request = openvino.Core().compile_model(str(model.path), "CPU", settings).create_infer_request()
+        request = openvino_request(str(model.path))
         found["OpenVINO"] = timed(lambda: request.infer(model.arrays, share_inputs=True, share_outputs=True))
     return found
 
 
-def sgemm(side: int = 1024) -> tuple[Contestant, int]:
-    """A large matrix product and its FLOPs: its rate stands for the machine's peak."""
-    matrix = np.ones((side, side), np.float32)
-    other, product = matrix.copy(), matrix.copy()
-    return timed(lambda: np.matmul(matrix, other, out=product)), 2 * side**3
+def dense_work(channels: int = 128, side: int = 58) -> tuple[Contestant, int]:
+    """Six unpadded 3x3 convolutions in OpenVINO, and their FLOPs: their rate stands for the machine's peak."""
+    picture = np.ones((1, channels, side, side), np.float32)
+    value = start = opset13.parameter(picture.shape, np.float32)
+    flops = 0
+    for _ in range(6):
+        weights = np.full((channels, channels, 3, 3), 1 / 9 / channels, np.float32)
+        value, side = opset13.convolution(value, weights, [1, 1], [0, 0], [0, 0], [1, 1]), side - 2
+        flops += 2 * weights.size * side**2
+    request = openvino_request(openvino.Model([value], [start]))
+    return timed(lambda: request.infer([picture], share_inputs=True, share_outputs=True)), flops
 
 
 def race(contestants: dict[str, Contestant], seconds: float, turn_seconds: float = 0.1) -> dict[str, list[float]]:

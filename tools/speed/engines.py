@@ -9,7 +9,7 @@ from statistics import median
 
 import cv2
 
-from .contestants import Contestant, Millrace, Model, peers, race, sgemm
+from .contestants import Contestant, Millrace, Model, dense_work, peers, race
 from .report import Row
 
 PLAIN = "Millrace, optimize none"
@@ -32,11 +32,11 @@ def against_peers(
 ) -> tuple[dict[str, list[float]], str, float]:
     """The times of all, the name of the fastest peer, and the seconds that the model would take at the peak."""
     others = peers(model) or {PLAIN: millrace.open(model.path, model.npz, optimize="NONE")}
-    product, product_flops = sgemm()
-    times = race({**ours, **others, "peak": product}, seconds)
+    dense, dense_flops = dense_work()
+    times = race({**ours, **others, "peak": dense}, seconds)
     millrace.ask("close")
     fastest = min(others, key=lambda name: median(times[name]))
-    return times, fastest, model.flops * min(times["peak"]) / product_flops
+    return times, fastest, model.flops * min(times["peak"]) / dense_flops
 
 
 def graph(millrace: Millrace, models: list[Model], args: Namespace) -> Iterator[Row]:

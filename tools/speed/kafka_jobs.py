@@ -1,12 +1,11 @@
 """The parts that time whole jobs, from Kafka to Kafka, on a broker of their own."""
 
 import json
-import socket
-import subprocess
 import sys
+import tempfile
 import time
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
@@ -16,35 +15,22 @@ import numpy as np
 from confluent_kafka import OFFSET_END, Consumer, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
 
+from servers import PATIENCE_S, Broker, Run, Server
+
 from .contestants import Millrace, Model, race
 from .engines import jpeg
 from .report import Row
 
 PARTITIONS = 4
-PATIENCE_SECONDS = 180
 SMALL_FLOPS = 100_000_000
 BATCH = 16
 BURST_SECONDS = 2.5
 
 
 @contextmanager
-def running(command: Sequence[str | Path]) -> Iterator[subprocess.Popen[str]]:
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-    try:
-        yield process
-    finally:
-        process.terminate()
-        process.wait()
-
-
-@contextmanager
 def broker(millrace: Millrace) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with running([*millrace.command, "kafka", "--port", str(port)]) as process:
-        if not (process.stdout and process.stdout.readline()):
-            raise SystemExit("The broker did not start.")
-        yield f"127.0.0.1:{port}"
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        yield Broker(stack, millrace.command, Path(folder)).greeting
 
 
 class Pipeline:
@@ -79,18 +65,16 @@ class Pipeline:
             "flink": {"parallelism.default": slots},
         }
         file.write_text(json.dumps(settings))
-        self.start([*millrace.command, "run", file, "--fresh"])
+        run = Run(self.stack, millrace.command, file, "--fresh")
+        self.stack.callback(run.stop)
+        self.burst(PARTITIONS)
 
-    def start(self, *commands: Sequence[str | Path]) -> None:
-        """Starts what answers the records, and waits for its first answers."""
-        processes = [self.stack.enter_context(running(command)) for command in commands]
-        for number in range(PARTITIONS):
-            self.send(number)
-        missing, end = PARTITIONS, time.monotonic() + PATIENCE_SECONDS
-        while missing:
-            if time.monotonic() > end or any(process.poll() is not None for process in processes):
-                raise SystemExit(f"Nothing answers in {self.output}.")
-            missing -= len(self.written.consume(missing, 1))
+    def start_python_loops(self, folder: Path, model: Model, slots: int) -> None:
+        command = [sys.executable, Path(__file__).with_name("python_loop.py"), model.path, self.servers]
+        for slot in range(slots):
+            partitions = range(slot, PARTITIONS, slots)
+            Server(self.stack, [*command, self.input, self.output, *partitions], folder / f"loop-{slot}.log", "")
+        self.burst(PARTITIONS)
 
     def send(self, number: int, key: str = "") -> None:
         self.producer.produce(self.input, self.record, key, partition=number % PARTITIONS)
@@ -102,7 +86,7 @@ class Pipeline:
         start = time.perf_counter()
         for number in range(count):
             self.send(number)
-        if len(self.written.consume(count, PATIENCE_SECONDS)) < count:
+        if len(self.written.consume(count, PATIENCE_S)) < count:
             raise SystemExit(f"The results did not all reach {self.output}.")
         return (time.perf_counter() - start) / count
 
@@ -112,7 +96,7 @@ class Pipeline:
         delays: dict[str, list[float]] = {name: [] for name in readers}
         count, sent, start = round(per_second * seconds), 0, time.perf_counter()
         while min(map(len, delays.values())) < count:
-            if time.perf_counter() > start + seconds + PATIENCE_SECONDS:
+            if time.perf_counter() > start + seconds + PATIENCE_S:
                 raise SystemExit(f"The results in {self.output} were not all committed.")
             if sent < count and time.perf_counter() >= start + sent / per_second:
                 self.send(sent, repr(time.perf_counter()))
@@ -133,10 +117,7 @@ def job(millrace: Millrace, models: list[Model], args: Namespace) -> Iterator[Ro
         with broker(millrace) as servers, ExitStack() as stack:
             ours, theirs = (Pipeline(stack, servers, name, photo.read_bytes()) for name in (model.name, "python"))
             ours.start_job(millrace, "detect", model, args.slots)
-            script = Path(__file__).with_name("python_loop.py")
-            command = [sys.executable, str(script), str(model.path), servers, theirs.input, theirs.output]
-            shares = [map(str, range(slot, PARTITIONS, args.slots)) for slot in range(args.slots)]
-            theirs.start(*([*command, *partitions] for partitions in shares))
+            theirs.start_python_loops(millrace.folder, model, args.slots)
             loop = millrace.open(model.path, photo, threads=args.slots, fit="LETTERBOX")
             times = race({"job": ours.burst, "python": theirs.burst, "loop": loop}, args.seconds, BURST_SECONDS)
             millrace.ask("close")
