@@ -3,7 +3,6 @@ package io.millrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.engine.Limits;
 import io.millrace.engine.internal.demo.Scene;
 import io.millrace.engine.tensor.Npy;
@@ -76,9 +75,8 @@ class ModelCommandsTest {
     }
 
     @Test
-    void benchListsTheCostliestLayersFirst() throws IOException {
-        JsonNode layers = new ObjectMapper()
-                .readTree(Millrace.succeed("bench", "builtin:shapes", "--profile", "--seconds", "0.01", "--json")
+    void benchListsTheCostliestLayersFirst() {
+        JsonNode layers = Millrace.parse(Millrace.succeed("bench", "builtin:shapes", "--profile", "--seconds", "0.01", "--json")
                         .out())
                 .at("/profiles/0/layers");
 
