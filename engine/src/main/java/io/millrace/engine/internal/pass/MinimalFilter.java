@@ -21,6 +21,9 @@ record MinimalFilter(int outputs) {
     /** Points near 1 in magnitude keep the matrices well conditioned. */
     private static final double[] POINTS = {0, 1, -1, 0.5, -2, -0.5};
 
+    /** The product at the point 1, which every output takes with a factor of 1. */
+    static final int AT_ONE = 1;
+
     int products() {
         return outputs + TAPS - 1;
     }

@@ -14,17 +14,16 @@ import java.util.stream.Stream;
 record Tiling(MinimalFilter down, MinimalFilter across, int height, int width) {
     private static final int TAPS = 9;
 
-    /** The runtime multiplies this many tiles at once, so fewer take as long. */
-    private static final int LANES = 16;
-
-    /** A weight takes as long to come from memory as to be multiplied with this many tiles, and the two overlap. */
-    private static final int TILES_PER_READ = 32;
-
-    /** These products are slower than those of the runtime's own convolution. */
-    private static final double PRODUCT_COST = 1.25;
+    /** Fetching a weight from memory takes about as long as multiplying it with this many tiles. */
+    private static final int TILES_PER_READ = 10;
 
     /** Moving and transforming one number takes about as long as this many multiplications. */
-    private static final double PRODUCTS_PER_MOVE = 110;
+    private static final double PRODUCTS_PER_MOVE = 80;
+
+    /** The same where a layer's values are too many for the caches. */
+    private static final double PRODUCTS_PER_FAR_MOVE = 170;
+
+    private static final long CACHED_VALUES = 1 << 19;
 
     /** Every tile size, in a fixed order. */
     static Stream<Tiling> all(int height, int width) {
@@ -45,12 +44,11 @@ record Tiling(MinimalFilter down, MinimalFilter across, int height, int width) {
     }
 
     /** The time as a share of the direct convolution's, estimated from shapes alone so that every machine agrees. */
-    double relativeCost(int inputsPerGroup, int outputsPerGroup) {
-        double moves = PRODUCTS_PER_MOVE * (1.0 / inputsPerGroup + 1.0 / outputsPerGroup);
-        int lanes = (tiles() + LANES - 1) / LANES * LANES;
-        return products()
-                * (PRODUCT_COST * Math.max(lanes, TILES_PER_READ) + tiles() * moves)
-                / ((double) TAPS * height * width);
+    double relativeCost(int inputsPerGroup, int outputsPerGroup, int groups) {
+        boolean cached = (long) height * width * groups * Math.max(inputsPerGroup, outputsPerGroup) <= CACHED_VALUES;
+        double moves =
+                (cached ? PRODUCTS_PER_MOVE : PRODUCTS_PER_FAR_MOVE) * (1.0 / inputsPerGroup + 1.0 / outputsPerGroup);
+        return products() * (TILES_PER_READ + tiles() * (1 + moves)) / ((double) TAPS * height * width);
     }
 
     /** The transformed weights, {@code [outputs, inputs]} for each place in a tile, each made when it is reached. */
@@ -78,42 +76,53 @@ record Tiling(MinimalFilter down, MinimalFilter across, int height, int width) {
         return sum;
     }
 
+    /** A bias for each place in a tile: all of it goes to the one product that reaches every output whole. */
+    Tensor biases(Tensor bias) {
+        float[] own = bias.floats();
+        float[] all = new float[products() * own.length];
+        int place = MinimalFilter.AT_ONE * across.products() + MinimalFilter.AT_ONE;
+        System.arraycopy(own, 0, all, place * own.length, own.length);
+        return Tensor.of(all, all.length);
+    }
+
     /** How many pixels the input has, with these {@code pads} around it. */
     long inputPixels(long[] pads) {
         return (height + 2 - pads[0] - pads[2]) * (width + 2 - pads[1] - pads[3]);
     }
 
+    /** How many pixels the tiles cover, with those that overhang the output. */
+    long coveredPixels() {
+        return (long) tiles() * down.outputs() * across.outputs();
+    }
+
     /**
-     * For each place in a tile, group and tile, its row in an input of {@code [pixels * groups, channels]}. Places
-     * outside the picture get the row after the last.
+     * For each tile and each place in it, the number of its pixel in the input. Places outside the picture get the
+     * number after the last.
      *
      * @param pads above, to the left, below and to the right
      */
-    Tensor inputRows(int groups, long[] pads) {
+    Tensor inputRows(long[] pads) {
         long inputHeight = height + 2 - pads[0] - pads[2];
         long inputWidth = width + 2 - pads[1] - pads[3];
-        long[] rows = new long[products() * groups * tiles()];
+        long[] rows = new long[tiles() * products()];
         for (int i = 0; i < rows.length; i++) {
-            int tile = i % tiles();
-            int place = i / tiles() / groups;
+            int tile = i / products();
+            int place = i % products();
             long y = tile / across.tiles(width) * down.outputs() + place / across.products() - pads[0];
             long x = tile % across.tiles(width) * across.outputs() + place % across.products() - pads[1];
-            rows[i] = y >= 0 && y < inputHeight && x >= 0 && x < inputWidth
-                    ? (y * inputWidth + x) * groups + i / tiles() % groups
-                    : inputPixels(pads) * groups;
+            rows[i] = y >= 0 && y < inputHeight && x >= 0 && x < inputWidth ? y * inputWidth + x : inputPixels(pads);
         }
         return Tensor.of(rows, rows.length);
     }
 
-    /** For each output pixel and group, its row in a result that is ordered by place in a tile, group and tile. */
-    Tensor outputRows(int groups) {
-        long[] rows = new long[height * width * groups];
+    /** For each output pixel, its number among the covered ones, which are ordered by tile. */
+    Tensor outputRows() {
+        long[] rows = new long[height * width];
         for (int i = 0; i < rows.length; i++) {
-            int y = i / groups / width;
-            int x = i / groups % width;
-            long place = (long) y % down.outputs() * across.outputs() + x % across.outputs();
-            int tile = y / down.outputs() * across.tiles(width) + x / across.outputs();
-            rows[i] = (place * groups + i % groups) * tiles() + tile;
+            int y = i / width;
+            int x = i % width;
+            long tile = (long) y / down.outputs() * across.tiles(width) + x / across.outputs();
+            rows[i] = (tile * down.outputs() + y % down.outputs()) * across.outputs() + x % across.outputs();
         }
         return Tensor.of(rows, rows.length);
     }

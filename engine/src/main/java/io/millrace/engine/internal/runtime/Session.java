@@ -28,7 +28,11 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** One graph, loaded into ONNX Runtime. Any number of threads may run it at once. */
 public final class Session implements AutoCloseable {
+    /** Loading repacks the weights, and from this size the gaps that it leaves are worth giving back. */
+    private static final long LARGE_BYTES = 16 << 20;
+
     private final OrtSession session;
+    private final boolean large;
     private final Watchdog watchdog = new Watchdog();
     private final Queue<ByteBuffer> spareBuffers = new ConcurrentLinkedQueue<>();
 
@@ -37,8 +41,10 @@ public final class Session implements AutoCloseable {
 
     private boolean closed;
 
-    private Session(OrtSession session) {
+    private Session(OrtSession session, boolean large) {
         this.session = session;
+        this.large = large;
+        trimHeap();
     }
 
     /** Loads a graph as it is, or throws a {@link ModelException}. */
@@ -60,7 +66,8 @@ public final class Session implements AutoCloseable {
             if (trace.isPresent()) {
                 settings.enableProfiling(trace.get().toString());
             }
-            return new Session(Ort.open(graph, deferred, settings));
+            return new Session(
+                    Ort.open(graph, deferred, settings), !deferred.isEmpty() || graph.weightBytes() >= LARGE_BYTES);
         } catch (OrtException e) {
             throw new ModelException("the runtime cannot load the graph: " + Ort.message(e), e);
         }
@@ -100,11 +107,18 @@ public final class Session implements AutoCloseable {
                 watchdog.close();
                 spareBuffers.clear();
                 session.close();
+                trimHeap();
             }
         } catch (OrtException e) {
             throw new IllegalStateException(e);
         } finally {
             lock.writeLock().unlock();
+        }
+    }
+
+    private void trimHeap() {
+        if (large) {
+            NativeHeap.trim();
         }
     }
 

@@ -6,6 +6,7 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.runtime.Session;
 import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.testing.Models;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -42,7 +43,10 @@ class WinogradTest {
         Survey rewritten = survey.rewrite(node -> Convolution.of(node, survey)
                 .map(conv -> builder -> new Winograd(survey, deferred).add(builder, conv, tiling)));
 
-        assertThat(rewritten.graph().nodes()).noneMatch(node -> node.op().equals("Conv"));
+        assertThat(rewritten.graph().nodes())
+                .filteredOn(node -> node.op().equals("Conv"))
+                .singleElement()
+                .matches(node -> deferred.containsKey(node.input(1)));
         Net.expectSame(graph, new Optimized(rewritten.graph(), deferred, List.of()), net.sample(graph));
     }
 
@@ -61,8 +65,16 @@ class WinogradTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"32, 80, 1, 1", "128, 7, 1, 1", "128, 80, 2, 1", "128, 80, 1, 2", "128, -1, 1, 1"})
-    void narrowSmallStridedDilatedAndUnsizedLayersAreLeftAlone(int channels, int side, int stride, int dilation) {
+    @CsvSource({
+        "32, 80, 1, 1",
+        "100, 80, 1, 1",
+        "64, 320, 1, 1",
+        "128, 7, 1, 1",
+        "128, 80, 2, 1",
+        "128, 80, 1, 2",
+        "128, -1, 1, 1"
+    })
+    void layersThatWouldNotGainAreLeftAlone(int channels, int side, int stride, int dilation) {
         Net net = new Net(0, 9);
         assertThat(Net.rewrites(net.build(net.conv(net.input(1, channels, side, side), channels, channels, 3)
                         .with("strides", new int[] {stride, stride})
@@ -71,9 +83,22 @@ class WinogradTest {
                 .isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({"1, 1", "3, 3", "-1, 1", "-1, 3"})
+    void groupsThatFillTheRuntimesBlocksKeepTheItemsOfABatchApart(int declared, int items) {
+        Net net = new Net(items, 11);
+        Graph graph = net.build(net.conv(net.input(declared, 256, 15, 17), 128, 288, 3)
+                .with("group", 2)
+                .output());
+        Optimized optimized = Optimized.of(graph, EngineOptions.DEFAULT);
+
+        assertThat(optimized.rewrites()).contains("winograd");
+        Net.expectSame(graph, optimized, Map.of("x", Models.random(net.random, items, 256, 15, 17)));
+    }
+
     @Test
     void aBatchThatTheDataEmptiesGivesAnEmptyAnswer() {
-        Net net = new Net(0, 9);
+        Net net = new Net(0, 11);
         String regions = net.input(3, 128, 28, 28);
         String peaks = net.graph
                 .node("ReduceMax", regions)
