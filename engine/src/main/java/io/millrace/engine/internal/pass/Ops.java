@@ -43,15 +43,6 @@ final class Ops {
                 : graph.node(op, x).with("axes", new long[] {axis}).output();
     }
 
-    /** Puts zeros after the end of one axis. */
-    static String padEnd(GraphBuilder graph, String x, int rank, int axis, long length) {
-        long[] pads = new long[2 * rank];
-        pads[rank + axis] = length;
-        return graph.opset() >= 11
-                ? graph.add("Pad", x, graph.ints(pads))
-                : graph.node("Pad", x).with("pads", pads).output();
-    }
-
     /** Softmax along one axis, in steps that each run along the axes after it. */
     static String softmax(GraphBuilder graph, String x, int axis) {
         String powers = graph.add("Exp", graph.add("Sub", x, reduce(graph, "ReduceMax", x, axis)));

@@ -8,8 +8,8 @@ import java.util.stream.Stream;
 /**
  * How Winograd covers a convolution's output: a filter for each axis, and so the size of a tile.
  *
- * @param height of the output
- * @param width of the output
+ * @param height that the output has, or usually has
+ * @param width likewise
  */
 record Tiling(MinimalFilter down, MinimalFilter across, int height, int width) {
     private static final int TAPS = 9;
@@ -39,7 +39,7 @@ record Tiling(MinimalFilter down, MinimalFilter across, int height, int width) {
         return down.products() * across.products();
     }
 
-    int tiles() {
+    private int tiles() {
         return down.tiles(height) * across.tiles(width);
     }
 
@@ -83,47 +83,5 @@ record Tiling(MinimalFilter down, MinimalFilter across, int height, int width) {
         int place = MinimalFilter.AT_ONE * across.products() + MinimalFilter.AT_ONE;
         System.arraycopy(own, 0, all, place * own.length, own.length);
         return Tensor.of(all, all.length);
-    }
-
-    /** How many pixels the input has, with these {@code pads} around it. */
-    long inputPixels(long[] pads) {
-        return (height + 2 - pads[0] - pads[2]) * (width + 2 - pads[1] - pads[3]);
-    }
-
-    /** How many pixels the tiles cover, with those that overhang the output. */
-    long coveredPixels() {
-        return (long) tiles() * down.outputs() * across.outputs();
-    }
-
-    /**
-     * For each tile and each place in it, the number of its pixel in the input. Places outside the picture get the
-     * number after the last.
-     *
-     * @param pads above, to the left, below and to the right
-     */
-    Tensor inputRows(long[] pads) {
-        long inputHeight = height + 2 - pads[0] - pads[2];
-        long inputWidth = width + 2 - pads[1] - pads[3];
-        long[] rows = new long[tiles() * products()];
-        for (int i = 0; i < rows.length; i++) {
-            int tile = i / products();
-            int place = i % products();
-            long y = tile / across.tiles(width) * down.outputs() + place / across.products() - pads[0];
-            long x = tile % across.tiles(width) * across.outputs() + place % across.products() - pads[1];
-            rows[i] = y >= 0 && y < inputHeight && x >= 0 && x < inputWidth ? y * inputWidth + x : inputPixels(pads);
-        }
-        return Tensor.of(rows, rows.length);
-    }
-
-    /** For each output pixel, its number among the covered ones, which are ordered by tile. */
-    Tensor outputRows() {
-        long[] rows = new long[height * width];
-        for (int i = 0; i < rows.length; i++) {
-            int y = i / width;
-            int x = i % width;
-            long tile = (long) y / down.outputs() * across.tiles(width) + x / across.outputs();
-            rows[i] = (tile * down.outputs() + y % down.outputs()) * across.outputs() + x % across.outputs();
-        }
-        return Tensor.of(rows, rows.length);
     }
 }

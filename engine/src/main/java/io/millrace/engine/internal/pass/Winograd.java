@@ -1,12 +1,12 @@
 package io.millrace.engine.internal.pass;
 
+import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -25,24 +25,27 @@ final class Winograd {
 
     private static final double MAX_RELATIVE_COST = 0.9;
 
-    /** The first whose padding can be computed. */
-    private static final int MIN_OPSET_FOR_FREE_BATCH = 11;
+    /** The first in which a graph can compute its padding and its ranges. */
+    private static final int MIN_OPSET = 11;
 
     /** Layers are left alone once a model's transformed weights would pass this size. */
     private static final long MAX_WEIGHT_BYTES = 512L << 20;
 
     private final Survey survey;
+    private final Survey usual;
     private final Map<String, Iterable<Tensor>> deferred;
     private long weightBytes;
 
     Winograd(Survey survey, Map<String, Iterable<Tensor>> deferred) {
         this.survey = survey;
+        Graph sized = UsualSize.assume(survey.graph());
+        this.usual = sized.inputs().equals(survey.graph().inputs()) ? survey : new Survey(sized);
         this.deferred = deferred;
     }
 
     /** The transformed weights become inputs of the graph, and their contents are put in {@code deferred}. */
     static Survey apply(Survey survey, Map<String, Iterable<Tensor>> deferred) {
-        return survey.rewrite(new Winograd(survey, deferred)::match);
+        return survey.graph().opset() < MIN_OPSET ? survey : survey.rewrite(new Winograd(survey, deferred)::match);
     }
 
     private Optional<Consumer<GraphBuilder>> match(Node node) {
@@ -58,9 +61,8 @@ final class Winograd {
         if (inputs % Convolution.CHANNEL_BLOCK != 0 || outputs % Convolution.CHANNEL_BLOCK != 0) {
             return Optional.empty();
         }
-        long[] shape = survey.spec(conv.node().output()).shape();
+        long[] shape = usual.spec(conv.node().output()).shape();
         if (shape.length != 4
-                || (shape[0] < 1 && survey.graph().opset() < MIN_OPSET_FOR_FREE_BATCH)
                 || shape[2] < 1
                 || shape[3] < 1
                 || 9 * shape[2] * shape[3] * inputs * outputs < MIN_PRODUCTS) {
@@ -80,62 +82,44 @@ final class Winograd {
     /** Adds what replaces a convolution. */
     void add(GraphBuilder graph, Convolution conv, Tiling tiling) {
         long inputs = (long) conv.inputsPerGroup() * conv.groups();
-        long[] shape = survey.spec(conv.node().output()).shape();
-        String pixels = Ops.reshape(
-                graph, Ops.transpose(graph, conv.input(), 0, 2, 3, 1), -1, tiling.inputPixels(conv.pads()), inputs);
-        String result;
-        if (shape[0] > 0) {
-            result = convolve(graph, Ops.padEnd(graph, pixels, 3, 1, 1), conv, tiling);
-        } else {
-            // The runtime multiplies no empty batch, so that gets an item of zeros, which is cut off again.
-            String zero = graph.ints(0);
-            String items = Ops.gather(graph, graph.add("Shape", pixels), zero, 0);
-            String missing = Ops.cast(graph, graph.add("Equal", items, zero), DataType.INT64);
-            String pads = Ops.concat(graph, 0, List.of(graph.ints(0, 0, 0), missing, graph.ints(1, 0)));
-            result = graph.add("Slice", convolve(graph, graph.add("Pad", pixels, pads), conv, tiling), zero, items);
-        }
-        graph.node("Transpose", Ops.reshape(graph, result, -1, shape[2], shape[3], conv.outputChannels()))
+        long outputs = conv.outputChannels();
+        String pictures = Ops.transpose(graph, conv.input(), 0, 2, 3, 1);
+        TensorSpec input = survey.spec(conv.input());
+        String extent = input.isFixed()
+                ? graph.ints(input.shape()[0], input.shape()[2], input.shape()[3])
+                : Ops.gather(graph, graph.add("Shape", pictures), graph.ints(0, 1, 2), 0);
+        TileGrid grid = new TileGrid(graph, tiling, extent, conv.pads());
+
+        String spectra = transform(
+                graph,
+                grid.cut(pictures, inputs),
+                tiling.down().input(),
+                tiling.across().input(),
+                inputs);
+        // The tiles of a whole batch are one row of pixels, so that the weights are read once.
+        String products =
+                multiply(graph, Ops.reshape(graph, spectra, 1, 1, -1, tiling.products() * inputs), conv, tiling);
+        String results = transform(
+                graph, products, tiling.down().output(), tiling.across().output(), outputs);
+        graph.node("Transpose", grid.join(results, outputs))
                 .with("perm", new int[] {0, 3, 1, 2})
                 .writing(conv.node().output());
     }
 
-    /** From and to {@code [items, pixels, channels]}. Each item of the input ends in a pixel of zeros. */
-    private String convolve(GraphBuilder graph, String pixels, Convolution conv, Tiling tiling) {
-        long inputs = (long) conv.inputsPerGroup() * conv.groups();
-        long outputs = conv.outputChannels();
-        String tiles = Ops.gather(graph, pixels, graph.constant(tiling.inputRows(conv.pads())), 1);
-        String spectra =
-                transform(graph, tiles, tiling.down().input(), tiling.across().input(), inputs);
-
+    private String multiply(GraphBuilder graph, String spectra, Convolution conv, Tiling tiling) {
         String weights = graph.input(TensorSpec.of(
                 graph.freshName(conv.node().output() + "/weights"),
                 DataType.FLOAT32,
-                tiling.products() * outputs,
+                (long) tiling.products() * conv.outputChannels(),
                 conv.inputsPerGroup(),
                 1,
                 1));
         deferred.put(weights, () -> tiling.spectra(conv.weights()).iterator());
-        // The items are the rows of one picture, so that the weights are read once.
-        String sheet = Ops.reshape(graph, spectra, 1, -1, tiling.tiles(), tiling.products() * inputs);
-        String products = graph.node(
-                        "Conv",
-                        Ops.transpose(graph, sheet, 0, 3, 1, 2),
-                        weights,
-                        graph.constant(tiling.biases(conv.bias())))
+        String biases = graph.constant(tiling.biases(conv.bias()));
+        String products = graph.node("Conv", Ops.transpose(graph, spectra, 0, 3, 1, 2), weights, biases)
                 .with("group", tiling.products() * conv.groups())
                 .output();
-
-        String covered = transform(
-                graph,
-                Ops.transpose(graph, products, 0, 2, 3, 1),
-                tiling.down().output(),
-                tiling.across().output(),
-                outputs);
-        return Ops.gather(
-                graph,
-                Ops.reshape(graph, covered, -1, tiling.coveredPixels(), outputs),
-                graph.constant(tiling.outputRows()),
-                1);
+        return Ops.transpose(graph, products, 0, 2, 3, 1);
     }
 
     /** Applies a matrix to each of the two axes of every tile, which come just before the channels. */

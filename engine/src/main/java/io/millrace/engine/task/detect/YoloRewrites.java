@@ -7,6 +7,7 @@ import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.pass.FreePictureSize;
 import io.millrace.engine.internal.pass.SparseBoxes;
+import io.millrace.engine.internal.pass.UsualSize;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.Arrays;
 import java.util.Optional;
@@ -26,6 +27,7 @@ final class YoloRewrites {
         String rewrite =
                 "sparse boxes, tried at " + Arrays.toString(plan.preprocessing().shape());
         return sparseGraph(plan)
+                .map(graph -> UsualSize.note(graph, plan.preprocessing().shape()))
                 .map(graph -> with(plan, plan.model().rewritten(rewrite, graph), plan.preprocessing()))
                 .orElse(plan);
     }
@@ -35,6 +37,7 @@ final class YoloRewrites {
         Model model = fixed.model();
         Model freed = sparseGraph(fixed)
                 .flatMap(graph -> FreePictureSize.apply(graph, STRIDE, SparseBoxes.inputs(1)))
+                .map(graph -> UsualSize.note(graph, fixed.preprocessing().shape()))
                 .map(graph -> model.rewritten("any size", graph))
                 .orElseThrow(
                         () -> model.refusal("the fit 'rectangle' needs a graph that takes any size, and this one's "

@@ -27,7 +27,7 @@ class WinogradTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void everyTileSizeEqualsTheConvolutionAtOddSizesGroupsAndPadding(int seed) {
-        Net net = new Net(seed, 9);
+        Net net = new Net(seed, 11);
         int groups = net.between(1, 3);
         int inputs = net.between(1, 7);
         String x = net.input(net.between(1, 3), (long) groups * inputs, net.between(3, 13), net.between(3, 13));
@@ -53,7 +53,7 @@ class WinogradTest {
     @ParameterizedTest
     @ValueSource(strings = {"SAME_UPPER", "SAME_LOWER", "VALID"})
     void aWideLayerWithSharedWeightsIsRewritten(String padding) {
-        Net net = new Net(3, 9);
+        Net net = new Net(3, 11);
         String first = net.graph.add(
                 "Relu", net.conv(net.input(1, 8, 31, 33), 8, 128, 3).output());
         net.expectSameAfter(
@@ -75,7 +75,7 @@ class WinogradTest {
         "128, -1, 1, 1"
     })
     void layersThatWouldNotGainAreLeftAlone(int channels, int side, int stride, int dilation) {
-        Net net = new Net(0, 9);
+        Net net = new Net(0, 11);
         assertThat(Net.rewrites(net.build(net.conv(net.input(1, channels, side, side), channels, channels, 3)
                         .with("strides", new int[] {stride, stride})
                         .with("dilations", new int[] {dilation, dilation})
@@ -94,6 +94,24 @@ class WinogradTest {
 
         assertThat(optimized.rewrites()).contains("winograd");
         Net.expectSame(graph, optimized, Map.of("x", Models.random(net.random, items, 256, 15, 17)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3})
+    void aFreeSizeIsJudgedByItsUsualOneAndStaysFree(int seed) {
+        Net net = new Net(seed, 11);
+        Graph graph = net.build(net.conv(net.input(-1, 128, -1, -1), 128, 128, 3)
+                .with("pads", net.random.longs(4, 0, 3).toArray())
+                .output());
+        Optimized optimized = Optimized.of(UsualSize.note(graph, new long[] {1, 128, 40, 40}), EngineOptions.DEFAULT);
+
+        assertThat(optimized.rewrites()).contains("winograd");
+        assertThat(Net.rewrites(UsualSize.note(graph, new long[] {1, 128, 5, 5})))
+                .isEmpty();
+        Net.expectSame(
+                graph,
+                optimized,
+                Map.of("x", Models.random(net.random, net.between(1, 3), 128, net.between(3, 9), net.between(3, 50))));
     }
 
     @Test
@@ -126,7 +144,7 @@ class WinogradTest {
 
     @Test
     void costCountsTheUntouchedArithmeticAndTheLargerWeights() {
-        Net net = new Net(0, 9);
+        Net net = new Net(0, 11);
         Graph graph =
                 net.build(net.conv(net.input(-1, 128, 28, 28), 128, 128, 3).output());
 
@@ -148,7 +166,7 @@ class WinogradTest {
 
     @Test
     void theProfileGathersALayersProductsUnderItsName() throws IOException {
-        Net net = new Net(0, 9);
+        Net net = new Net(0, 11);
         net.graph.scope("wide");
         Graph graph = net.build(net.conv(net.input(1, 128, 28, 28), 128, 128, 3).output());
 

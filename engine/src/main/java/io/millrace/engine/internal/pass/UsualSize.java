@@ -1,0 +1,48 @@
+package io.millrace.engine.internal.pass;
+
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.tensor.TensorSpec;
+import io.millrace.engine.tensor.TensorSpec.Axis;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** A task's hint of the size that a free picture will have, by which rewrites judge. It is kept in the axes' names. */
+public final class UsualSize {
+    private static final Pattern HINT = Pattern.compile("axis \\d, up to (\\d{1,5})");
+
+    private UsualSize() {}
+
+    /** Notes the largest shape of the first input on its free axes, but for the batch. */
+    public static Graph note(Graph graph, long[] shape) {
+        return withAxes(
+                graph, (i, axis) -> i > 0 && axis.isFree() ? Axis.free("axis " + i + ", up to " + shape[i]) : axis);
+    }
+
+    /** The graph with those axes fixed at their noted lengths. */
+    static Graph assume(Graph graph) {
+        return withAxes(graph, (i, axis) -> {
+            Matcher hint = HINT.matcher(axis.name());
+            return hint.matches() ? Axis.of(Long.parseLong(hint.group(1))) : axis;
+        });
+    }
+
+    private static Graph withAxes(Graph graph, BiFunction<Integer, Axis, Axis> change) {
+        return graph.withInputs(graph.inputs().stream()
+                .map(input -> {
+                    List<Axis> axes = input.axes();
+                    if (axes == null || !input.equals(graph.inputs().get(0))) {
+                        return input;
+                    }
+                    return new TensorSpec(
+                            input.name(),
+                            input.type(),
+                            IntStream.range(0, axes.size())
+                                    .mapToObj(i -> change.apply(i, axes.get(i)))
+                                    .toList());
+                })
+                .toList());
+    }
+}
