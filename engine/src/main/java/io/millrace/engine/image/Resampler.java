@@ -33,6 +33,9 @@ final class Resampler {
     private final byte[] pixels;
     private final Taps columns;
     private final Taps rows;
+    /** Every column falls on a pixel, as it does at the same size and at a third of it. */
+    private final boolean wholeColumns;
+
     private final int left;
     private final int top;
     private final int[] row;
@@ -43,6 +46,7 @@ final class Resampler {
         pixels = picture.bgr;
         columns = new Taps(source.x1(), source.width(), (int) target.width(), picture.width(), picture::columnOffset);
         rows = new Taps(source.y1(), source.height(), (int) target.height(), picture.height(), picture::rowOffset);
+        wholeColumns = Arrays.stream(columns.weight).allMatch(weight -> weight == 0);
         left = (int) target.x1();
         top = (int) target.y1();
         row = new int[3 * placement.width()];
@@ -52,9 +56,21 @@ final class Resampler {
     int[] row(int y) {
         Arrays.fill(row, PADDING);
         if (y >= top && y - top < rows.weight.length) {
-            interpolate(rows.before[y - top], rows.after[y - top], rows.weight[y - top]);
+            if (wholeColumns && rows.weight[y - top] == 0) {
+                pick(rows.before[y - top]);
+            } else {
+                interpolate(rows.before[y - top], rows.after[y - top], rows.weight[y - top]);
+            }
         }
         return row;
+    }
+
+    private void pick(int start) {
+        for (int x = 0; x < columns.before.length; x++) {
+            for (int channel = 0; channel < 3; channel++) {
+                row[3 * (left + x) + channel] = pixels[start + columns.before[x] + channel] & 0xff;
+            }
+        }
     }
 
     private void interpolate(int upper, int lower, int weightY) {

@@ -44,6 +44,17 @@ class PreprocessingTest {
     }
 
     @Test
+    void shrinkingToAThirdTakesTheMiddlePixels() {
+        Picture picture = Pictures.of(6, 3, (x, y) -> (x << 16) | (y << 8) | (x * x));
+
+        assertThat(RAW.forModel(taking(DataType.UINT8, 1, 1, 2, 3))
+                        .apply(picture)
+                        .tensor()
+                        .floats())
+                .containsExactly(1, 1, 1, 4, 1, 16);
+    }
+
+    @Test
     void appliesMeanAndScaleInTheModelsChannelOrder() {
         Overrides changes = Overrides.NONE
                 .withChannelOrder(ChannelOrder.BGR)
