@@ -126,7 +126,7 @@ class Bench:
 
     def live(self) -> None:
         with self.job("live", "at-least-once") as job:
-            for count in range(4, 100, 2):
+            for count in range(4, 100):
                 median, p99 = np.percentile(job.calls(count, self.step_s, self.options.seconds), [50, 99])
                 print(f"{count} calls in one slot: median {median:.0f} ms, p99 {p99:.0f} ms")
                 if p99 > 1000 * self.step_s:

@@ -45,13 +45,13 @@ class PreprocessingTest {
 
     @Test
     void shrinkingToAThirdTakesTheMiddlePixels() {
-        Picture picture = Pictures.of(6, 3, (x, y) -> (x << 16) | (y << 8) | (x * x));
+        Picture picture = Pictures.of(6, 6, (x, y) -> (x << 16) | (y << 8) | (x * x));
 
-        assertThat(RAW.forModel(taking(DataType.UINT8, 1, 1, 2, 3))
+        assertThat(RAW.forModel(taking(DataType.UINT8, 1, 2, 2, 3))
                         .apply(picture)
                         .tensor()
                         .floats())
-                .containsExactly(1, 1, 1, 4, 1, 16);
+                .containsExactly(1, 1, 1, 4, 1, 16, 1, 4, 1, 4, 4, 16);
     }
 
     @Test
