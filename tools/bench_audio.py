@@ -126,11 +126,13 @@ class Bench:
 
     def live(self) -> None:
         with self.job("live", "at-least-once") as job:
-            for count in range(4, 100):
+            count, misses = 3, 0
+            # One pause of the machine can spoil a round, so a single miss does not end the search.
+            while misses < 3:
+                count += 1
                 median, p99 = np.percentile(job.calls(count, self.step_s, self.options.seconds), [50, 99])
                 print(f"{count} calls in one slot: median {median:.0f} ms, p99 {p99:.0f} ms")
-                if p99 > 1000 * self.step_s:
-                    break
+                misses = misses + 1 if p99 > 1000 * self.step_s else 0
 
     def guarantees(self) -> None:
         for guarantee in ["at-least-once", "exactly-once"]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+import psutil
 
 from servers import rest, until
 
@@ -115,21 +116,25 @@ def backlog(site: Site) -> Iterator[Finding]:
 
 
 def scaling(site: Site) -> Iterator[Finding]:
-    """For two idle cores. Three jobs take turns at a backlog of about five seconds' work."""
+    """For two idle cores. Three jobs take turns at ten seconds' work for one slot, while the others are suspended."""
     jobs = {
         slots: pictures(site, f"slots-{slots}", {"model": site.options.model, "flink": {"parallelism.default": slots}})
         for slots in (1, 2, 8)
     }
 
+    processes: dict[Records, psutil.Process] = {}
+
     def per_second(workload: Records, count: int) -> float:
+        processes[workload].resume()
         start = time.time()
         workload.answer(workload.sent + count)
+        processes[workload].suspend()
         return count / (max(result.timestamp()[1] for result in workload.topics.committed.records) / 1000 - start)
 
     for workload in jobs.values():
-        site.run(workload.file)
-        workload.answer(PARTITIONS)
-    burst = PARTITIONS * round(1 + 5 * per_second(jobs[1], 8 * PARTITIONS) / PARTITIONS)
+        processes[workload] = psutil.Process(site.run(workload.file).process.pid)
+        per_second(workload, PARTITIONS)
+    burst = PARTITIONS * round(1 + 10 * per_second(jobs[1], 8 * PARTITIONS) / PARTITIONS)
     warm_ups = 2
     rounds = [[per_second(job, burst) for job in jobs.values()] for _ in range(warm_ups + site.scaled(5))]
     one, two, eight = map(median, zip(*rounds[warm_ups:], strict=True))

@@ -104,13 +104,14 @@ def sizing(site: Site) -> Iterator[Finding]:
     """A TaskManager with the settings from `inspect`. Its heap is all resident, so growth is memory outside it."""
     facts = site.report("inspect", site.options.model, "--slots", SLOTS)
     touched = {"env.java.opts.taskmanager": "-XX:+UseG1GC -XX:+AlwaysPreTouch", "taskmanager.memory.process.size": None}
-    cluster = site.cluster({**facts["flink"], **touched, "parallelism.default": SLOTS})
+    cluster = site.cluster({**facts["flink"], **touched})
     zeros = io.BytesIO()
     np.savez(zeros, **{spec["name"]: np.zeros(np.abs(spec["shape"]), spec["type"]) for spec in facts["inputs"]})
     nothing = save_model(site.folder / "nothing.onnx", "nothing (float[1] x) => (float[1] y) { y = Neg (x) }")
 
     def resident_mib(title: str, model: object, record: bytes) -> int:
-        workload = Records(site, title, {"task": "tensor", "model": model}, [record])
+        settings = {"task": "tensor", "model": model, "flink": {"parallelism.default": SLOTS}}
+        workload = Records(site, title, settings, [record])
         job = cluster.submit(workload.file)
         workload.answer(16)
         resident = resources(cluster)["resident MiB"]
