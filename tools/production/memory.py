@@ -82,7 +82,9 @@ def resources(cluster: Cluster) -> dict[str, int]:
 
 def submissions(site: Site) -> Iterator[Finding]:
     """A picture job and an audio job by turns. Each is cancelled when its successor has answered."""
-    cluster = site.cluster({"taskmanager.numberOfTaskSlots": SLOTS})
+    # Soft references keep a few ended jobs' classes until memory runs short. Here every collection clears them.
+    clearing = {"env.java.opts.taskmanager": "-XX:SoftRefLRUPolicyMSPerMB=0"}
+    cluster = site.cluster({"taskmanager.numberOfTaskSlots": SLOTS, **clearing})
     third = 2 * site.scaled(5)
     running: deque[str] = deque()
     measured = []
