@@ -76,8 +76,9 @@ class ModelCommandsTest {
 
     @Test
     void benchListsTheCostliestLayersFirst() {
-        JsonNode layers = Millrace.parse(Millrace.succeed("bench", "builtin:shapes", "--profile", "--seconds", "0.01", "--json")
-                        .out())
+        JsonNode layers = Millrace.parse(
+                        Millrace.succeed("bench", "builtin:shapes", "--profile", "--seconds", "0.01", "--json")
+                                .out())
                 .at("/profiles/0/layers");
 
         assertThat(layers.findValuesAsText("op")).contains("Conv");
