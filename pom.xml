@@ -275,7 +275,7 @@
       </properties>
     </profile>
 
-    <!-- Spotless and Error Prone on all code, NullAway on the source. `mvn -Plint spotless:apply` formats. -->
+    <!-- Spotless and Error Prone on all code, NullAway on the source. -->
     <profile>
       <id>lint</id>
       <build>
