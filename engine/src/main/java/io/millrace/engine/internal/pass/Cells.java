@@ -20,13 +20,13 @@ record Cells(GraphBuilder graph, String mask, String indices) {
     /** {@code float32[cells, 2]}: each cell's row and column. */
     String positions() {
         String both = Ops.gather(graph, graph.add("NonZero", mask), graph.ints(2, 3), 0);
-        return Ops.cast(graph, Ops.transpose(graph, both, 1, 0), DataType.FLOAT32);
+        return graph.cast(Ops.transpose(graph, both, 1, 0), DataType.FLOAT32);
     }
 
     /** {@code float32[cells, channels]} from a map that is computed everywhere. */
     String pick(String map) {
         String planes = graph.node("Flatten", map).with("axis", 2).output();
-        return Ops.cast(graph, Ops.transpose(graph, Ops.gather(graph, planes, indices, 1), 1, 0), DataType.FLOAT32);
+        return graph.cast(Ops.transpose(graph, Ops.gather(graph, planes, indices, 1), 1, 0), DataType.FLOAT32);
     }
 
     /** What {@link #pick} gives, but the layers that serve only this map are computed only where they are needed. */
@@ -76,6 +76,6 @@ record Cells(GraphBuilder graph, String mask, String indices) {
         String padded =
                 Ops.concat(graph, 0, List.of(graph.constant(Tensor.zeros(DataType.FLOAT32, 1, channels)), rows));
         return Ops.reshape(
-                graph, Ops.gather(graph, padded, Ops.cast(graph, pick(numbers), DataType.INT64), 0), -1, 9L * channels);
+                graph, Ops.gather(graph, padded, graph.cast(pick(numbers), DataType.INT64), 0), -1, 9L * channels);
     }
 }

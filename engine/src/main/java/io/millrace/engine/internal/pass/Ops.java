@@ -2,7 +2,6 @@ package io.millrace.engine.internal.pass;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.tensor.DataType;
 import java.util.List;
 
 /** Operators whose spelling depends on the opset, or takes a constant. */
@@ -30,10 +29,6 @@ final class Ops {
 
     static String gather(GraphBuilder graph, String x, String indices, int axis) {
         return graph.node("Gather", x, indices).with("axis", axis).output();
-    }
-
-    static String cast(GraphBuilder graph, String x, DataType type) {
-        return graph.node("Cast", x).with("to", type).output();
     }
 
     /** Reduces one axis to length one. */

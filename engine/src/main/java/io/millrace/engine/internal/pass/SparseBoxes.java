@@ -163,9 +163,9 @@ public final class SparseBoxes {
 
     /** {@code [cells that pass, 4 + classes]}. */
     private static String decode(GraphBuilder graph, Level level, Survey body) {
-        String best = Ops.cast(graph, Ops.reduce(graph, "ReduceMax", level.scores.name(), 1), DataType.FLOAT32);
+        String best = graph.cast(Ops.reduce(graph, "ReduceMax", level.scores.name(), 1), DataType.FLOAT32);
         String passes = graph.add("Greater", graph.add("Add", graph.add("Sigmoid", best), HEADROOM), graph.scalar(1));
-        Cells cells = Cells.where(graph, Ops.cast(graph, passes, DataType.FLOAT32));
+        Cells cells = Cells.where(graph, graph.cast(passes, DataType.FLOAT32));
 
         String sides = cells.compute(level.distances.name(), body);
         if (level.bins() > 1) {

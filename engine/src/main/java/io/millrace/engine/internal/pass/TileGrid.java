@@ -2,7 +2,6 @@ package io.millrace.engine.internal.pass;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.tensor.DataType;
-import io.millrace.engine.tensor.Tensor;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -40,8 +39,7 @@ final class TileGrid {
         String tile = graph.ints(1, height, width);
         output = graph.add("Add", input, graph.ints(0, pads[0] + pads[2] - OVERLAP, pads[1] + pads[3] - OVERLAP));
         // The runtime multiplies no empty batch, so that gets an item of zeros.
-        String filled =
-                graph.add("Add", output, Ops.cast(graph, graph.add("Equal", output, graph.ints(0)), DataType.INT64));
+        String filled = graph.add("Add", output, graph.cast(graph.add("Equal", output, graph.ints(0)), DataType.INT64));
         tiles = graph.add("Div", graph.add("Add", filled, graph.ints(0, height - 1, width - 1)), tile);
         covered = graph.add("Mul", tiles, tile);
     }
@@ -87,7 +85,7 @@ final class TileGrid {
                 graph.ints(LongStream.range(0, filter.products()).toArray()));
     }
 
-    private String number(long value) {
-        return graph.constant(Tensor.of(new long[] {value}));
+    private String number(int value) {
+        return graph.scalar(DataType.INT64, value);
     }
 }

@@ -3,6 +3,7 @@ package io.millrace.engine.internal.pass;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.tensor.TensorSpec;
 import io.millrace.engine.tensor.TensorSpec.Axis;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.regex.Matcher;
@@ -30,19 +31,15 @@ public final class UsualSize {
     }
 
     private static Graph withAxes(Graph graph, BiFunction<Integer, Axis, Axis> change) {
-        return graph.withInputs(graph.inputs().stream()
-                .map(input -> {
-                    List<Axis> axes = input.axes();
-                    if (axes == null || !input.equals(graph.inputs().get(0))) {
-                        return input;
-                    }
-                    return new TensorSpec(
-                            input.name(),
-                            input.type(),
-                            IntStream.range(0, axes.size())
-                                    .mapToObj(i -> change.apply(i, axes.get(i)))
-                                    .toList());
-                })
-                .toList());
+        List<TensorSpec> inputs = new ArrayList<>(graph.inputs());
+        List<Axis> axes = inputs.isEmpty() ? null : inputs.get(0).axes();
+        if (axes == null) {
+            return graph;
+        }
+        List<Axis> changed = IntStream.range(0, axes.size())
+                .mapToObj(i -> change.apply(i, axes.get(i)))
+                .toList();
+        inputs.set(0, new TensorSpec(inputs.get(0).name(), inputs.get(0).type(), changed));
+        return graph.withInputs(inputs);
     }
 }
