@@ -21,6 +21,7 @@
     <module>engine</module>
     <module>local</module>
     <module>operators</module>
+    <module>tasks</module>
     <module>jobs</module>
     <module>sql</module>
     <module>cli</module>

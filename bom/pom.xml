@@ -24,6 +24,11 @@
       </dependency>
       <dependency>
         <groupId>io.millrace</groupId>
+        <artifactId>millrace-tasks</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
         <artifactId>millrace-sql</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -2,15 +2,19 @@ package io.millrace.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.engine.ModelException;
-import io.millrace.engine.RecordException;
-import io.millrace.jobs.internal.file.JobException;
-import io.millrace.local.StartupException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.NoSuchFileException;
+import io.millrace.cli.console.CommandFailure;
+import io.millrace.cli.console.ErrorMessages;
+import io.millrace.cli.console.Terminal;
+import io.millrace.cli.demo.DemoCommand;
+import io.millrace.cli.feed.FeedCommand;
+import io.millrace.cli.model.BenchCommand;
+import io.millrace.cli.model.CompileCommand;
+import io.millrace.cli.model.InferCommand;
+import io.millrace.cli.model.InspectCommand;
+import io.millrace.cli.predict.PredictCommand;
+import io.millrace.cli.run.KafkaCommand;
+import io.millrace.cli.run.RunCommand;
+import io.millrace.cli.tail.TailCommand;
 import java.util.List;
 import java.util.Objects;
 import org.apache.flink.configuration.Configuration;
@@ -104,30 +108,11 @@ public final class Main {
     }
 
     private int report(Exception error) {
-        Terminal.note("millrace: " + describe(error));
+        Terminal.note("millrace: " + ErrorMessages.describe(error));
         if (verbose) {
             error.printStackTrace(System.err);
         }
         return FAILURE;
-    }
-
-    static String describe(Throwable error) {
-        if (error instanceof UncheckedIOException wrapper) {
-            return describe(requireNonNull(wrapper.getCause()));
-        } else if (error instanceof NoSuchFileException missing) {
-            return missing.getFile() + ": no such file or folder";
-        } else if (error instanceof AccessDeniedException denied) {
-            return denied.getFile() + ": permission denied";
-        } else if (error instanceof FileAlreadyExistsException taken) {
-            return taken.getFile() + ": a file is in the way";
-        }
-        boolean expected = error instanceof CommandFailure
-                || error instanceof ModelException
-                || error instanceof RecordException
-                || error instanceof StartupException
-                || error instanceof JobException
-                || error instanceof IOException;
-        return expected ? String.valueOf(error.getMessage()) : error + "\nRun it again with --verbose to see where.";
     }
 
     /** The version of the jar, and of what it is built on. */

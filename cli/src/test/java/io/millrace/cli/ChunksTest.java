@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.cli.model.Chunks;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;

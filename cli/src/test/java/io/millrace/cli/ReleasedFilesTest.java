@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.cli.args.TaskOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.internal.demo.Scene;

@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.cli.tail.Results;
 import io.millrace.engine.Limits;
 import io.millrace.engine.image.Picture;
 import io.millrace.engine.internal.demo.Scene;

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.testing.Models;
-import io.millrace.jobs.internal.file.JobException;
 import io.millrace.jobs.testing.Records;
 import io.millrace.jobs.testing.TestJob;
 import io.millrace.local.KafkaAndFlink;
 import io.millrace.local.LocalKafka;
 import io.millrace.local.internal.ProcessCluster;
+import io.millrace.tasks.internal.settings.JobException;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;

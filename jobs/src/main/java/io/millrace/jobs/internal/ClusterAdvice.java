@@ -1,9 +1,9 @@
 package io.millrace.jobs.internal;
 
-import io.millrace.jobs.internal.file.JobException;
 import io.millrace.jobs.internal.task.AudioKind;
 import io.millrace.jobs.internal.task.RecordKind;
 import io.millrace.operators.Scope;
+import io.millrace.tasks.internal.settings.JobException;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.millrace.jobs.internal;
 
-import io.millrace.jobs.internal.file.JobException;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
-import io.millrace.jobs.internal.file.ValueType;
 import io.millrace.jobs.internal.kafka.KafkaClients;
+import io.millrace.tasks.internal.settings.JobException;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import io.millrace.tasks.internal.settings.ValueType;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,14 +1,14 @@
 package io.millrace.jobs.internal;
 
 import io.millrace.engine.ModelException;
-import io.millrace.jobs.internal.file.JobException;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
-import io.millrace.jobs.internal.file.ValueType;
 import io.millrace.jobs.internal.kafka.JobKafka;
 import io.millrace.jobs.internal.kafka.JobTopics;
 import io.millrace.jobs.internal.kafka.KafkaKeys;
 import io.millrace.jobs.internal.task.TaskSetup;
+import io.millrace.tasks.internal.settings.JobException;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import io.millrace.tasks.internal.settings.ValueType;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

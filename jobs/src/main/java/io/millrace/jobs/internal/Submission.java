@@ -1,6 +1,6 @@
 package io.millrace.jobs.internal;
 
-import io.millrace.jobs.internal.file.JobException;
+import io.millrace.tasks.internal.settings.JobException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;

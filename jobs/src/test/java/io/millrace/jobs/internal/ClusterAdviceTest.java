@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.testing.Models;
-import io.millrace.jobs.internal.file.JobException;
+import io.millrace.tasks.internal.settings.JobException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

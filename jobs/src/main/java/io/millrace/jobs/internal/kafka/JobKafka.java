@@ -1,6 +1,6 @@
 package io.millrace.jobs.internal.kafka;
 
-import io.millrace.jobs.internal.file.Settings;
+import io.millrace.tasks.internal.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -111,8 +111,8 @@ public final class JobKafka {
                 .uid("millrace-source");
     }
 
-    public void write(DataStream<Reply> replies) {
-        KafkaSink<Reply> sink = KafkaSink.<Reply>builder()
+    public void write(DataStream<OutputRecord> replies) {
+        KafkaSink<OutputRecord> sink = KafkaSink.<OutputRecord>builder()
                 .setKafkaProducerConfig(clients.producer())
                 .setRecordSerializer(new ReplySchema(job, topics, clients.producer()))
                 .setDeliveryGuarantee(settings.get(KafkaKeys.DELIVERY_GUARANTEE))

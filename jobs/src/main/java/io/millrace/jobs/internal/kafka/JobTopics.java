@@ -1,6 +1,6 @@
 package io.millrace.jobs.internal.kafka;
 
-import io.millrace.jobs.internal.file.Settings;
+import io.millrace.tasks.internal.settings.Settings;
 import java.util.List;
 import java.util.stream.Stream;
 

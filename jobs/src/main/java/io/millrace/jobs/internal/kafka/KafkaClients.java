@@ -1,9 +1,9 @@
 package io.millrace.jobs.internal.kafka;
 
 import io.millrace.engine.internal.Spelling;
-import io.millrace.jobs.internal.file.JobException;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
+import io.millrace.tasks.internal.settings.JobException;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
  * Picks each reply's topic. It asks the broker for the topics' rules whenever a subtask starts, so a limit that is
  * lowered under a running job costs one restart.
  */
-final class ReplySchema implements KafkaRecordSerializationSchema<Reply> {
+final class ReplySchema implements KafkaRecordSerializationSchema<OutputRecord> {
     private static final long serialVersionUID = 1L;
     private static final Logger LOG = LoggerFactory.getLogger(ReplySchema.class);
 
@@ -49,7 +49,7 @@ final class ReplySchema implements KafkaRecordSerializationSchema<Reply> {
     }
 
     @Override
-    public ProducerRecord<byte[], byte[]> serialize(Reply reply, KafkaSinkContext sink, Long timestamp) {
+    public ProducerRecord<byte[], byte[]> serialize(OutputRecord reply, KafkaSinkContext sink, Long timestamp) {
         return requireNonNull(writer).write(reply, System.currentTimeMillis(), requireNonNull(refusedResults)::inc);
     }
 

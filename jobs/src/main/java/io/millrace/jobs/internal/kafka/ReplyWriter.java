@@ -19,7 +19,7 @@ record ReplyWriter(String job, TopicRules output, TopicRules deadLetters) {
      *
      * @param refused told of a result that the output topic would refuse
      */
-    ProducerRecord<byte[], byte[]> write(Reply reply, long nowMs, Runnable refused) {
+    ProducerRecord<byte[], byte[]> write(OutputRecord reply, long nowMs, Runnable refused) {
         KafkaRecord source = reply.source();
         if (reply.failure() != null) {
             return deadLetter(source, reply.failure(), nowMs);
@@ -33,7 +33,7 @@ record ReplyWriter(String job, TopicRules output, TopicRules deadLetters) {
         return deadLetter(source, refusal, nowMs);
     }
 
-    static ProducerRecord<byte[], byte[]> result(TopicRules output, Reply reply, long nowMs) {
+    static ProducerRecord<byte[], byte[]> result(TopicRules output, OutputRecord reply, long nowMs) {
         KafkaRecord source = reply.source();
         Stream<Header> users = source.headers().stream()
                 .filter(header -> !header.name().equalsIgnoreCase(CONTENT_TYPE)

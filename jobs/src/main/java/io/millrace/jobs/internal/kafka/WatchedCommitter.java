@@ -1,6 +1,6 @@
 package io.millrace.jobs.internal.kafka;
 
-import io.millrace.jobs.internal.file.JobException;
+import io.millrace.tasks.internal.settings.JobException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;

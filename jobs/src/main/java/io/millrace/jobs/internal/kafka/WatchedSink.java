@@ -16,8 +16,8 @@ import org.apache.flink.streaming.api.connector.sink2.SupportsPostCommitTopology
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** The connector's sink with a {@link WatchedCommitter}. Its state is the connector's own. */
-record WatchedSink(KafkaSink<Reply> sink, Properties producer)
-        implements TwoPhaseCommittingStatefulSink<Reply, KafkaWriterState, KafkaCommittable>,
+record WatchedSink(KafkaSink<OutputRecord> sink, Properties producer)
+        implements TwoPhaseCommittingStatefulSink<OutputRecord, KafkaWriterState, KafkaCommittable>,
                 SupportsPostCommitTopology<KafkaCommittable> {
     @Override
     public Committer<KafkaCommittable> createCommitter(CommitterInitContext context) {
@@ -28,13 +28,13 @@ record WatchedSink(KafkaSink<Reply> sink, Properties producer)
     }
 
     @Override
-    public PrecommittingStatefulSinkWriter<Reply, KafkaWriterState, KafkaCommittable> createWriter(
+    public PrecommittingStatefulSinkWriter<OutputRecord, KafkaWriterState, KafkaCommittable> createWriter(
             WriterInitContext context) throws IOException {
         return sink.createWriter(context);
     }
 
     @Override
-    public PrecommittingStatefulSinkWriter<Reply, KafkaWriterState, KafkaCommittable> restoreWriter(
+    public PrecommittingStatefulSinkWriter<OutputRecord, KafkaWriterState, KafkaCommittable> restoreWriter(
             WriterInitContext context, Collection<KafkaWriterState> state) {
         return sink.restoreWriter(context, state);
     }

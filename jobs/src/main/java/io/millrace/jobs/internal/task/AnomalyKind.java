@@ -6,9 +6,9 @@ import io.millrace.engine.task.Task;
 import io.millrace.engine.task.anomaly.Anomaly;
 import io.millrace.engine.task.anomaly.AnomalyTask;
 import io.millrace.engine.task.anomaly.Region;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
-import io.millrace.jobs.internal.file.ValueType;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import io.millrace.tasks.internal.settings.ValueType;
 import java.util.List;
 
 /** Flaws in pictures. */

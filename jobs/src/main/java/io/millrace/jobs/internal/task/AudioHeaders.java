@@ -47,7 +47,7 @@ public final class AudioHeaders {
     }
 
     /** The headers of the part of a piece that begins at an offset into it. Only the last part has its end. */
-    static List<Header> of(SoundPiece piece, Pcm encoding, int offset, boolean lastPart) {
+    public static List<Header> of(SoundPiece piece, Pcm encoding, int offset, boolean lastPart) {
         List<Header> headers = new ArrayList<>(List.of(
                 Header.of(SAMPLE_RATE, piece.sampleRate()),
                 Header.of(ENCODING, encoding.label()),

@@ -2,15 +2,15 @@ package io.millrace.jobs.internal.task;
 
 import io.millrace.engine.task.audio.AudioTask;
 import io.millrace.engine.task.audio.Pcm;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
-import io.millrace.jobs.internal.file.ValueType;
 import io.millrace.jobs.internal.kafka.KafkaClients;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
-import io.millrace.jobs.internal.kafka.OutputRoom;
-import io.millrace.jobs.internal.kafka.Reply;
+import io.millrace.jobs.internal.kafka.OutputRecord;
+import io.millrace.jobs.internal.kafka.ResultSizeLimit;
 import io.millrace.operators.AudioInference;
 import io.millrace.operators.ModelSettings;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import io.millrace.tasks.internal.settings.ValueType;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
@@ -64,7 +64,7 @@ public record AudioKind() implements TaskKind {
     }
 
     @Override
-    public DataStream<Reply> apply(
+    public DataStream<OutputRecord> apply(
             DataStream<KafkaRecord> records, ModelSettings model, Settings settings, Consumer<String> warnings) {
         if (new KafkaClients(settings).isExactlyOnce()) {
             warnings.accept("with exactly-once delivery, sound waits for the next checkpoint before it can be read;"
@@ -76,8 +76,8 @@ public record AudioKind() implements TaskKind {
                 .applyTo(records, AudioKind::stream, AudioHeaders::chunk)
                 .uid("millrace-audio")
                 .flatMap(
-                        new PcmEncoder(settings.get(ENCODING), new OutputRoom(settings)),
-                        TypeInformation.of(Reply.class))
+                        new PcmEncoder(settings.get(ENCODING), new ResultSizeLimit(settings)),
+                        TypeInformation.of(OutputRecord.class))
                 .name("Encode")
                 .uid("millrace-encode");
     }

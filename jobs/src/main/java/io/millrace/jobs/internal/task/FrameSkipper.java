@@ -1,9 +1,9 @@
 package io.millrace.jobs.internal.task;
 
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
-import io.millrace.jobs.internal.file.ValueType;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import io.millrace.tasks.internal.settings.ValueType;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -6,9 +6,9 @@ import io.millrace.engine.task.Task;
 import io.millrace.engine.task.pose.Face;
 import io.millrace.engine.task.pose.Faces;
 import io.millrace.engine.task.pose.HeadPoseTask;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
-import io.millrace.jobs.internal.file.ValueType;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import io.millrace.tasks.internal.settings.ValueType;
 import java.util.List;
 
 /** The way that each face in a picture is turned. */

@@ -15,9 +15,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.Limits;
 import io.millrace.engine.RecordException;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
-import io.millrace.jobs.internal.file.ValueType;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import io.millrace.tasks.internal.settings.ValueType;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -49,7 +49,7 @@ public final class ImageField implements Serializable {
     private final Limits limits;
     private final JsonFactory json;
 
-    ImageField(String pointer, Limits limits) {
+    public ImageField(String pointer, Limits limits) {
         this.pointer = JsonPointer.compile(pointer);
         this.limits = limits;
         this.json = JsonFactory.builder()
@@ -64,7 +64,7 @@ public final class ImageField implements Serializable {
                 .build();
     }
 
-    static Optional<ImageField> of(Settings settings) {
+    public static Optional<ImageField> of(Settings settings) {
         return settings.find(SETTING).map(pointer -> new ImageField(pointer, ModelKeys.limits(settings)));
     }
 

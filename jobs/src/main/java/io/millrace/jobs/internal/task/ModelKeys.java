@@ -2,11 +2,11 @@ package io.millrace.jobs.internal.task;
 
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
-import io.millrace.jobs.internal.file.ValueType;
 import io.millrace.operators.ModelSettings;
 import io.millrace.operators.Scope;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import io.millrace.tasks.internal.settings.ValueType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.task.audio.Pcm;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
-import io.millrace.jobs.internal.kafka.OutputRoom;
-import io.millrace.jobs.internal.kafka.Reply;
+import io.millrace.jobs.internal.kafka.OutputRecord;
+import io.millrace.jobs.internal.kafka.ResultSizeLimit;
 import io.millrace.operators.Prediction;
 import io.millrace.operators.SoundPiece;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -13,7 +13,7 @@ import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.util.Collector;
 
 /** Writes each piece of sound as PCM, in as many records as the output topic's limit calls for. */
-final class PcmEncoder extends RichFlatMapFunction<Prediction<KafkaRecord, SoundPiece>, Reply> {
+final class PcmEncoder extends RichFlatMapFunction<Prediction<KafkaRecord, SoundPiece>, OutputRecord> {
     private static final long serialVersionUID = 1L;
 
     /** What every client takes without being told to, with room for headers. */
@@ -23,9 +23,9 @@ final class PcmEncoder extends RichFlatMapFunction<Prediction<KafkaRecord, Sound
     private static final int MIN_VALUE_BYTES = 64;
 
     private final Pcm encoding;
-    private final OutputRoom room;
+    private final ResultSizeLimit room;
 
-    PcmEncoder(Pcm encoding, OutputRoom room) {
+    PcmEncoder(Pcm encoding, ResultSizeLimit room) {
         this.encoding = encoding;
         this.room = room;
     }
@@ -36,10 +36,10 @@ final class PcmEncoder extends RichFlatMapFunction<Prediction<KafkaRecord, Sound
     }
 
     @Override
-    public void flatMap(Prediction<KafkaRecord, SoundPiece> result, Collector<Reply> out) {
+    public void flatMap(Prediction<KafkaRecord, SoundPiece> result, Collector<OutputRecord> out) {
         SoundPiece piece = result.answer();
         if (piece == null) {
-            out.collect(Reply.deadLetter(result.record(), requireNonNull(result.failure())));
+            out.collect(OutputRecord.deadLetter(result.record(), requireNonNull(result.failure())));
             return;
         }
         int length = piece.samples().length;
@@ -53,8 +53,8 @@ final class PcmEncoder extends RichFlatMapFunction<Prediction<KafkaRecord, Sound
         } while (from < length);
     }
 
-    private Reply part(Prediction<KafkaRecord, SoundPiece> result, SoundPiece piece, int from, int to) {
-        return Reply.result(
+    private OutputRecord part(Prediction<KafkaRecord, SoundPiece> result, SoundPiece piece, int from, int to) {
+        return OutputRecord.result(
                 result.record(),
                 result.model(),
                 "audio/pcm",

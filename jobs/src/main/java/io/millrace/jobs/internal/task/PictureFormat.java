@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
-import io.millrace.jobs.internal.kafka.Reply;
+import io.millrace.jobs.internal.kafka.OutputRecord;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ record PictureFormat<R>(PictureKind<R> kind, @Nullable ImageField field) impleme
     }
 
     @Override
-    public Reply result(KafkaRecord record, String model, R answer) {
+    public OutputRecord result(KafkaRecord record, String model, R answer) {
         ObjectNode source = ResultJson.object()
                 .put("topic", record.topic())
                 .put("partition", record.partition())
@@ -31,6 +31,7 @@ record PictureFormat<R>(PictureKind<R> kind, @Nullable ImageField field) impleme
         if (field != null) {
             result.putRawValue("record", new RawValue(field.rest(record.value())));
         }
-        return Reply.result(record, model, "application/json", result.toString().getBytes(UTF_8), List.of());
+        return OutputRecord.result(
+                record, model, "application/json", result.toString().getBytes(UTF_8), List.of());
     }
 }

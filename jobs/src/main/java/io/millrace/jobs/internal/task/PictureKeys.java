@@ -6,9 +6,9 @@ import io.millrace.engine.image.ChannelOrder;
 import io.millrace.engine.image.Fit;
 import io.millrace.engine.image.Layout;
 import io.millrace.engine.image.Preprocessing;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
-import io.millrace.jobs.internal.file.ValueType;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import io.millrace.tasks.internal.settings.ValueType;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 

@@ -2,8 +2,8 @@ package io.millrace.jobs.internal.task;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.internal.format.Format;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.RecordException;
 import io.millrace.engine.task.Task;
-import io.millrace.jobs.internal.file.Settings;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
-import io.millrace.jobs.internal.kafka.Reply;
+import io.millrace.jobs.internal.kafka.OutputRecord;
 import io.millrace.operators.Inference;
 import io.millrace.operators.ModelSettings;
+import io.millrace.tasks.internal.settings.Settings;
 import java.io.Serializable;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -34,11 +34,11 @@ public interface RecordKind<R> extends TaskKind, Serializable {
             return record.value();
         }
 
-        Reply result(KafkaRecord record, String model, R answer);
+        OutputRecord result(KafkaRecord record, String model, R answer);
     }
 
     @Override
-    default DataStream<Reply> apply(
+    default DataStream<OutputRecord> apply(
             DataStream<KafkaRecord> records, ModelSettings model, Settings settings, Consumer<String> warnings) {
         Format<R> format = format(settings);
         return Inference.of(model, task(settings))
@@ -46,9 +46,9 @@ public interface RecordKind<R> extends TaskKind, Serializable {
                 .uid("millrace-inference")
                 .map(
                         found -> found.failure() != null
-                                ? Reply.deadLetter(found.record(), found.failure())
+                                ? OutputRecord.deadLetter(found.record(), found.failure())
                                 : format.result(found.record(), found.model(), requireNonNull(found.answer())),
-                        TypeInformation.of(Reply.class))
+                        TypeInformation.of(OutputRecord.class))
                 .name("Encode")
                 .uid("millrace-encode");
     }

@@ -1,11 +1,11 @@
 package io.millrace.jobs.internal.task;
 
 import io.millrace.engine.ModelException;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
-import io.millrace.jobs.internal.kafka.Reply;
+import io.millrace.jobs.internal.kafka.OutputRecord;
 import io.millrace.operators.ModelSettings;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -24,6 +24,6 @@ public interface TaskKind {
      * @param warnings told of what will work but is unlikely to be meant
      * @throws ModelException if the model cannot be read, or does not suit the task
      */
-    DataStream<Reply> apply(
+    DataStream<OutputRecord> apply(
             DataStream<KafkaRecord> records, ModelSettings model, Settings settings, Consumer<String> warnings);
 }

@@ -1,7 +1,7 @@
 package io.millrace.jobs.internal.task;
 
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.ValueType;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.ValueType;
 import java.util.List;
 
 /** The table of tasks. */

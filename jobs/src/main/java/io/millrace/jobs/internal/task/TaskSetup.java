@@ -1,9 +1,9 @@
 package io.millrace.jobs.internal.task;
 
-import io.millrace.jobs.internal.file.JobException;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
 import io.millrace.operators.ModelSettings;
+import io.millrace.tasks.internal.settings.JobException;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -5,9 +5,9 @@ import io.millrace.engine.task.Task;
 import io.millrace.engine.task.TensorTask;
 import io.millrace.engine.tensor.Npz;
 import io.millrace.engine.tensor.Tensors;
-import io.millrace.jobs.internal.file.Setting;
-import io.millrace.jobs.internal.file.Settings;
-import io.millrace.jobs.internal.kafka.Reply;
+import io.millrace.jobs.internal.kafka.OutputRecord;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
 import java.util.List;
 
 /** {@code .npy} or {@code .npz} in, and {@code .npz} out. */
@@ -30,6 +30,6 @@ record TensorKind() implements RecordKind<Tensors> {
     @Override
     public Format<Tensors> format(Settings settings) {
         return (record, model, outputs) ->
-                Reply.result(record, model, "application/x-npz", Npz.write(outputs.byName()), List.of());
+                OutputRecord.result(record, model, "application/x-npz", Npz.write(outputs.byName()), List.of());
     }
 }

@@ -28,7 +28,7 @@ class ReplyWriterTest {
                 new Header("flag", null));
 
         ProducerRecord<byte[], byte[]> letter =
-                write(Map.of(), Reply.deadLetter(source(5, new byte[1], 9, earlier), CORRUPT));
+                write(Map.of(), OutputRecord.deadLetter(source(5, new byte[1], 9, earlier), CORRUPT));
 
         assertThat(letter.timestamp()).isEqualTo(NOW);
         assertThat(letter.value()).hasSize(9);
@@ -48,9 +48,9 @@ class ReplyWriterTest {
         List<Header> small = List.of(Header.of("trace", "t"));
 
         ProducerRecord<byte[], byte[]> noValue =
-                write(Map.of(), Reply.deadLetter(source(5, new byte[1], 2 << 20, small), CORRUPT));
+                write(Map.of(), OutputRecord.deadLetter(source(5, new byte[1], 2 << 20, small), CORRUPT));
         ProducerRecord<byte[], byte[]> bare =
-                write(Map.of(), Reply.deadLetter(source(5, new byte[2 << 20], 9, small), CORRUPT));
+                write(Map.of(), OutputRecord.deadLetter(source(5, new byte[2 << 20], 9, small), CORRUPT));
 
         assertThat(noValue.value()).isNull();
         assertThat(noValue.key()).hasSize(1);
@@ -62,7 +62,7 @@ class ReplyWriterTest {
     @ParameterizedTest
     @CsvSource({"-86400000, true", "-1000, true", "600000, true", "3599000, false", "-172800001, false"})
     void aResultKeepsATimestampThatItsTopicTakes(long aheadMs, boolean kept) {
-        Reply reply = result(source(NOW + aheadMs, null, 1, List.of()));
+        OutputRecord reply = result(source(NOW + aheadMs, null, 1, List.of()));
 
         assertThat(write(Map.of("message.timestamp.before.max.ms", "172800000"), reply)
                         .timestamp())
@@ -90,13 +90,13 @@ class ReplyWriterTest {
         assertThat(source(0, new byte[] {-1, 65}, 1, List.of()).keyText()).isEmpty();
     }
 
-    private ProducerRecord<byte[], byte[]> write(Map<String, String> output, Reply reply) {
+    private ProducerRecord<byte[], byte[]> write(Map<String, String> output, OutputRecord reply) {
         return new ReplyWriter("job", TopicRules.of("out", output), TopicRules.of("dead", Map.of()))
                 .write(reply, NOW, refused::incrementAndGet);
     }
 
-    private static Reply result(KafkaRecord source) {
-        return Reply.result(source, "sha256:0", "text/plain", new byte[1], List.of());
+    private static OutputRecord result(KafkaRecord source) {
+        return OutputRecord.result(source, "sha256:0", "text/plain", new byte[1], List.of());
     }
 
     private static KafkaRecord source(long timestamp, byte[] key, int valueBytes, List<Header> headers) {

@@ -10,7 +10,7 @@ import io.millrace.engine.task.Task;
 import io.millrace.engine.task.anomaly.Anomaly;
 import io.millrace.engine.task.anomaly.AnomalyTask;
 import io.millrace.engine.task.anomaly.Region;
-import io.millrace.jobs.internal.file.JobException;
+import io.millrace.tasks.internal.settings.JobException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

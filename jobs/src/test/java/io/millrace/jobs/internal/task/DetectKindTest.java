@@ -13,9 +13,9 @@ import io.millrace.engine.task.Task;
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.detect.Detection;
 import io.millrace.engine.task.detect.Detections;
-import io.millrace.jobs.internal.file.JobException;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
-import io.millrace.jobs.internal.kafka.Reply;
+import io.millrace.jobs.internal.kafka.OutputRecord;
+import io.millrace.tasks.internal.settings.JobException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -94,7 +94,7 @@ class DetectKindTest {
         Detections found = new Detections(
                 810, 1080, List.of(new Detection("bus", 5, 0.83349, new Box(34.77, 230, 798.04, 774.8))));
 
-        Reply reply = new PictureFormat<>(new DetectKind(), null).result(record, "sha256:9f2c", found);
+        OutputRecord reply = new PictureFormat<>(new DetectKind(), null).result(record, "sha256:9f2c", found);
 
         assertThat(reply.value())
                 .asString(UTF_8)

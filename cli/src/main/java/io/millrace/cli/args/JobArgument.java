@@ -1,0 +1,24 @@
+package io.millrace.cli.args;
+
+import io.millrace.jobs.internal.Job;
+import java.nio.file.Path;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** The job that a command works on. */
+public final class JobArgument {
+    @Parameters(index = "0", paramLabel = "JOB.yaml", description = "The job file.")
+    private Path file = Path.of("");
+
+    @Mixin
+    private Overrides overrides = new Overrides();
+
+    public Path file() {
+        return file;
+    }
+
+    /** The job, with {@code --set} over the file. */
+    public Job read() {
+        return Job.read(file, overrides.pairs());
+    }
+}

@@ -1,0 +1,105 @@
+package io.millrace.cli.demo;
+
+import io.millrace.cli.args.InputFiles;
+import io.millrace.cli.args.ModelArgument;
+import io.millrace.cli.args.TaskNames;
+import io.millrace.cli.args.TaskOptions;
+import io.millrace.cli.console.CommandFailure;
+import io.millrace.cli.console.Terminal;
+import io.millrace.engine.internal.demo.Scene;
+import io.millrace.engine.internal.store.Location;
+import io.millrace.jobs.internal.task.AudioKind;
+import io.millrace.jobs.internal.task.TaskKind;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "demo",
+        description =
+                "Starts a broker and a MiniCluster, feeds files through the real job, shows the results, and stops.",
+        customSynopsis = "millrace demo [TASK] [--model M] [--out DIR] [OPTION...] [FILE...]",
+        footer = {
+            "  millrace demo",
+            "  millrace demo --model yolov8n.onnx photos/",
+            "  millrace demo head-pose --model fsanet.onnx face.jpg",
+            "  millrace demo audio"
+        })
+public final class DemoCommand implements Callable<Integer> {
+    private static final int SCENES = 8;
+
+    @Parameters(
+            paramLabel = "[TASK] FILE",
+            completionCandidates = TaskNames.class,
+            description =
+                    "One of ${COMPLETION-CANDIDATES} (default: detect), then files or folders. Without files, detect draws its own.")
+    private List<String> words = new ArrayList<>();
+
+    @Option(names = "--model", paramLabel = "M", description = ModelArgument.DESCRIPTION)
+    private @Nullable String model;
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "Where to write the results (default: ${DEFAULT-VALUE}).")
+    private Path out = Path.of("millrace-demo");
+
+    @Mixin
+    private TaskOptions options = new TaskOptions();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Optional<TaskKind> named = words.stream().findFirst().flatMap(TaskNames::find);
+        TaskKind kind = named.orElseGet(() -> TaskNames.find("detect").orElseThrow());
+        List<Path> files = InputFiles.of(kind)
+                .expand(words.stream()
+                        .skip(named.isPresent() ? 1 : 0)
+                        .map(Path::of)
+                        .toList());
+        InputFiles.requireAll(files);
+        if (kind instanceof AudioKind) {
+            return AudioDemo.run(model, options, files, out);
+        } else if (files.isEmpty() && kind.name().equals("detect")) {
+            return onScenes();
+        } else if (files.isEmpty()) {
+            throw new CommandFailure("the " + kind.name() + " demo needs files; see `millrace demo --help`");
+        }
+        List<String> models = new ArrayList<>(model == null ? List.of() : List.of("model=" + model));
+        models.addAll(DefaultModels.beside(kind.name(), options.pairs(models)));
+        return run(kind.name(), models, files);
+    }
+
+    private int onScenes() throws IOException, InterruptedException {
+        if (model == null) {
+            Terminal.note(
+                    "No files were given, so the demo draws its own scenes, and uses a small detector that knows only their shapes.");
+        }
+        Path folder = Files.createDirectories(out.resolve("scenes"));
+        List<Path> scenes = new ArrayList<>();
+        for (int number = 1; number <= SCENES; number++) {
+            scenes.add(Files.write(
+                    folder.resolve("scene-" + number + ".jpg"),
+                    Scene.draw(number).jpeg()));
+        }
+        int status = run("detect", List.of("model=" + Objects.toString(model, Location.DEMO)), scenes);
+        Terminal.note("For real photographs: ./millrace demo --model yolov8n.onnx photo.jpg");
+        return status;
+    }
+
+    private int run(String task, List<String> models, List<Path> files) throws IOException, InterruptedException {
+        List<String> pairs = options.pairs(
+                Stream.concat(Stream.of("task=" + task), models.stream()).toList());
+        return FileDemo.run(pairs, files, out) == files.size() ? 1 : 0;
+    }
+}

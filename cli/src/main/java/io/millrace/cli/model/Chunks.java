@@ -1,0 +1,138 @@
+package io.millrace.cli.model;
+
+import io.millrace.cli.console.CommandFailure;
+import io.millrace.cli.console.Terminal;
+import io.millrace.engine.EngineOptions;
+import io.millrace.engine.Limits;
+import io.millrace.engine.Model;
+import io.millrace.engine.ModelException;
+import io.millrace.engine.Streaming;
+import io.millrace.engine.internal.Leases;
+import io.millrace.engine.internal.pass.stream.Advance;
+import io.millrace.engine.internal.pass.stream.Feed;
+import io.millrace.engine.internal.pass.stream.Memory;
+import io.millrace.engine.internal.pass.stream.Tracer;
+import io.millrace.engine.internal.stream.Planner;
+import io.millrace.engine.internal.stream.Ports;
+import io.millrace.engine.internal.stream.Streamer;
+import io.millrace.engine.internal.stream.Wiring;
+import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.tensor.TensorSpec;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What {@code infer}, {@code bench} and {@code inspect} do with a model that streams. */
+public final class Chunks implements AutoCloseable {
+    private static final int NOISE_CHUNKS = 32;
+
+    /** Any rate will do for a model that asks for one and is only being described. */
+    private static final int USUAL_SAMPLE_RATE = 16_000;
+
+    private final Leases leases = new Leases(Leases.Lender.UNSHARED);
+    private final Streamer streamer;
+    private final Duration timeout;
+
+    public Chunks(Model model, Wiring wiring, EngineOptions options, Limits limits) {
+        try {
+            streamer = Planner.open(leases.context(model, Model::read, options, limits), leases, wiring);
+        } catch (RuntimeException e) {
+            leases.close();
+            throw e;
+        }
+        timeout = options.timeout();
+    }
+
+    /** How a model streams, unless its inputs are plainly not frames in time. Inputs that mirror outputs count as state. */
+    public static Optional<Streaming> describe(Model model) {
+        long[] shape =
+                model.inputs().isEmpty() ? new long[0] : model.inputs().get(0).shape();
+        long freeAxes = Arrays.stream(shape)
+                .skip(shape.length > 1 ? 1 : 0)
+                .filter(length -> length < 0)
+                .count();
+        Map<String, String> state = likelyState(model);
+        if (shape.length != 3 && freeAxes != 1 && state.isEmpty()) {
+            return Optional.empty();
+        }
+        try (Chunks chunks =
+                new Chunks(model, Wiring.of(model, state, USUAL_SAMPLE_RATE), EngineOptions.DEFAULT, Limits.DEFAULT)) {
+            return Optional.of(chunks.streamer.description());
+        } catch (ModelException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Pairs each later input with a later output of its kind: one that is named after it, or else the next. */
+    private static Map<String, String> likelyState(Model model) {
+        Map<String, String> state = new HashMap<>();
+        for (TensorSpec input : model.inputs().stream().skip(1).toList()) {
+            model.outputs().stream()
+                    .skip(1)
+                    .filter(output -> output.type() == input.type()
+                            && output.rank() == input.rank()
+                            && !state.containsValue(output.name()))
+                    .min(Comparator.comparing(output -> !output.name().contains(input.name())))
+                    .ifPresent(output -> state.put(input.name(), output.name()));
+        }
+        return state;
+    }
+
+    /** Streams the one array, this many steps at a time, and joins the outputs. */
+    public Map<String, Tensor> infer(Map<String, Tensor> inputs, int steps) {
+        if (streamer.description().way() == Streaming.Way.HOLD) {
+            Terminal.note("millrace: warning: the model cannot stream: "
+                    + streamer.description().detail());
+        }
+        Tensor utterance = streamer.ports().fitUtterance(inputs);
+        return streamer.stream(
+                utterance,
+                chunk -> steps,
+                timeout.multipliedBy(1L + utterance.length(streamer.ports().timeAxis()) / steps));
+    }
+
+    /** Times the chunks of endless streams, which repeat the given array, or noise where there is none. */
+    Timing time(Map<String, Tensor> inputs, int steps, int streams, double seconds) {
+        if (streamer.description().way() == Streaming.Way.HOLD) {
+            throw new CommandFailure(
+                    "the model cannot stream: " + streamer.description().detail());
+        }
+        Ports ports = streamer.ports();
+        Tensor utterance = inputs.isEmpty()
+                ? Tracer.noise(ports.input(), Math.multiplyExact(steps, NOISE_CHUNKS), 0)
+                : ports.fitUtterance(inputs);
+        int length = utterance.length(ports.timeAxis());
+        if (length < steps) {
+            throw new CommandFailure("the input has " + length + " time steps, which is less than one chunk");
+        }
+        return Timing.of(
+                new Runnable() {
+                    private List<Memory> memories = Collections.nCopies(streams, Memory.NONE);
+                    private int from;
+
+                    @Override
+                    public void run() {
+                        Tensor chunk = Ports.fit(ports.input(), utterance.slice(ports.timeAxis(), from, from + steps));
+                        from = from + 2L * steps > length ? 0 : from + steps;
+                        List<Feed> feeds = memories.stream()
+                                .map(memory -> new Feed(memory, chunk, false))
+                                .toList();
+                        memories = streamer.advance(feeds, timeout).stream()
+                                .map(Advance::memory)
+                                .toList();
+                    }
+                },
+                streams,
+                seconds);
+    }
+
+    @Override
+    public void close() {
+        leases.close();
+    }
+}

@@ -1,0 +1,42 @@
+package io.millrace.cli.model;
+
+import io.millrace.engine.Model;
+import io.millrace.engine.internal.pass.Cost;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Flink's memory settings for a TaskManager whose slots each hold one copy of a model. */
+final class Sizing {
+    private static final long MIB = 1 << 20;
+
+    /** The runtime's own code and tables, which all slots share. */
+    private static final long RUNTIME_MIB = 32;
+
+    /** Room for Kafka's buffers, and for a picture of 10 megapixels. */
+    private static final long HEAP_PER_SLOT_MIB = 256;
+
+    private Sizing() {}
+
+    /** The memory outside the heap that a slot's engine holds, with its input buffer. */
+    static long slotBytes(Model model, Cost cost) {
+        return cost.nativeBytes()
+                + model.inputs().stream()
+                        .mapToLong(input -> input.type()
+                                .sizeBytes(Arrays.stream(input.shape())
+                                        .map(Math::abs)
+                                        .toArray()))
+                        .sum();
+    }
+
+    static Map<String, String> settings(long slotBytes, int slots) {
+        Map<String, String> settings = new LinkedHashMap<>();
+        settings.put("taskmanager.numberOfTaskSlots", Integer.toString(slots));
+        settings.put("taskmanager.memory.task.heap.size", slots * HEAP_PER_SLOT_MIB + "m");
+        settings.put(
+                "taskmanager.memory.task.off-heap.size", (RUNTIME_MIB + (slots * slotBytes + MIB - 1) / MIB) + "m");
+        // Only RocksDB uses managed memory.
+        settings.put("taskmanager.memory.managed.size", "0m");
+        return settings;
+    }
+}

@@ -1,0 +1,121 @@
+package io.millrace.cli.predict;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.cli.args.InputFiles;
+import io.millrace.cli.args.ModelArgument;
+import io.millrace.cli.args.OutputNames;
+import io.millrace.cli.args.TaskNames;
+import io.millrace.cli.args.TaskOptions;
+import io.millrace.cli.console.CommandFailure;
+import io.millrace.cli.console.ErrorMessages;
+import io.millrace.cli.console.Terminal;
+import io.millrace.cli.tail.Results;
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.Limits;
+import io.millrace.engine.RecordException;
+import io.millrace.engine.internal.Progress;
+import io.millrace.engine.task.Predictor;
+import io.millrace.engine.task.Task;
+import io.millrace.jobs.internal.Job;
+import io.millrace.jobs.internal.task.PictureKind;
+import io.millrace.jobs.internal.task.ResultJson;
+import io.millrace.jobs.internal.task.TaskKind;
+import io.millrace.jobs.internal.task.TaskSetup;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "predict",
+        description = "Runs a picture task without Kafka or Flink, and prints one line of JSON for each file.",
+        footer = {
+            "  millrace predict detect --model yolov8n.onnx --draw out/ photos/",
+            "  millrace predict head-pose --model fsanet.onnx --detector ultraface.onnx face.jpg"
+        })
+public final class PredictCommand implements Callable<Integer> {
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Parameters(
+            index = "0",
+            paramLabel = "TASK",
+            converter = TaskNames.class,
+            completionCandidates = TaskNames.class,
+            description = "detect, head-pose or anomaly.")
+    private @Nullable TaskKind kind;
+
+    @Parameters(index = "1..*", arity = "1..*", paramLabel = "FILE", description = "Pictures, or folders of them.")
+    private List<Path> named = new ArrayList<>();
+
+    @Option(names = "--model", required = true, paramLabel = "M", description = ModelArgument.DESCRIPTION)
+    private String model = "";
+
+    @Option(names = "--draw", paramLabel = "DIR", description = "Also draw each result on its picture, in this folder.")
+    private @Nullable Path drawFolder;
+
+    @Mixin
+    private TaskOptions options = new TaskOptions();
+
+    @Override
+    public Integer call() throws IOException {
+        if (!(kind instanceof PictureKind<?> pictures)) {
+            throw new ParameterException(
+                    requireNonNull(spec).commandLine(),
+                    "predict takes a picture task; for tensors and audio, use infer");
+        }
+        return predict(pictures, Job.taskOf(options.pairs(List.of("task=" + pictures.name(), "model=" + model))));
+    }
+
+    private <R> int predict(PictureKind<R> pictures, TaskSetup setup) throws IOException {
+        List<Path> files = InputFiles.PICTURES.expand(named);
+        Task<R> task = pictures.task(setup.settings());
+        int failed = 0;
+        // Where the lines come to the terminal too, they are the progress.
+        try (Predictor<R> predictor = TaskOptions.open(task, setup);
+                Painter painter =
+                        drawFolder == null ? null : new Painter(setup, task, new OutputNames(drawFolder, files));
+                Progress progress = Terminal.SHOWS_RESULTS ? done -> {} : Terminal.progress("Pictures", files.size())) {
+            for (int i = 0; i < files.size(); i++) {
+                Path file = files.get(i);
+                ObjectNode source = ResultJson.object().put("file", file.toString());
+                try {
+                    byte[] picture = read(file, setup.model().limits());
+                    ObjectNode result = pictures.result(source, predictor.modelId(), predictor.predict(picture));
+                    Terminal.result(result.toString());
+                    if (painter != null) {
+                        painter.paint(file.getFileName().toString(), picture, result);
+                    }
+                } catch (RecordException e) {
+                    failed++;
+                    Terminal.result(Results.error(source, e.kind().label(), String.valueOf(e.getMessage()))
+                            .toString());
+                }
+                progress.reach(i + 1L);
+            }
+        }
+        if (failed > 0) {
+            throw new CommandFailure(failed + " of " + files.size() + " files could not be used; their lines say why");
+        }
+        return 0;
+    }
+
+    private static byte[] read(Path file, Limits limits) {
+        try {
+            return InputFiles.read(file, limits.maxRecordBytes());
+        } catch (IOException e) {
+            throw new RecordException(FailureKind.EMPTY, ErrorMessages.describe(e), e);
+        }
+    }
+}

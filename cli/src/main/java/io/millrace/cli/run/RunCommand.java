@@ -1,0 +1,120 @@
+package io.millrace.cli.run;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.millrace.cli.args.JobArgument;
+import io.millrace.cli.console.CommandFailure;
+import io.millrace.cli.console.Futures;
+import io.millrace.cli.console.Interruption;
+import io.millrace.cli.console.Terminal;
+import io.millrace.engine.internal.store.AtomicFile;
+import io.millrace.jobs.internal.Job;
+import io.millrace.jobs.internal.kafka.Origin;
+import io.millrace.tasks.internal.settings.JobException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "run",
+        description = {
+            "Runs a job on a local MiniCluster until Ctrl-C. The same command then carries on where it stopped, also after a crash.",
+            "Its checkpoints are in .millrace/NAME beside the job file."
+        },
+        footer = {
+            "  millrace run config/detect.yaml",
+            "  millrace run config/detect.yaml --set model=yolov8n.onnx --fresh"
+        })
+public final class RunCommand implements Callable<Integer> {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    @Mixin
+    private JobArgument jobFile = new JobArgument();
+
+    @Option(names = "--fresh", description = "Drop the checkpoints, and start over from the earliest offsets.")
+    private boolean fresh;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Job asked = fresh ? jobFile.read().with("kafka.startup-mode=earliest-offset") : jobFile.read();
+        try (StateFolder state = new StateFolder(jobFile.file(), asked)) {
+            Job job = asked.with(LocalJob.checkpointsIn(state.checkpoints()));
+            // The broker is asked while the cluster starts, so that one that is down is reported sooner.
+            CompletableFuture<Origin> origin = CompletableFuture.supplyAsync(job.kafka()::origin);
+            try (LocalJob local = new LocalJob(job.task().settings(), "8081-8199")) {
+                Origin now = Futures.join(origin);
+                StreamExecutionEnvironment env = local.define(job);
+                Optional<Path> checkpoint = startingPoint(state, job, now);
+                checkpoint.ifPresent(path -> env.configure(LocalJob.restoring(path)));
+                try (Interruption interruption = new Interruption()) {
+                    local.submit(env);
+                    Terminal.note("Running " + job.name() + ". Flink's web UI is at " + local.webAddress()
+                            + ". Ctrl-C stops it.");
+                    boolean ended = local.watch(
+                            interruption.requested(),
+                            trace -> checkpoint.ifPresent(path -> checkRestore(trace, state)));
+                    Terminal.note(ended ? "The job has ended." : stop(local, job, state));
+                }
+            }
+            return 0;
+        }
+    }
+
+    /** Nothing is dropped before this, so a run that is refused loses nothing. */
+    private Optional<Path> startingPoint(StateFolder state, Job job, Origin now) throws IOException {
+        if (fresh) {
+            job.kafka().forgetOffsets();
+            state.clear();
+        }
+        Optional<Path> checkpoint = state.latest();
+        if (checkpoint.isPresent()) {
+            if (Files.exists(state.originFile())) {
+                JSON.readValue(state.originFile().toFile(), Origin.class)
+                        .conflict(now)
+                        .ifPresent(reason -> {
+                            throw unusable(state, reason);
+                        });
+            }
+            state.keepOnly(checkpoint.get());
+            Terminal.note("Resuming from " + checkpoint.get() + "; --fresh starts over.");
+        }
+        AtomicFile.write(state.originFile(), out -> out.write(JSON.writeValueAsBytes(now)));
+        return checkpoint;
+    }
+
+    /** Flink would try these again and again, with the same result. */
+    private static void checkRestore(String trace, StateFolder state) {
+        if (trace.contains("InvalidPidMappingException")) {
+            throw unusable(state, "its Kafka transactions have expired");
+        } else if (trace.contains("Failed to rollback to checkpoint")) {
+            throw unusable(state, "it holds the state of another kind of job");
+        }
+    }
+
+    private static CommandFailure unusable(StateFolder state, String reason) {
+        return new CommandFailure("cannot resume from the checkpoint: " + reason
+                + ".\nAdd --fresh to start over from the earliest offsets, or delete " + state.root()
+                + " to go on from the group's.");
+    }
+
+    /** A savepoint behind a backlog is worth waiting for, and one that waits for a dead broker is not. */
+    private static String stop(LocalJob local, Job job, StateFolder state) throws InterruptedException {
+        Terminal.note("Stopping with a savepoint; a second Ctrl-C ends the job without one ...");
+        String reason;
+        try {
+            local.stop(state.savepoints(), job.kafka()::requireBroker);
+            return "Stopped, with every result committed. The same command carries on.";
+        } catch (JobException e) {
+            reason = "Kafka at " + job.kafka().clients().bootstrapServers() + " does not answer";
+        } catch (CommandFailure e) {
+            reason = e.getMessage();
+        }
+        return "Stopped without a savepoint: " + reason + ".\nThe same command carries on from the latest checkpoint.";
+    }
+}

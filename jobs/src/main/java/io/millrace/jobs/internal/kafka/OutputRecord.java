@@ -1,0 +1,28 @@
+package io.millrace.jobs.internal.kafka;
+
+import io.millrace.engine.Failure;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a task gives the sink: a result for the output topic, or a failure that makes its source a dead letter.
+ *
+ * @param source the input, which gives a result its key, its timestamp and its user's headers
+ * @param headers ours, to go on a result beside the user's
+ */
+public record OutputRecord(
+        KafkaRecord source, byte @Nullable [] value, List<Header> headers, @Nullable Failure failure) {
+    /** A result from the model of this id. */
+    public static OutputRecord result(
+            KafkaRecord source, String model, String contentType, byte[] value, List<Header> more) {
+        List<Header> headers = new ArrayList<>(more);
+        headers.add(Header.of(ReplyWriter.CONTENT_TYPE, contentType));
+        headers.add(Header.of("millrace.model", model));
+        return new OutputRecord(source, value, headers, null);
+    }
+
+    public static OutputRecord deadLetter(KafkaRecord source, Failure failure) {
+        return new OutputRecord(source, null, List.of(), failure);
+    }
+}

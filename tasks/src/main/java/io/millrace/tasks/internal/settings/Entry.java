@@ -1,0 +1,28 @@
+package io.millrace.tasks.internal.settings;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * One value as it was typed.
+ *
+ * @param key the whole key, with dots
+ * @param items the text of the value; of each item for a list
+ * @param origin where it was typed, for messages, such as {@code job.yaml:7}
+ * @param base the folder that a relative path in it starts from
+ */
+record Entry(String key, List<String> items, boolean list, String origin, Path base) {
+    /** A value that was typed outside any file. */
+    static Entry loose(String key, String text, String origin) {
+        return new Entry(key, List.of(text), false, origin, Path.of(""));
+    }
+
+    Entry withText(String text) {
+        return new Entry(key, List.of(text), false, origin, base);
+    }
+
+    /** The value in one piece, with a list in brackets. */
+    String text() {
+        return list ? items.toString() : items.get(0);
+    }
+}

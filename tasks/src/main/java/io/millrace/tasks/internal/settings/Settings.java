@@ -1,0 +1,200 @@
+package io.millrace.tasks.internal.settings;
+
+import io.millrace.engine.internal.Spelling;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Checked values for a list of {@link Setting}s, each with the place where it was typed. */
+public final class Settings {
+    /** Where pairs are usually typed. */
+    private static final String COMMAND_LINE = "--set";
+
+    private static final String KEY_PATTERN = "[\\w.-]+";
+
+    private final List<Setting<?>> known;
+    private final String fileName;
+    private final Map<String, Entry> entries = new LinkedHashMap<>();
+    private final List<String> problems = new ArrayList<>();
+
+    private Settings(List<Setting<?>> known, String fileName) {
+        this.known = known;
+        this.fileName = fileName;
+    }
+
+    /**
+     * Reads a file, if there is one, and then {@code key=value} pairs, which win. An empty value restores the default.
+     * What is wrong with keys and values is kept for {@link #problems}, and such a value counts as absent.
+     *
+     * @throws JobException if the file cannot be read as YAML
+     */
+    public static Settings read(List<Setting<?>> known, @Nullable Path file, List<String> pairs) {
+        return read(known, file, COMMAND_LINE, pairs);
+    }
+
+    /** The same, with what messages call the place where the pairs were typed. */
+    public static Settings read(List<Setting<?>> known, @Nullable Path file, String origin, List<String> pairs) {
+        Settings settings = new Settings(known, file == null ? "" : file + ": ");
+        if (file != null) {
+            for (Entry entry : YamlFile.read(file)) {
+                Entry earlier = settings.entries.put(entry.key(), entry);
+                if (earlier != null && !entry.text().isEmpty()) {
+                    settings.report(entry, entry.key() + " is set twice; the other is at " + earlier.origin());
+                } else if (earlier != null) {
+                    settings.entries.put(entry.key(), earlier);
+                }
+            }
+        }
+        settings.addAndCheck(origin, pairs);
+        return settings;
+    }
+
+    /** A copy in which these {@code key=value} pairs win. */
+    public Settings with(List<String> pairs) {
+        Settings copy = new Settings(known, fileName);
+        copy.entries.putAll(entries);
+        copy.problems.addAll(problems);
+        copy.addAndCheck(COMMAND_LINE, pairs);
+        return copy;
+    }
+
+    /** One line for each key or value that is wrong. */
+    public List<String> problems() {
+        return List.copyOf(problems);
+    }
+
+    /** The value of a setting that is required or has a default. */
+    public <T> T get(Setting<T> setting) {
+        return find(setting).orElseThrow(() -> refusal(setting, "is required"));
+    }
+
+    /** The value that was typed, or else the default, if there is one. */
+    public <T> Optional<T> find(Setting<T> setting) {
+        return Optional.ofNullable(entries.get(setting.key()))
+                .or(() -> Optional.ofNullable(setting.defaultText()).map(text -> Entry.loose(setting.key(), text, "")))
+                .map(setting.type()::parse);
+    }
+
+    /** Gives the value, if there is one, to a builder, whose {@link IllegalArgumentException} becomes a refusal. */
+    public <T> void give(Setting<T> setting, Consumer<? super T> builder) {
+        try {
+            find(setting).ifPresent(builder);
+        } catch (IllegalArgumentException e) {
+            throw refusal(setting, "is refused: " + e.getMessage());
+        }
+    }
+
+    /** The names and values under a setting of type {@link ValueType#PROPERTIES}. */
+    public Map<String, String> properties(Setting<Map<String, String>> setting) {
+        Map<String, String> properties = new LinkedHashMap<>();
+        entries.values().stream()
+                .filter(entry -> setting.takes(entry.key()))
+                .forEach(entry ->
+                        properties.put(entry.key().substring(setting.key().length() + 1), entry.text()));
+        return properties;
+    }
+
+    public boolean isSet(Setting<?> setting) {
+        return entries.containsKey(setting.key());
+    }
+
+    /** A line that names the key and where it was typed, and goes on with the words. */
+    public String about(String key, String words) {
+        Entry entry = entries.get(key);
+        return (entry == null ? fileName : entry.origin() + ": ") + key + " " + words;
+    }
+
+    /** For a value that is of its type, but cannot be used. The words follow the key, as in "must be even". */
+    public JobException refusal(Setting<?> setting, String words) {
+        return new JobException(about(setting.key(), words));
+    }
+
+    private void addAndCheck(String origin, List<String> pairs) {
+        for (String pair : pairs) {
+            String[] parts = pair.split("=", 2);
+            if (parts.length < 2) {
+                problems.add(origin + " takes key=value, such as engine.threads=2");
+            } else {
+                entries.put(parts[0].strip(), Entry.loose(parts[0].strip(), parts[1], origin));
+            }
+        }
+        Set<String> typed = new HashSet<>();
+        entries.values().removeIf(entry -> !accept(entry, typed));
+        known.stream()
+                .filter(setting -> setting.isRequired() && !typed.contains(setting.key()))
+                .forEach(setting -> problems.add(fileName + setting.key() + " is required: "
+                        + setting.type().description()));
+    }
+
+    /** Whether the entry holds a value to keep. Notes the key of its setting as typed, even if the value is wrong. */
+    private boolean accept(Entry entry, Set<String> typed) {
+        String key = entry.key();
+        Setting<?> setting =
+                known.stream().filter(one -> one.takes(key)).findFirst().orElse(null);
+        if (!key.matches(KEY_PATTERN)) {
+            // It may be the rest of a password that a comma has cut in two.
+            return report(
+                    entry,
+                    "a key here is not a plain name; use plain spaces, one after each colon, and quotes around a"
+                            + " value that has commas");
+        }
+        if (setting == null) {
+            return acceptUnknown(entry);
+        }
+        if (!key.equals(setting.key())) {
+            return true;
+        }
+        if (entry.text().isEmpty()) {
+            return false;
+        }
+        typed.add(key);
+        try {
+            setting.type().parse(entry);
+            return true;
+        } catch (IllegalArgumentException | ArithmeticException e) {
+            String shown =
+                    setting.type().isOpen() ? "" : ", not '" + entry.text().replace('\n', ' ') + "'";
+            return report(entry, key + " must be " + setting.type().description() + shown);
+        }
+    }
+
+    private boolean acceptUnknown(Entry entry) {
+        String key = entry.key();
+        List<String> keys = known.stream().map(Setting::key).toList();
+        List<String> below =
+                keys.stream().filter(one -> one.startsWith(key + ".")).toList();
+        if (!below.isEmpty()) {
+            return !entry.text().isEmpty() && report(entry, key + " takes keys, not a value, such as " + below.get(0));
+        }
+        return report(entry, "unknown key '" + key + "'; did you mean '" + nearest(key) + "'?");
+    }
+
+    /** A known key that ends as the typed one does is most likely meant, and only indented wrongly. */
+    private String nearest(String key) {
+        List<String> candidates = new ArrayList<>();
+        for (Setting<?> setting : known) {
+            String[] typed = key.split("\\.", setting.key().split("\\.").length + 1);
+            boolean property =
+                    setting.type().isOpen() && typed.length > setting.key().split("\\.").length;
+            candidates.add(property ? setting.key() + "." + typed[typed.length - 1] : setting.key());
+        }
+        String last = "." + key.substring(key.lastIndexOf('.') + 1);
+        List<String> misplaced = known.stream()
+                .map(Setting::key)
+                .filter(one -> ("." + one).endsWith(last))
+                .toList();
+        return Spelling.nearest(key, misplaced.isEmpty() ? candidates : misplaced);
+    }
+
+    private boolean report(Entry entry, String problem) {
+        problems.add(entry.origin() + ": " + problem);
+        return false;
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Settings and how they are typed: definitions, the YAML reader and {@code key=value} pairs. It knows no particular
+ * key.
+ */
+@NullMarked
+package io.millrace.tasks.internal.settings;
+
+import org.jspecify.annotations.NullMarked;
