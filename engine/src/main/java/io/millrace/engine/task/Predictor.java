@@ -7,6 +7,7 @@ import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.RecordException;
+import io.millrace.engine.image.Picture;
 import io.millrace.engine.internal.FailureStreak;
 import io.millrace.engine.internal.Leases;
 import io.millrace.engine.tensor.Tensor;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -97,9 +99,29 @@ public final class Predictor<R> implements AutoCloseable {
      */
     @Internal
     public List<Outcome<R>> predictSupplied(List<Supplier<byte @Nullable []>> records) {
-        List<Work<R>> all = records.stream()
-                .map(record -> new Work<>(() -> handler.prepare(limits.check(record.get()))))
-                .toList();
+        return complete(records, record -> handler.prepare(limits.check(record.get())));
+    }
+
+    /** The answer of a {@link PictureTask} for a decoded picture, or a {@link RecordException}. */
+    public R predictPicture(Picture picture) {
+        return predictPictures(List.of(picture)).get(0).answerOrThrow();
+    }
+
+    /**
+     * Like {@link #predictAll}, for pictures that are decoded already, such as a video's frames.
+     *
+     * @throws IllegalStateException if the task is not a {@link PictureTask}
+     */
+    public List<Outcome<R>> predictPictures(List<Picture> pictures) {
+        if (!(handler instanceof DecodingHandler<R> decoding)) {
+            throw new IllegalStateException("only a PictureTask takes decoded pictures");
+        }
+        return complete(pictures, decoding.pictures()::prepare);
+    }
+
+    private <T> List<Outcome<R>> complete(List<T> inputs, Function<T, Step<R>> prepare) {
+        List<Work<R>> all =
+                inputs.stream().map(input -> new Work<>(() -> prepare.apply(input))).toList();
         for (Work<R> first : all) {
             for (Engine engine = first.engine(); engine != null; engine = first.engine()) {
                 Engine next = engine;

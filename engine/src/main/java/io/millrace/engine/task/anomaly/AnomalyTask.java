@@ -8,6 +8,7 @@ import io.millrace.engine.image.Drawing;
 import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.task.Step;
+import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.task.TaskContext;
 import java.util.Map;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  */
-public final class AnomalyTask implements Task<Anomaly> {
+public final class AnomalyTask implements PictureTask<Anomaly> {
     private static final long serialVersionUID = 1L;
     private static final String FAMILY = "anomalib";
 
@@ -53,7 +54,7 @@ public final class AnomalyTask implements Task<Anomaly> {
     }
 
     @Override
-    public Handler<Anomaly> open(TaskContext context) {
+    public PictureHandler<Anomaly> openForPictures(TaskContext context) {
         return open(context, Finding::anomaly);
     }
 
@@ -65,15 +66,13 @@ public final class AnomalyTask implements Task<Anomaly> {
         return new HeatMaps(this);
     }
 
-    private <R> Handler<R> open(TaskContext context, Function<Finding, R> answer) {
+    private <R> PictureHandler<R> open(TaskContext context, Function<Finding, R> answer) {
         Model model = context.model();
         String input = Preprocessing.pictureInput(model).name();
         Scoring scoring = GraphScoring.suits(model) ? GraphScoring.of(model) : MetadataScoring.of(model);
         View view = view(model);
         Engine engine = context.load(scoring instanceof GraphScoring inGraph ? inGraph.withRawScore(model) : model);
-        Limits limits = context.limits();
-        return record -> {
-            Picture picture = Picture.decode(record, limits);
+        return picture -> {
             Preprocessing.Prepared prepared = view.prepare(picture);
             Box seen = view.seen(prepared.placement());
             return Step.run(
@@ -92,14 +91,14 @@ public final class AnomalyTask implements Task<Anomaly> {
                 overrides.setsSize() || overrides.fit() != null ? 0 : own.ownSizeUpTo());
     }
 
-    private record HeatMaps(AnomalyTask task) implements Task<Drawing> {
+    private record HeatMaps(AnomalyTask task) implements PictureTask<Drawing> {
         @Override
         public Class<Drawing> answerType() {
             return Drawing.class;
         }
 
         @Override
-        public Handler<Drawing> open(TaskContext context) {
+        public PictureHandler<Drawing> openForPictures(TaskContext context) {
             return task.open(context, Finding::draw);
         }
     }

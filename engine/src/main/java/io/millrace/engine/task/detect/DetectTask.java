@@ -8,6 +8,7 @@ import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.Recognisable;
 import io.millrace.engine.internal.pass.Optimized;
+import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.task.TaskContext;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * DetectTask people = DetectTask.builder().minScore(0.4).classes(List.of("person")).build();
  * }</pre>
  */
-public final class DetectTask implements Task<Detections> {
+public final class DetectTask implements PictureTask<Detections> {
     private static final long serialVersionUID = 1L;
 
     private final Settings settings;
@@ -46,10 +47,8 @@ public final class DetectTask implements Task<Detections> {
     }
 
     @Override
-    public Handler<Detections> open(TaskContext context) {
-        Detector detector = open(context, context.model(), "family");
-        Limits limits = context.limits();
-        return record -> detector.detect(Picture.decode(record, limits));
+    public PictureHandler<Detections> openForPictures(TaskContext context) {
+        return open(context, context.model(), "family")::detect;
     }
 
     /**

@@ -7,6 +7,7 @@ import io.millrace.engine.Model;
 import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.Recognisable;
+import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.task.detect.DetectTask;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * HeadPoseTask task = HeadPoseTask.builder().detector("version-RFB-320.onnx").build();
  * }</pre>
  */
-public final class HeadPoseTask implements Task<Faces> {
+public final class HeadPoseTask implements PictureTask<Faces> {
     private static final long serialVersionUID = 1L;
     private static final List<PoseFamily> FAMILIES = List.of(new SixDRepNet(), new FsaNet(), new IntelHeadPose());
     private static final int FACES_PER_RUN = 8;
@@ -76,17 +77,13 @@ public final class HeadPoseTask implements Task<Faces> {
     }
 
     @Override
-    public Handler<Faces> open(TaskContext context) {
-        Limits limits = context.limits();
+    public PictureHandler<Faces> openForPictures(TaskContext context) {
         PoseEstimator estimator = estimator(context);
         if (detector == null) {
-            return record -> estimator.ofWhole(Picture.decode(record, limits));
+            return estimator::ofWhole;
         }
         Detector faces = detection.open(context, context.model(detector), "detector-family");
-        return record -> {
-            Picture picture = Picture.decode(record, limits);
-            return faces.detect(picture).then(found -> estimator.of(picture, selected(found.detections())));
-        };
+        return picture -> faces.detect(picture).then(found -> estimator.of(picture, selected(found.detections())));
     }
 
     private PoseEstimator estimator(TaskContext context) {
