@@ -15,20 +15,8 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-operators</artifactId>
+      <artifactId>millrace-tasks</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <!-- Only for the job file's keys, which are this provider's options too. -->
-    <dependency>
-      <groupId>io.millrace</groupId>
-      <artifactId>millrace-jobs</artifactId>
-      <version>${project.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>org.apache.flink</groupId>
-          <artifactId>flink-connector-kafka</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

@@ -5,10 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.cli.args.TaskOptions;
 import io.millrace.cli.console.CommandFailure;
-import io.millrace.cli.model.Drift;
 import io.millrace.cli.model.Int8Options;
 import io.millrace.engine.Model;
-import io.millrace.engine.image.Box;
 import io.millrace.engine.internal.demo.Scene;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.detect.DetectTask;
@@ -17,7 +15,6 @@ import io.millrace.engine.task.detect.Detections;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
@@ -54,26 +51,6 @@ class Int8OptionsTest {
         assertThatThrownBy(() -> quantise(folder))
                 .isInstanceOf(CommandFailure.class)
                 .hasMessageContaining("at least 2");
-    }
-
-    @Test
-    void theDriftMatchesDetectionsByClassAndOverlap() {
-        Box box = new Box(0, 0, 10, 10);
-        Drift drift = new Drift();
-        drift.add(
-                new Detections(20, 20, List.of(new Detection("a", 0, 0.9, box), new Detection("b", 1, 0.5, box))),
-                new Detections(
-                        20,
-                        20,
-                        List.of(new Detection("c", 2, 0.9, box), new Detection("a", 0, 0.8, new Box(0, 0, 10, 8)))));
-
-        assertThat(drift.lines())
-                .containsExactly(
-                        "detections kept: 1",
-                        "detections lost: 1",
-                        "detections gained: 1",
-                        "change of score: mean 0.100, at most 0.100",
-                        "change of box (1 - IoU): mean 0.200, at most 0.200");
     }
 
     private Model quantise(Path folder) throws IOException {

@@ -51,6 +51,22 @@ class ModelCommandsTest {
     }
 
     @Test
+    void inferOverwritesNeitherItsInputNorItsModel() throws IOException {
+        byte[] npz = Npz.write(Map.of("x", Tensor.of(new float[] {1, 2}, 1, 2)));
+        byte[] model = Files.readAllBytes(tripling);
+        Path input = Files.write(folder.resolve("in.npz"), npz);
+
+        assertThat(Millrace.run("infer", tripling, "--input", input, "--output", folder.resolve("./in.npz"))
+                        .err())
+                .contains("is the input");
+        assertThat(Millrace.run("infer", tripling, "--input", input, "--output", tripling)
+                        .err())
+                .contains("is the model");
+        assertThat(input).hasBinaryContent(npz);
+        assertThat(tripling).hasBinaryContent(model);
+    }
+
+    @Test
     void inspectDescribesTheModelAndItsMemory() {
         JsonNode facts = Millrace.parse(Millrace.succeed("inspect", "builtin:shapes", "--json", "--slots", 3)
                 .out());

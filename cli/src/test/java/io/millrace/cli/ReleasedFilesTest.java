@@ -2,7 +2,6 @@ package io.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.cli.args.TaskOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.internal.demo.Scene;
@@ -16,7 +15,6 @@ import io.millrace.engine.tensor.Tensors;
 import io.millrace.jobs.internal.FlinkOptions;
 import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.kafka.JobTopics;
-import io.millrace.jobs.internal.task.PictureKind;
 import io.millrace.operators.ModelSettings;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -69,8 +67,8 @@ class ReleasedFilesTest {
         assertThat(model.limits()).isEqualTo(new Limits(8 << 20, 9_000_000, 16 << 20, 32));
         assertThat(List.of(model.options().timeout(), model.refresh(), model.batchWait()))
                 .containsExactly(Duration.ofSeconds(5), Duration.ofSeconds(30), Duration.ofMillis(20));
-        try (Predictor<?> predictor = TaskOptions.open(
-                ((PictureKind<?>) job.task().kind()).task(job.task().settings()), job.task())) {
+        try (Predictor<?> predictor =
+                job.task().open(job.task().type().task(job.task().settings()))) {
             assertThat(((Detections) predictor.predict(scene.jpeg())).detections())
                     .extracting(Detection::label)
                     .isNotEmpty()

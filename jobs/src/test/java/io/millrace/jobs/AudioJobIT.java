@@ -8,7 +8,7 @@ import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.testing.TinyVocoder;
-import io.millrace.jobs.internal.task.AudioHeaders;
+import io.millrace.jobs.internal.format.AudioHeaders;
 import io.millrace.jobs.testing.Records;
 import io.millrace.jobs.testing.TestJob;
 import io.millrace.jobs.testing.Waiting;

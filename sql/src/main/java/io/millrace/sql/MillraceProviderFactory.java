@@ -4,10 +4,10 @@ import io.millrace.engine.Internal;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
-import io.millrace.jobs.internal.task.PictureKind;
-import io.millrace.jobs.internal.task.TaskSetup;
 import io.millrace.operators.internal.ModelHandle;
 import io.millrace.operators.internal.Slot;
+import io.millrace.tasks.internal.PictureTaskType;
+import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.tasks.internal.settings.JobException;
 import java.net.URI;
 import java.util.LinkedHashSet;
@@ -65,14 +65,14 @@ public final class MillraceProviderFactory implements ModelProviderFactory {
                             .filter(option -> !option.getKey().equals(FactoryUtil.PROVIDER.key()))
                             .map(option -> option.getKey() + "=" + option.getValue())
                             .toList());
-            if (!(setup.kind() instanceof PictureKind<?> kind)) {
+            if (!(setup.type() instanceof PictureTaskType<?> type)) {
                 throw new ValidationException(
-                        "SQL runs the picture tasks, not " + setup.kind().name());
+                        "SQL runs the picture tasks, not " + setup.type().name());
             }
             if (setup.model().options().batchSize() > 1) {
                 throw new ValidationException("ML_PREDICT gives one row at a time, so engine.batch.size must be 1");
             }
-            Task<?> task = kind.task(setup.settings());
+            Task<?> task = type.task(setup.settings());
             checkInput(model.getResolvedInputSchema());
             RowType output = checkedOutput(model.getResolvedOutputSchema(), Columns.offered(task.answerType()));
             ReadableConfig config = context.getConfiguration();

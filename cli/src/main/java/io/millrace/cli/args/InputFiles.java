@@ -3,8 +3,8 @@ package io.millrace.cli.args;
 import io.millrace.cli.console.CommandFailure;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
-import io.millrace.jobs.internal.task.PictureKind;
-import io.millrace.jobs.internal.task.TaskKind;
+import io.millrace.tasks.internal.PictureTaskType;
+import io.millrace.tasks.internal.TaskType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -25,8 +25,8 @@ public enum InputFiles {
         this.extensions = extensions;
     }
 
-    public static InputFiles of(TaskKind kind) {
-        return kind instanceof PictureKind ? PICTURES : ARRAYS;
+    public static InputFiles of(TaskType type) {
+        return type instanceof PictureTaskType ? PICTURES : ARRAYS;
     }
 
     /** Refuses a mistyped name before any work is done. */

@@ -1,10 +1,5 @@
 package io.millrace.cli.args;
 
-import io.millrace.engine.Model;
-import io.millrace.engine.task.Predictor;
-import io.millrace.engine.task.Task;
-import io.millrace.jobs.internal.task.TaskSetup;
-import io.millrace.operators.ModelSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,12 +29,5 @@ public final class TaskOptions {
         Optional.ofNullable(detectorFamily).ifPresent(name -> pairs.add("detector-family=" + name));
         pairs.addAll(overrides.pairs());
         return pairs;
-    }
-
-    /** Loads a task as a job would. */
-    public static <R> Predictor<R> open(Task<R> task, TaskSetup setup) {
-        ModelSettings settings = setup.model();
-        return Predictor.open(
-                task, Model.read(settings.location(), settings.limits()), settings.options(), settings.limits());
     }
 }

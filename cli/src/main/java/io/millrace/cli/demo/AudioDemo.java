@@ -17,6 +17,7 @@ import io.millrace.engine.internal.TemporaryFolder;
 import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.jobs.internal.Job;
+import io.millrace.tasks.internal.AudioTaskType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The demo that streams latents through the audio job, and writes what comes back as WAV files. */
 final class AudioDemo {
+    private static final String TASK = "task=" + AudioTaskType.INSTANCE.name();
     private static final String VOICE = "hf://rhasspy/piper-voices/en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx";
     private static final int VOICE_SAMPLE_RATE = 22_050;
 
@@ -64,7 +66,7 @@ final class AudioDemo {
     static int run(@Nullable String model, TaskOptions options, List<Path> files, Path out)
             throws IOException, InterruptedException {
         if (model != null) {
-            return stream(options.pairs(List.of("task=audio", "model=" + model)), files, out);
+            return stream(options.pairs(List.of(TASK, "model=" + model)), files, out);
         }
         Terminal.note(
                 "No model was given, so the demo cuts the Piper voice en_US-ljspeech-medium in two, and streams its decoder.");
@@ -72,7 +74,7 @@ final class AudioDemo {
         try (TemporaryFolder folder = new TemporaryFolder()) {
             Path decoder = folder.path().resolve("decoder.millrace");
             voice.cut(List.of(LATENTS), List.of()).save(decoder);
-            List<String> pairs = List.of("task=audio", "model=" + decoder, "audio.sample-rate=" + VOICE_SAMPLE_RATE);
+            List<String> pairs = List.of(TASK, "model=" + decoder, "audio.sample-rate=" + VOICE_SAMPLE_RATE);
             return stream(options.pairs(pairs), files.isEmpty() ? speak(voice, folder.path()) : files, out);
         }
     }

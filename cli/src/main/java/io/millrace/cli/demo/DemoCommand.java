@@ -7,9 +7,11 @@ import io.millrace.cli.args.TaskOptions;
 import io.millrace.cli.console.CommandFailure;
 import io.millrace.cli.console.Terminal;
 import io.millrace.engine.internal.demo.Scene;
-import io.millrace.engine.internal.store.Location;
-import io.millrace.jobs.internal.task.AudioKind;
-import io.millrace.jobs.internal.task.TaskKind;
+import io.millrace.tasks.internal.AudioTaskType;
+import io.millrace.tasks.internal.DemoModels;
+import io.millrace.tasks.internal.PictureTaskType;
+import io.millrace.tasks.internal.TaskType;
+import io.millrace.tasks.internal.TaskTypes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,27 +62,29 @@ public final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Optional<TaskKind> named = words.stream().findFirst().flatMap(TaskNames::find);
-        TaskKind kind = named.orElseGet(() -> TaskNames.find("detect").orElseThrow());
-        List<Path> files = InputFiles.of(kind)
+        Optional<TaskType> named = words.stream().findFirst().flatMap(TaskNames::find);
+        TaskType type = named.orElse(TaskTypes.PICTURES.get(0));
+        List<Path> files = InputFiles.of(type)
                 .expand(words.stream()
                         .skip(named.isPresent() ? 1 : 0)
                         .map(Path::of)
                         .toList());
         InputFiles.requireAll(files);
-        if (kind instanceof AudioKind) {
+        if (type instanceof AudioTaskType) {
             return AudioDemo.run(model, options, files, out);
-        } else if (files.isEmpty() && kind.name().equals("detect")) {
-            return onScenes();
         } else if (files.isEmpty()) {
-            throw new CommandFailure("the " + kind.name() + " demo needs files; see `millrace demo --help`");
+            return onScenes(type);
         }
         List<String> models = new ArrayList<>(model == null ? List.of() : List.of("model=" + model));
-        models.addAll(DefaultModels.beside(kind.name(), options.pairs(models)));
-        return run(kind.name(), models, files);
+        models.addAll(new DemoModels(options.pairs(models), Terminal::note).pairsFor(type));
+        return run(type, models, files);
     }
 
-    private int onScenes() throws IOException, InterruptedException {
+    private int onScenes(TaskType type) throws IOException, InterruptedException {
+        if (!(type instanceof PictureTaskType<?> pictures)
+                || pictures.sceneModel().isEmpty()) {
+            throw new CommandFailure("the " + type.name() + " demo needs files; see `millrace demo --help`");
+        }
         if (model == null) {
             Terminal.note(
                     "No files were given, so the demo draws its own scenes, and uses a small detector that knows only their shapes.");
@@ -92,14 +96,17 @@ public final class DemoCommand implements Callable<Integer> {
                     folder.resolve("scene-" + number + ".jpg"),
                     Scene.draw(number).jpeg()));
         }
-        int status = run("detect", List.of("model=" + Objects.toString(model, Location.DEMO)), scenes);
+        int status = run(
+                type,
+                List.of("model=" + Objects.toString(model, pictures.sceneModel().orElseThrow())),
+                scenes);
         Terminal.note("For real photographs: ./millrace demo --model yolov8n.onnx photo.jpg");
         return status;
     }
 
-    private int run(String task, List<String> models, List<Path> files) throws IOException, InterruptedException {
+    private int run(TaskType type, List<String> models, List<Path> files) throws IOException, InterruptedException {
         List<String> pairs = options.pairs(
-                Stream.concat(Stream.of("task=" + task), models.stream()).toList());
+                Stream.concat(Stream.of("task=" + type.name()), models.stream()).toList());
         return FileDemo.run(pairs, files, out) == files.size() ? 1 : 0;
     }
 }

@@ -5,14 +5,15 @@ import io.millrace.cli.args.InputFiles;
 import io.millrace.cli.args.OutputNames;
 import io.millrace.cli.console.Terminal;
 import io.millrace.cli.feed.Feeder;
-import io.millrace.cli.predict.Painter;
+import io.millrace.cli.predict.DrawingFolder;
 import io.millrace.cli.tail.Results;
 import io.millrace.engine.RecordException;
 import io.millrace.jobs.internal.Job;
-import io.millrace.jobs.internal.task.ImageField;
-import io.millrace.jobs.internal.task.PictureKind;
-import io.millrace.jobs.internal.task.ResultJson;
-import io.millrace.jobs.internal.task.TaskSetup;
+import io.millrace.jobs.internal.format.ImageField;
+import io.millrace.tasks.internal.PictureTaskType;
+import io.millrace.tasks.internal.ResultJson;
+import io.millrace.tasks.internal.TaskSetup;
+import io.millrace.tasks.internal.TaskType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,8 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** The demo of a task that gives one result for each file. */
@@ -49,23 +48,22 @@ final class FileDemo {
         Files.write(
                 out.resolve("results.jsonl"),
                 lines.values().stream().map(JsonNode::toString).toList());
-        try (Painter painter = setup.kind() instanceof PictureKind<?> kind
-                ? new Painter(setup, kind.task(setup.settings()), names)
-                : null) {
+        try (DrawingFolder drawings =
+                setup.type() instanceof PictureTaskType<?> type ? new DrawingFolder(type, setup, names) : null) {
             for (Map.Entry<Integer, JsonNode> line : lines.entrySet()) {
                 Path file = files.get(line.getKey());
                 String name = file.getFileName().toString();
-                Terminal.result(name + ": " + summary(line.getValue()));
+                Terminal.result(name + ": " + summary(setup.type(), line.getValue()));
                 byte[] value = values.get(line.getKey());
-                if (value != null && painter != null) {
-                    painter.paint(name, Files.readAllBytes(file), line.getValue());
+                if (value != null && drawings != null) {
+                    drawings.add(name, Files.readAllBytes(file), line.getValue());
                 } else if (value != null) {
                     Files.write(names.next(name, ".npz"), value);
                 }
             }
         }
         Terminal.note("Wrote results.jsonl and " + values.size()
-                + (setup.kind() instanceof PictureKind ? " drawn pictures" : " .npz files") + " to " + out);
+                + (setup.type() instanceof PictureTaskType ? " drawn pictures" : " .npz files") + " to " + out);
         return lines.size() - values.size();
     }
 
@@ -91,25 +89,13 @@ final class FileDemo {
         }
     }
 
-    private static String summary(JsonNode line) {
+    private static String summary(TaskType type, JsonNode line) {
         if (line.has("error")) {
             return "dead letter, " + line.at("/error/kind").asText() + ": "
                     + line.at("/error/message").asText();
-        } else if (line.has("detections")) {
-            return list(line.path("detections"), found -> found.path("label").asText() + " " + found.path("score"));
-        } else if (line.has("faces")) {
-            return list(
-                    line.path("faces"),
-                    face -> "(yaw " + face.path("yaw") + ", pitch " + face.path("pitch") + ", roll " + face.path("roll")
-                            + ")");
-        } else if (line.has("anomalous")) {
-            return (line.path("anomalous").asBoolean() ? "anomalous" : "normal") + ", score " + line.path("score")
-                    + ", regions: " + line.path("regions").size();
         }
-        return line.path("tensors").toString();
-    }
-
-    private static String list(JsonNode items, Function<JsonNode, String> describe) {
-        return items.isEmpty() ? "nothing" : items.valueStream().map(describe).collect(Collectors.joining(", "));
+        return type instanceof PictureTaskType<?> pictures
+                ? pictures.summary(line)
+                : line.path("tensors").toString();
     }
 }

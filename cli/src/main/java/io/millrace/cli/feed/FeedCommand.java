@@ -8,8 +8,8 @@ import io.millrace.cli.console.Terminal;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.Progress;
 import io.millrace.jobs.internal.Job;
-import io.millrace.jobs.internal.task.AudioKind;
-import io.millrace.jobs.internal.task.ImageField;
+import io.millrace.jobs.internal.format.ImageField;
+import io.millrace.tasks.internal.AudioTaskType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -65,13 +65,13 @@ public final class FeedCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Job job = jobFile.read();
-        List<Path> files = InputFiles.of(job.task().kind()).expand(sources);
+        List<Path> files = InputFiles.of(job.task().type()).expand(sources);
         InputFiles.requireAll(files);
         UnaryOperator<byte[]> wrap = ImageField.wrapper(job.task().settings());
-        Utterances utterances = job.task().kind() instanceof AudioKind ? new Utterances(job.task(), chunk) : null;
+        Utterances utterances = job.task().type() instanceof AudioTaskType ? new Utterances(job.task(), chunk) : null;
         if (utterances == null && chunk != null) {
             throw new CommandFailure("--chunk is for audio jobs, and this one's task is "
-                    + job.task().kind().name());
+                    + job.task().type().name());
         }
         int refused = 0;
         Pace pace = new Pace();

@@ -4,15 +4,16 @@ import io.millrace.cli.args.InputFiles;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
+import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.pass.stream.Tracer;
 import io.millrace.engine.internal.stream.Ports;
 import io.millrace.engine.task.audio.AudioDecoder;
 import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Npz;
 import io.millrace.engine.tensor.Tensor;
-import io.millrace.jobs.internal.task.AudioHeaders;
-import io.millrace.jobs.internal.task.AudioKind;
-import io.millrace.jobs.internal.task.TaskSetup;
+import io.millrace.jobs.internal.format.AudioHeaders;
+import io.millrace.tasks.internal.AudioTaskType;
+import io.millrace.tasks.internal.TaskSetup;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -33,8 +34,8 @@ public final class Utterances {
     public Utterances(TaskSetup setup, @Nullable Integer steps) {
         limits = setup.model().limits();
         Model model = Model.read(setup.model().location(), limits);
-        try (AudioDecoder decoder =
-                AudioDecoder.open(AudioKind.task(setup.settings()), model, EngineOptions.DEFAULT, limits)) {
+        try (AudioDecoder decoder = AudioDecoder.open(
+                AudioTaskType.INSTANCE.task(setup.settings()), model, EngineOptions.DEFAULT, limits)) {
             ports = decoder.ports();
             stepSeconds = Math.max(1.0, (double) ports.outputBytesPerStep() / Float.BYTES) / decoder.sampleRate();
         }

@@ -1,6 +1,7 @@
 package io.millrace.cli.model;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -25,11 +26,12 @@ import io.millrace.engine.tensor.Npz;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import io.millrace.jobs.internal.Job;
-import io.millrace.jobs.internal.task.AudioKind;
-import io.millrace.jobs.internal.task.PictureKind;
-import io.millrace.jobs.internal.task.TaskKind;
-import io.millrace.jobs.internal.task.TaskSetup;
 import io.millrace.operators.ModelSettings;
+import io.millrace.tasks.internal.AudioTaskType;
+import io.millrace.tasks.internal.PictureTaskType;
+import io.millrace.tasks.internal.TaskSetup;
+import io.millrace.tasks.internal.TaskType;
+import io.millrace.tasks.internal.TensorTaskType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -75,7 +77,7 @@ public final class BenchCommand implements Callable<Integer> {
             converter = TaskNames.class,
             completionCandidates = TaskNames.class,
             description = "Time the whole task, from the encoded record to its answer.")
-    private @Nullable TaskKind kind;
+    private @Nullable TaskType type;
 
     @Option(
             names = "--threads",
@@ -127,7 +129,9 @@ public final class BenchCommand implements Callable<Integer> {
                     "--profile times a whole run; give --input in place of --chunk");
         }
         TaskSetup setup = Job.taskOf(options.pairs(List.of(
-                "task=" + (kind != null ? kind.name() : chunk != null ? "audio" : "tensor"),
+                "task="
+                        + requireNonNullElse(type, chunk != null ? AudioTaskType.INSTANCE : TensorTaskType.INSTANCE)
+                                .name(),
                 "model=" + source.location(),
                 "engine.threads=" + threads,
                 "engine.batch.size=" + batch,
@@ -137,13 +141,14 @@ public final class BenchCommand implements Callable<Integer> {
             if (chunk != null) {
                 timing = timeChunks(setup, chunk);
             } else {
-                timing =
-                        kind instanceof PictureKind<?> pictures ? timeTask(pictures, setup) : timeEngine(setup.model());
+                timing = type instanceof PictureTaskType<?> pictures
+                        ? timeTask(pictures, setup)
+                        : timeEngine(setup.model());
             }
         } catch (RecordException e) {
             throw new CommandFailure(
                     Objects.toString(input, "the generated input") + ": " + e.getMessage()
-                            + (kind == null && e.kind() == FailureKind.UNSUPPORTED_FORMAT
+                            + (type == null && e.kind() == FailureKind.UNSUPPORTED_FORMAT
                                     ? "; for a picture, add --task"
                                     : ""),
                     e);
@@ -170,7 +175,7 @@ public final class BenchCommand implements Callable<Integer> {
         return (profile ? all.set("profiles", mapper.valueToTree(profiles)) : all).toString();
     }
 
-    private <R> Timing timeTask(PictureKind<R> pictures, TaskSetup setup) throws IOException {
+    private <R> Timing timeTask(PictureTaskType<R> pictures, TaskSetup setup) throws IOException {
         byte[] picture = input == null
                 ? Scene.draw(1).jpeg()
                 : InputFiles.read(input, setup.model().limits().maxRecordBytes());
@@ -183,7 +188,7 @@ public final class BenchCommand implements Callable<Integer> {
                 profiles = LayerTimes.of(runs.of(picture), settings.options());
             }
         }
-        try (Predictor<R> predictor = TaskOptions.open(task, setup)) {
+        try (Predictor<R> predictor = setup.open(task)) {
             // This throws if the picture has no answer, so that a failure is never what is timed.
             predictor.predict(picture);
             return Timing.of(() -> predictor.predictAll(Collections.nCopies(items, picture)), items, seconds);
@@ -195,8 +200,8 @@ public final class BenchCommand implements Callable<Integer> {
         Model model = Model.read(settings.location(), settings.limits());
         Wiring wiring = Wiring.of(
                 model,
-                setup.settings().properties(AudioKind.STATE),
-                setup.settings().find(AudioKind.SAMPLE_RATE).orElse(0));
+                setup.settings().properties(AudioTaskType.STATE),
+                setup.settings().find(AudioTaskType.SAMPLE_RATE).orElse(0));
         try (Chunks chunks = new Chunks(model, wiring, settings.options(), settings.limits())) {
             return chunks.time(
                     input == null ? Map.of() : arrays(input, settings),

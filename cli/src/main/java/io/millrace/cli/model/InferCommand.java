@@ -15,6 +15,7 @@ import io.millrace.engine.internal.stream.Wiring;
 import io.millrace.engine.tensor.Npz;
 import io.millrace.engine.tensor.Tensor;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -53,6 +54,8 @@ public final class InferCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        refuseToReplace(input, "the input");
+        refuseToReplace(Path.of(source.location()), "the model");
         try {
             Map<String, Tensor> inputs =
                     Npz.read(InputFiles.read(input, Limits.DEFAULT.maxTensorBytes()), Limits.DEFAULT);
@@ -61,6 +64,12 @@ public final class InferCommand implements Callable<Integer> {
             return 0;
         } catch (RecordException e) {
             throw new CommandFailure(input + ": " + e.getMessage(), e);
+        }
+    }
+
+    private void refuseToReplace(Path file, String what) throws IOException {
+        if (Files.exists(file) && Files.exists(output) && Files.isSameFile(file, output)) {
+            throw new CommandFailure(output + " is " + what + "; give --output another name");
         }
     }
 

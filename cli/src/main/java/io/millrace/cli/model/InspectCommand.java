@@ -11,11 +11,11 @@ import io.millrace.engine.Streaming;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.pass.Cost;
-import io.millrace.engine.task.anomaly.AnomalyTask;
-import io.millrace.engine.task.detect.DetectTask;
-import io.millrace.engine.task.pose.HeadPoseTask;
 import io.millrace.engine.tensor.TensorSpec;
-import io.millrace.jobs.internal.task.ResultJson;
+import io.millrace.tasks.internal.PictureTaskType;
+import io.millrace.tasks.internal.ResultJson;
+import io.millrace.tasks.internal.TaskType;
+import io.millrace.tasks.internal.TaskTypes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -99,11 +99,12 @@ public final class InspectCommand implements Runnable {
     }
 
     private void family(Model model) {
-        Optional<String> family = DetectTask.familyOf(model)
-                .or(() -> HeadPoseTask.familyOf(model))
-                .or(() -> AnomalyTask.familyOf(model));
+        Optional<PictureTaskType<?>> task = TaskTypes.recognise(model);
+        Optional<String> family = task.flatMap(type -> type.familyOf(model));
         facts.put("family", family.orElse(null));
         line("Family", family.orElse("not recognised"));
+        facts.put("task", task.map(TaskType::name).orElse(null));
+        task.ifPresent(type -> line("Task", type.name()));
         List<String> labels = model.labels();
         labels.forEach(facts.putArray("labels")::add);
         if (!labels.isEmpty()) {

@@ -12,14 +12,13 @@ import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.pass.Quantise;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
-import io.millrace.engine.task.anomaly.AnomalyTask;
-import io.millrace.engine.task.detect.DetectTask;
-import io.millrace.engine.task.pose.HeadPoseTask;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.jobs.internal.Job;
-import io.millrace.jobs.internal.task.PictureKind;
-import io.millrace.jobs.internal.task.TaskKind;
-import io.millrace.jobs.internal.task.TaskSetup;
+import io.millrace.tasks.internal.Drift;
+import io.millrace.tasks.internal.PictureTaskType;
+import io.millrace.tasks.internal.TaskSetup;
+import io.millrace.tasks.internal.TaskType;
+import io.millrace.tasks.internal.TaskTypes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,17 +53,17 @@ public final class Int8Options {
             converter = TaskNames.class,
             completionCandidates = TaskNames.class,
             description = "The task that prepares the pictures, where the model cannot be recognised.")
-    private @Nullable TaskKind kind;
+    private @Nullable TaskType type;
 
     public Model quantise(Model model, TaskOptions options) throws IOException {
-        String name = kind == null ? recognise(model) : kind.name();
+        String name = type == null ? recognise(model) : type.name();
         TaskSetup setup = Job.taskOf(options.pairs(List.of("task=" + name, "model=" + model.name())));
-        if (!(setup.kind() instanceof PictureKind<?> pictures)) {
+        if (!(setup.type() instanceof PictureTaskType<?> pictures)) {
             throw new CommandFailure("--int8 calibrates on pictures, which the task '" + name + "' does not take");
         }
         Task<?> task = pictures.task(setup.settings());
         Limits limits = setup.model().limits();
-        EngineOptions plain = setup.model().options().withOptimize(EngineOptions.Optimize.NONE);
+        EngineOptions plain = unoptimized(setup);
         try (TaskRuns runs = new TaskRuns(task, model, plain, limits)) {
             Function<Path, Stream<Map<String, Tensor>>> inputs = file -> runs.of(read(file, limits)).stream()
                     .filter(run -> run.model().loadKey().equals(model.loadKey()))
@@ -87,23 +86,33 @@ public final class Int8Options {
             Terminal.note("Calibrated on " + samples.size() + " pictures. On the " + heldBack.size() + " held back:");
             Drift.ofOutputs(model, quantised, plain, heldBack.stream().flatMap(inputs))
                     .forEach(Terminal::result);
-            try (Predictor<?> before = Predictor.open(task, model, plain, limits);
-                    Predictor<?> after = Predictor.open(task, quantised, plain, limits)) {
-                Drift drift = new Drift();
-                heldBack.stream()
-                        .map(file -> read(file, limits))
-                        .forEach(picture -> drift.add(before.predict(picture), after.predict(picture)));
-                drift.lines().forEach(Terminal::result);
-            }
+            answerDrift(pictures, setup, model, quantised, heldBack).lines().forEach(Terminal::result);
             return quantised;
         }
     }
 
+    private static <R> Drift answerDrift(
+            PictureTaskType<R> type, TaskSetup setup, Model original, Model quantised, List<Path> files) {
+        Task<R> task = type.task(setup.settings());
+        Limits limits = setup.model().limits();
+        Drift drift = new Drift();
+        try (Predictor<R> before = Predictor.open(task, original, unoptimized(setup), limits);
+                Predictor<R> after = Predictor.open(task, quantised, unoptimized(setup), limits)) {
+            for (Path file : files) {
+                byte[] picture = read(file, limits);
+                type.measureDrift(before.predict(picture), after.predict(picture), drift);
+            }
+        }
+        return drift;
+    }
+
+    private static EngineOptions unoptimized(TaskSetup setup) {
+        return setup.model().options().withOptimize(EngineOptions.Optimize.NONE);
+    }
+
     private static String recognise(Model model) {
-        return DetectTask.familyOf(model)
-                .map(family -> "detect")
-                .or(() -> HeadPoseTask.familyOf(model).map(family -> "head-pose"))
-                .or(() -> AnomalyTask.familyOf(model).map(family -> "anomaly"))
+        return TaskTypes.recognise(model)
+                .map(TaskType::name)
                 .orElseThrow(() -> model.refusal("its family is not recognised; add --task and --family"));
     }
 

@@ -19,10 +19,10 @@ import io.millrace.engine.internal.Progress;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
 import io.millrace.jobs.internal.Job;
-import io.millrace.jobs.internal.task.PictureKind;
-import io.millrace.jobs.internal.task.ResultJson;
-import io.millrace.jobs.internal.task.TaskKind;
-import io.millrace.jobs.internal.task.TaskSetup;
+import io.millrace.tasks.internal.PictureTaskType;
+import io.millrace.tasks.internal.ResultJson;
+import io.millrace.tasks.internal.TaskSetup;
+import io.millrace.tasks.internal.TaskType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,9 +52,9 @@ public final class PredictCommand implements Callable<Integer> {
             index = "0",
             paramLabel = "TASK",
             converter = TaskNames.class,
-            completionCandidates = TaskNames.class,
-            description = "detect, head-pose or anomaly.")
-    private @Nullable TaskKind kind;
+            completionCandidates = TaskNames.OfPictures.class,
+            description = "One of ${COMPLETION-CANDIDATES}.")
+    private @Nullable TaskType type;
 
     @Parameters(index = "1..*", arity = "1..*", paramLabel = "FILE", description = "Pictures, or folders of them.")
     private List<Path> named = new ArrayList<>();
@@ -70,7 +70,7 @@ public final class PredictCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        if (!(kind instanceof PictureKind<?> pictures)) {
+        if (!(type instanceof PictureTaskType<?> pictures)) {
             throw new ParameterException(
                     requireNonNull(spec).commandLine(),
                     "predict takes a picture task; for tensors and audio, use infer");
@@ -78,14 +78,15 @@ public final class PredictCommand implements Callable<Integer> {
         return predict(pictures, Job.taskOf(options.pairs(List.of("task=" + pictures.name(), "model=" + model))));
     }
 
-    private <R> int predict(PictureKind<R> pictures, TaskSetup setup) throws IOException {
+    private <R> int predict(PictureTaskType<R> pictures, TaskSetup setup) throws IOException {
         List<Path> files = InputFiles.PICTURES.expand(named);
         Task<R> task = pictures.task(setup.settings());
         int failed = 0;
         // Where the lines come to the terminal too, they are the progress.
-        try (Predictor<R> predictor = TaskOptions.open(task, setup);
-                Painter painter =
-                        drawFolder == null ? null : new Painter(setup, task, new OutputNames(drawFolder, files));
+        try (Predictor<R> predictor = setup.open(task);
+                DrawingFolder drawings = drawFolder == null
+                        ? null
+                        : new DrawingFolder(pictures, setup, new OutputNames(drawFolder, files));
                 Progress progress = Terminal.SHOWS_RESULTS ? done -> {} : Terminal.progress("Pictures", files.size())) {
             for (int i = 0; i < files.size(); i++) {
                 Path file = files.get(i);
@@ -94,8 +95,8 @@ public final class PredictCommand implements Callable<Integer> {
                     byte[] picture = read(file, setup.model().limits());
                     ObjectNode result = pictures.result(source, predictor.modelId(), predictor.predict(picture));
                     Terminal.result(result.toString());
-                    if (painter != null) {
-                        painter.paint(file.getFileName().toString(), picture, result);
+                    if (drawings != null) {
+                        drawings.add(file.getFileName().toString(), picture, result);
                     }
                 } catch (RecordException e) {
                     failed++;

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.Limits;
 import io.millrace.engine.tensor.Npz;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
-import io.millrace.jobs.internal.task.ResultJson;
+import io.millrace.tasks.internal.ResultJson;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

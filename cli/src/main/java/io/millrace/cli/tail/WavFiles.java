@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.cli.args.OutputNames;
 import io.millrace.cli.console.CommandFailure;
 import io.millrace.engine.task.audio.Pcm;
-import io.millrace.jobs.internal.task.AudioHeaders;
+import io.millrace.jobs.internal.format.AudioHeaders;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

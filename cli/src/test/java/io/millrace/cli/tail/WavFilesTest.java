@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.cli.args.OutputNames;
 import io.millrace.engine.task.audio.Pcm;
-import io.millrace.jobs.internal.task.AudioHeaders;
+import io.millrace.jobs.internal.format.AudioHeaders;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

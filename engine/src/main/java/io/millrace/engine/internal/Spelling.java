@@ -17,6 +17,12 @@ public final class Spelling {
                 .orElse("");
     }
 
+    /** Whether a slip of the hand explains the difference: one edit for every three letters, and at most three. */
+    public static boolean isClose(String typed, String known) {
+        int allowed = Math.min(3, (Math.max(typed.length(), known.length()) + 1) / 3);
+        return edits(typed.toLowerCase(Locale.ROOT), known.toLowerCase(Locale.ROOT)) <= allowed;
+    }
+
     private static int edits(String from, String to) {
         int[] row = IntStream.rangeClosed(0, to.length()).toArray();
         for (int i = 0; i < from.length(); i++) {

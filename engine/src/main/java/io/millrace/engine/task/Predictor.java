@@ -120,8 +120,9 @@ public final class Predictor<R> implements AutoCloseable {
     }
 
     private <T> List<Outcome<R>> complete(List<T> inputs, Function<T, Step<R>> prepare) {
-        List<Work<R>> all =
-                inputs.stream().map(input -> new Work<>(() -> prepare.apply(input))).toList();
+        List<Work<R>> all = inputs.stream()
+                .map(input -> new Work<>(() -> prepare.apply(input)))
+                .toList();
         for (Work<R> first : all) {
             for (Engine engine = first.engine(); engine != null; engine = first.engine()) {
                 Engine next = engine;

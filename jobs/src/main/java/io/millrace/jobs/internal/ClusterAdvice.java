@@ -1,8 +1,7 @@
 package io.millrace.jobs.internal;
 
-import io.millrace.jobs.internal.task.AudioKind;
-import io.millrace.jobs.internal.task.RecordKind;
 import io.millrace.operators.Scope;
+import io.millrace.tasks.internal.AudioTaskType;
 import io.millrace.tasks.internal.settings.JobException;
 import java.io.File;
 import java.util.ArrayList;
@@ -47,7 +46,7 @@ final class ClusterAdvice {
         if (env.getConfiguration()
                 .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
                 .isEmpty()) {
-            if (job.task().kind() instanceof AudioKind) {
+            if (job.task().type() instanceof AudioTaskType) {
                 throw new JobException(
                         "an audio job keeps each open utterance's state in its checkpoints, which soon outgrow the JobManager's"
                                 + " memory; set execution.checkpointing.dir to a folder that the whole cluster can reach");
@@ -61,7 +60,7 @@ final class ClusterAdvice {
             warnings.add("taskmanager.memory.task.off-heap.size is " + givenMb + " MB, but the models take at least "
                     + neededMb + " MB outside the heap, so a container may be killed; `millrace inspect` gives a size");
         }
-        if (!(job.task().kind() instanceof RecordKind) && !cluster.get(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED)) {
+        if (job.pipeline().isKeyed() && !cluster.get(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED)) {
             warnings.add("a savepoint of this job waits for all the records in its queues; set "
                     + TaskManagerOptions.BUFFER_DEBLOAT_ENABLED.key() + " in the cluster's config.yaml");
         }

@@ -4,7 +4,8 @@ import io.millrace.engine.ModelException;
 import io.millrace.jobs.internal.kafka.JobKafka;
 import io.millrace.jobs.internal.kafka.JobTopics;
 import io.millrace.jobs.internal.kafka.KafkaKeys;
-import io.millrace.jobs.internal.task.TaskSetup;
+import io.millrace.jobs.internal.pipeline.Pipeline;
+import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.settings.Setting;
 import io.millrace.tasks.internal.settings.Settings;
@@ -39,13 +40,15 @@ public final class Job {
     private final TaskSetup task;
     private final String name;
     private final JobKafka kafka;
+    private final Pipeline pipeline;
 
     private Job(Settings settings) {
-        task = TaskSetup.of(settings);
+        task = TaskSetup.of(settings, Pipeline::settings);
         JobTopics topics = JobTopics.of(settings);
         name = settings.find(NAME)
-                .orElse(task.kind().name() + "-" + topics.inputs().get(0) + "-" + topics.output());
+                .orElse(task.type().name() + "-" + topics.inputs().get(0) + "-" + topics.output());
         kafka = new JobKafka(name, settings);
+        pipeline = Pipeline.of(task);
     }
 
     /** From a job file, and {@code key=value} pairs that win over it. */
@@ -63,7 +66,7 @@ public final class Job {
         List<Setting<?>> known = known().stream()
                 .<Setting<?>>map(setting -> KafkaKeys.ALL.contains(setting) ? setting.notRequired() : setting)
                 .toList();
-        return TaskSetup.of(Settings.read(known, null, pairs));
+        return TaskSetup.of(Settings.read(known, null, pairs), Pipeline::settings);
     }
 
     /** A copy in which these {@code key=value} pairs win. */
@@ -76,7 +79,7 @@ public final class Job {
         return Stream.of(
                         List.<Setting<?>>of(NAME),
                         KafkaKeys.ALL,
-                        TaskSetup.known(),
+                        TaskSetup.known(Pipeline::settings),
                         List.<Setting<?>>of(FlinkOptions.SETTING))
                 .flatMap(List::stream)
                 .toList();
@@ -95,6 +98,10 @@ public final class Job {
         return task;
     }
 
+    public Pipeline pipeline() {
+        return pipeline;
+    }
+
     public JobKafka kafka() {
         return kafka;
     }
@@ -107,7 +114,7 @@ public final class Job {
     public void define(StreamExecutionEnvironment env, Consumer<String> warnings) {
         configure(env);
         try {
-            kafka.write(task.kind().apply(kafka.read(env), task.model(), task.settings(), warnings));
+            kafka.write(pipeline.apply(kafka.read(env), warnings));
         } catch (ModelException e) {
             throw new JobException(String.valueOf(e.getMessage()), e);
         }

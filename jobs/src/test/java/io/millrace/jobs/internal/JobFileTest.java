@@ -8,12 +8,11 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.task.TensorTask;
 import io.millrace.jobs.internal.kafka.JobTopics;
-import io.millrace.jobs.internal.task.RecordKind;
-import io.millrace.jobs.internal.task.TaskKind;
-import io.millrace.jobs.internal.task.TaskKinds;
-import io.millrace.jobs.internal.task.TaskSetup;
 import io.millrace.operators.ModelSettings;
 import io.millrace.operators.Scope;
+import io.millrace.tasks.internal.TaskSetup;
+import io.millrace.tasks.internal.TaskType;
+import io.millrace.tasks.internal.TaskTypes;
 import io.millrace.tasks.internal.settings.JobException;
 import java.io.File;
 import java.io.IOException;
@@ -102,6 +101,45 @@ class JobFileTest {
 
         assertThat(job.task().model().location()).isEqualTo("mine.onnx");
         assertThat(job.name()).isEqualTo("tensor-frames-found");
+    }
+
+    @Test
+    void anEmptyPairEmptiesAMapButKeepsAnEmptyKafkaProperty() throws IOException {
+        String typed = MINIMAL + "  properties: {client.rack: a}\nflink: {parallelism.default: 3}\nengine.threads: 4\n";
+
+        Job job = read(typed, "flink=", "engine=", "flink.pipeline.name=b", "kafka.properties.client.rack=");
+
+        assertThat(job.ownFlinkOptions()).isEqualTo(Map.of("pipeline.name", "b"));
+        assertThat(job.task().model().options().threads()).isEqualTo(1);
+        assertThat(job.kafka().clients().consumer()).containsEntry("client.rack", "");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '~',
+            value = {
+                "camera.rate | ~~",
+                "colour | ~~",
+                "max-age | ; did you mean 'kafka.max-age'?",
+                "kafka.engine.threads | ; did you mean 'engine.threads'?",
+                "engine.batch_size | ; did you mean 'engine.batch.size'?",
+                "flnk.parallelism.default | ; did you mean 'flink.parallelism.default'?",
+                "limits.size | ; the keys under limits are record-size, pixels"
+            })
+    void aHintNamesOnlyAKeyThatIsCloseToTheTypedOne(String key, String hint) {
+        String problem = problems(MINIMAL, key + "=1").get(0);
+
+        assertThat(problem).startsWith("--set: unknown key '" + key + "'" + hint);
+        assertThat(problem.contains("did you mean")).isEqualTo(hint.contains("did you mean"));
+    }
+
+    @Test
+    void jsonRecordsNeedAnImageFieldWhichOnlyAPictureTaskHas() {
+        assertThat(problems(MINIMAL, "task=detect", "kafka.format=json"))
+                .containsExactly("--set: kafka.format json needs kafka.image-field to find the picture");
+        assertThat(problems(MINIMAL, "kafka.image-field=/image"))
+                .containsExactly("--set: kafka.image-field does not apply to the task tensor");
     }
 
     @Test
@@ -238,15 +276,15 @@ class JobFileTest {
         TaskSetup setup = TaskSetup.of("--set", List.of("task=tensor", "model=a.onnx", "engine.threads=2"));
 
         assertThat(setup.model().options().threads()).isEqualTo(2);
-        assertThat(((RecordKind<?>) setup.kind()).task(setup.settings())).isInstanceOf(TensorTask.class);
+        assertThat(setup.type().task(setup.settings())).isInstanceOf(TensorTask.class);
     }
 
     @Test
     void everyShippedJobFileIsValid() throws IOException {
-        for (TaskKind kind : TaskKinds.ALL) {
+        for (TaskType kind : TaskTypes.ALL) {
             assertThat(Job.read(Path.of("../config", kind.name() + ".yaml"), List.of())
                             .task()
-                            .kind())
+                            .type())
                     .isEqualTo(kind);
         }
     }

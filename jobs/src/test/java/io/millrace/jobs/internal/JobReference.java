@@ -6,8 +6,9 @@ import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import io.millrace.jobs.internal.task.TaskKind;
-import io.millrace.jobs.internal.task.TaskKinds;
+import io.millrace.jobs.internal.pipeline.Pipeline;
+import io.millrace.tasks.internal.TaskType;
+import io.millrace.tasks.internal.TaskTypes;
 import io.millrace.tasks.internal.settings.Setting;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -67,9 +68,9 @@ final class JobReference {
     }
 
     private static String tasksOf(Setting<?> setting) {
-        List<String> tasks = TaskKinds.ALL.stream()
-                .filter(kind -> kind.settings().contains(setting))
-                .map(TaskKind::name)
+        List<String> tasks = TaskTypes.ALL.stream()
+                .filter(type -> Pipeline.settings(type).contains(setting))
+                .map(TaskType::name)
                 .toList();
         return tasks.isEmpty() || (tasks.size() == 1 && setting.key().startsWith(tasks.get(0) + "."))
                 ? ""

@@ -1,14 +1,12 @@
 package io.millrace.engine.task.anomaly;
 
 import io.millrace.engine.Engine;
-import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Drawing;
-import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Preprocessing;
-import io.millrace.engine.task.Step;
 import io.millrace.engine.task.PictureTask;
+import io.millrace.engine.task.Step;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.task.TaskContext;
 import java.util.Map;

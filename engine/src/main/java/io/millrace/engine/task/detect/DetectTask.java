@@ -1,15 +1,12 @@
 package io.millrace.engine.task.detect;
 
 import io.millrace.engine.Internal;
-import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Fit;
-import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.Recognisable;
 import io.millrace.engine.internal.pass.Optimized;
 import io.millrace.engine.task.PictureTask;
-import io.millrace.engine.task.Task;
 import io.millrace.engine.task.TaskContext;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,13 +2,10 @@ package io.millrace.engine.task.pose;
 
 import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
-import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
-import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.Recognisable;
 import io.millrace.engine.task.PictureTask;
-import io.millrace.engine.task.Task;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.detect.Detection;

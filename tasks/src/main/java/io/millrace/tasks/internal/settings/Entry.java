@@ -7,7 +7,7 @@ import java.util.List;
  * One value as it was typed.
  *
  * @param key the whole key, with dots
- * @param items the text of the value; of each item for a list
+ * @param items the text of the value; of each item for a list, where an inner list stands in brackets
  * @param origin where it was typed, for messages, such as {@code job.yaml:7}
  * @param base the folder that a relative path in it starts from
  */

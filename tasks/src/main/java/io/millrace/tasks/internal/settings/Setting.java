@@ -36,8 +36,8 @@ public record Setting<T>(
         return whenAbsent.equals(REQUIRED);
     }
 
-    /** Whether the key is this setting's own, or one of its properties. */
+    /** Whether the key is this setting's own, or a name in its map. */
     boolean takes(String typed) {
-        return typed.equals(key) || (type.isOpen() && typed.startsWith(key + "."));
+        return typed.equals(key) || (type.isMap() && typed.startsWith(key + "."));
     }
 }

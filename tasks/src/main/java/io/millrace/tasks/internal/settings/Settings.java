@@ -1,6 +1,5 @@
 package io.millrace.tasks.internal.settings;
 
-import io.millrace.engine.internal.Spelling;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -10,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checked values for a list of {@link Setting}s, each with the place where it was typed. */
@@ -30,7 +30,7 @@ public final class Settings {
     }
 
     /**
-     * Reads a file, if there is one, and then {@code key=value} pairs, which win. An empty value restores the default.
+     * Reads a file, if there is one, and then {@code key=value} pairs, which win. An empty value restores the default of its key, and of all keys under it.
      * What is wrong with keys and values is kept for {@link #problems}, and such a value counts as absent.
      *
      * @throws JobException if the file cannot be read as YAML
@@ -91,18 +91,25 @@ public final class Settings {
         }
     }
 
-    /** The names and values under a setting of type {@link ValueType#PROPERTIES}. */
-    public Map<String, String> properties(Setting<Map<String, String>> setting) {
-        Map<String, String> properties = new LinkedHashMap<>();
-        entries.values().stream()
-                .filter(entry -> setting.takes(entry.key()))
+    /** The names and values of a map, in the order in which they were typed. */
+    @SuppressWarnings("unchecked") // Only ValueType.byName makes a map's type.
+    public <T> Map<String, T> properties(Setting<Map<String, T>> setting) {
+        Map<String, T> properties = new LinkedHashMap<>();
+        entriesOf(setting)
                 .forEach(entry ->
-                        properties.put(entry.key().substring(setting.key().length() + 1), entry.text()));
+                        properties.put(entry.key().substring(setting.key().length() + 1), (T)
+                                setting.type().member().parse(entry)));
         return properties;
     }
 
+    /** Whether a value was typed; for a map, under any name. */
     public boolean isSet(Setting<?> setting) {
-        return entries.containsKey(setting.key());
+        return entriesOf(setting).findAny().isPresent();
+    }
+
+    /** A line that names the setting as it was typed and where, and goes on with the words. */
+    public String about(Setting<?> setting, String words) {
+        return about(entriesOf(setting).findFirst().map(Entry::key).orElse(setting.key()), words);
     }
 
     /** A line that names the key and where it was typed, and goes on with the words. */
@@ -116,14 +123,34 @@ public final class Settings {
         return new JobException(about(setting.key(), words));
     }
 
+    private Stream<Entry> entriesOf(Setting<?> setting) {
+        return entries.values().stream().filter(entry -> setting.takes(entry.key()));
+    }
+
+    private Optional<Setting<?>> settingOf(String key) {
+        return known.stream().filter(setting -> setting.takes(key)).findFirst();
+    }
+
+    /** Whether the key is one of Kafka's or Flink's own, which is passed on unread. */
+    private boolean isPassedOn(String key) {
+        return settingOf(key)
+                .filter(setting -> setting.type().equals(ValueType.PROPERTIES)
+                        && !setting.key().equals(key))
+                .isPresent();
+    }
+
     private void addAndCheck(String origin, List<String> pairs) {
         for (String pair : pairs) {
             String[] parts = pair.split("=", 2);
+            String key = parts[0].strip();
             if (parts.length < 2) {
                 problems.add(origin + " takes key=value, such as engine.threads=2");
-            } else {
-                entries.put(parts[0].strip(), Entry.loose(parts[0].strip(), parts[1], origin));
+                continue;
             }
+            if (parts[1].isEmpty() && !isPassedOn(key)) {
+                entries.keySet().removeIf(earlier -> earlier.startsWith(key + "."));
+            }
+            entries.put(key, Entry.loose(key, parts[1], origin));
         }
         Set<String> typed = new HashSet<>();
         entries.values().removeIf(entry -> !accept(entry, typed));
@@ -136,9 +163,8 @@ public final class Settings {
     /** Whether the entry holds a value to keep. Notes the key of its setting as typed, even if the value is wrong. */
     private boolean accept(Entry entry, Set<String> typed) {
         String key = entry.key();
-        Setting<?> setting =
-                known.stream().filter(one -> one.takes(key)).findFirst().orElse(null);
-        if (!key.matches(KEY_PATTERN)) {
+        Setting<?> setting = settingOf(key).orElse(null);
+        if ((setting == null || isPassedOn(key)) && !key.matches(KEY_PATTERN)) {
             // It may be the rest of a password that a comma has cut in two.
             return report(
                     entry,
@@ -148,20 +174,21 @@ public final class Settings {
         if (setting == null) {
             return acceptUnknown(entry);
         }
-        if (!key.equals(setting.key())) {
+        if (isPassedOn(key)) {
             return true;
         }
         if (entry.text().isEmpty()) {
             return false;
         }
         typed.add(key);
+        ValueType<?> type =
+                key.equals(setting.key()) ? setting.type() : setting.type().member();
         try {
-            setting.type().parse(entry);
+            type.parse(entry);
             return true;
         } catch (IllegalArgumentException | ArithmeticException e) {
-            String shown =
-                    setting.type().isOpen() ? "" : ", not '" + entry.text().replace('\n', ' ') + "'";
-            return report(entry, key + " must be " + setting.type().description() + shown);
+            String shown = type.isMap() ? "" : ", not '" + entry.text().replace('\n', ' ') + "'";
+            return report(entry, key + " must be " + type.description() + shown);
         }
     }
 
@@ -173,24 +200,7 @@ public final class Settings {
         if (!below.isEmpty()) {
             return !entry.text().isEmpty() && report(entry, key + " takes keys, not a value, such as " + below.get(0));
         }
-        return report(entry, "unknown key '" + key + "'; did you mean '" + nearest(key) + "'?");
-    }
-
-    /** A known key that ends as the typed one does is most likely meant, and only indented wrongly. */
-    private String nearest(String key) {
-        List<String> candidates = new ArrayList<>();
-        for (Setting<?> setting : known) {
-            String[] typed = key.split("\\.", setting.key().split("\\.").length + 1);
-            boolean property =
-                    setting.type().isOpen() && typed.length > setting.key().split("\\.").length;
-            candidates.add(property ? setting.key() + "." + typed[typed.length - 1] : setting.key());
-        }
-        String last = "." + key.substring(key.lastIndexOf('.') + 1);
-        List<String> misplaced = known.stream()
-                .map(Setting::key)
-                .filter(one -> ("." + one).endsWith(last))
-                .toList();
-        return Spelling.nearest(key, misplaced.isEmpty() ? candidates : misplaced);
+        return report(entry, "unknown key '" + key + "'" + KeyHints.of(key, known));
     }
 
     private boolean report(Entry entry, String problem) {

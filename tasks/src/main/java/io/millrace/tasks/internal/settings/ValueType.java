@@ -1,5 +1,7 @@
 package io.millrace.tasks.internal.settings;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,6 +12,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.util.TimeUtils;
+import org.jspecify.annotations.Nullable;
 
 /** What a setting's value may be: in words, as a JSON Schema, and as a parser. */
 public final class ValueType<T> {
@@ -40,20 +43,27 @@ public final class ValueType<T> {
                 : entry.base().resolve(text).toString();
     });
 
-    /** Any names, each with a value. {@link Settings} gathers them from the keys that lie under the setting's. */
+    /** Any names, each with a value that is passed on as it was typed, even if it is empty. No message shows one. */
     public static final ValueType<Map<String, String>> PROPERTIES =
-            new ValueType<>("names with values", Map.of("type", "object"), entry -> {
-                throw new IllegalArgumentException();
-            });
+            new ValueType<>("text", Map.of(), Entry::text).byName("names with values");
 
     private final String description;
     private final Map<String, Object> schema;
     private final Function<Entry, T> parser;
 
+    /** The type of each value, if this is a map. */
+    private final @Nullable ValueType<?> member;
+
     private ValueType(String description, Map<String, Object> schema, Function<Entry, T> parser) {
+        this(description, schema, parser, null);
+    }
+
+    private ValueType(
+            String description, Map<String, Object> schema, Function<Entry, T> parser, @Nullable ValueType<?> member) {
         this.description = description;
         this.schema = schema;
         this.parser = parser;
+        this.member = member;
     }
 
     public static ValueType<String> matching(String description, String regex) {
@@ -109,6 +119,20 @@ public final class ValueType<T> {
                 });
     }
 
+    /**
+     * A map from any names to values of this type. {@link Settings#properties} gathers it from the keys under the
+     * setting's, so nested maps give names with dots.
+     */
+    public ValueType<Map<String, T>> byName(String mapDescription) {
+        return new ValueType<>(
+                mapDescription,
+                Map.of("type", "object"),
+                entry -> {
+                    throw new IllegalArgumentException();
+                },
+                this);
+    }
+
     /** This type for a list, in brackets or with commas, and the other for a lone value. */
     public ValueType<T> orAlone(ValueType<T> lone, String both) {
         return new ValueType<>(
@@ -138,9 +162,13 @@ public final class ValueType<T> {
         return schema;
     }
 
-    /** Whether this is {@link #PROPERTIES}. */
-    boolean isOpen() {
-        return equals(PROPERTIES);
+    boolean isMap() {
+        return member != null;
+    }
+
+    /** The type of a map's values. */
+    ValueType<?> member() {
+        return requireNonNull(member);
     }
 
     /** Throws {@link IllegalArgumentException} or {@link ArithmeticException} for a value that is not of this type. */

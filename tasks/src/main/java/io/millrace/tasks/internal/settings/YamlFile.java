@@ -57,7 +57,7 @@ final class YamlFile {
             return Stream.of(text.split(",", -1)).map(String::strip).toList();
         }
         try {
-            return scalars(compose(new StringReader(text))).orElse(List.of());
+            return itemsOf(compose(new StringReader(text))).orElse(List.of());
         } catch (YAMLException e) {
             return List.of();
         }
@@ -127,20 +127,30 @@ final class YamlFile {
                 String text = scalar.getTag().equals(Tag.NULL) ? "" : scalar.getValue();
                 entries.add(new Entry(key, List.of(text), false, origin, folder()));
             } else {
-                List<String> items = scalars(value)
+                List<String> items = itemsOf(value)
                         .orElseThrow(() -> new JobException(
-                                origin + ": the list under " + key + " may hold only plain values, not keys or lists"));
+                                origin + ": the list under " + key + " may hold only plain values or lists of them"));
                 entries.add(new Entry(key, items, true, origin, folder()));
             }
         }
     }
 
-    private static Optional<List<String>> scalars(@Nullable Node node) {
-        return node instanceof SequenceNode list && list.getValue().stream().allMatch(ScalarNode.class::isInstance)
-                ? Optional.of(list.getValue().stream()
-                        .map(item -> ((ScalarNode) item).getValue())
-                        .toList())
+    /** The text of each item of a list. A list in it, such as a point, is written in brackets. */
+    private static Optional<List<String>> itemsOf(@Nullable Node node) {
+        return node instanceof SequenceNode list
+                        && list.getValue().stream().allMatch(item -> item instanceof ScalarNode || isFlatList(item))
+                ? Optional.of(list.getValue().stream().map(YamlFile::text).toList())
                 : Optional.empty();
+    }
+
+    private static boolean isFlatList(Node node) {
+        return node instanceof SequenceNode list && list.getValue().stream().allMatch(ScalarNode.class::isInstance);
+    }
+
+    private static String text(Node node) {
+        return node instanceof SequenceNode list
+                ? list.getValue().stream().map(YamlFile::text).toList().toString()
+                : ((ScalarNode) node).getValue();
     }
 
     private Path folder() {

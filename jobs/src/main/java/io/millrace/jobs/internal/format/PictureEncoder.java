@@ -1,0 +1,55 @@
+package io.millrace.jobs.internal.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.millrace.jobs.internal.kafka.KafkaRecord;
+import io.millrace.jobs.internal.kafka.OutputRecord;
+import io.millrace.operators.Prediction;
+import io.millrace.tasks.internal.PictureTaskType;
+import io.millrace.tasks.internal.ResultJson;
+import java.util.List;
+import org.apache.flink.api.common.functions.MapFunction;
+
+/** Writes a picture's answer as JSON, and its failure as a dead letter. */
+public record PictureEncoder<R>(PictureTaskType<R> type)
+        implements MapFunction<Prediction<PictureRecord, R>, OutputRecord> {
+    @Override
+    public OutputRecord map(Prediction<PictureRecord, R> prediction) {
+        KafkaRecord source = prediction.record().source();
+        return prediction.failed()
+                ? OutputRecord.deadLetter(source, requireNonNull(prediction.failure()))
+                : output(source, prediction.model(), json(prediction));
+    }
+
+    /** The result of a prediction that has an answer. */
+    public ObjectNode json(Prediction<PictureRecord, R> prediction) {
+        PictureRecord picture = prediction.record();
+        ObjectNode result =
+                type.result(source(picture.source()), prediction.model(), requireNonNull(prediction.answer()));
+        if (picture.frameTimestamp() != null) {
+            result.putObject("frame").put("timestamp", picture.frameTimestamp());
+        }
+        if (picture.fields() != null) {
+            result.putRawValue("record", new RawValue(picture.fields()));
+        }
+        return result;
+    }
+
+    /** A result as a record for the output topic. */
+    public static OutputRecord output(KafkaRecord source, String model, ObjectNode result) {
+        return OutputRecord.result(
+                source, model, "application/json", result.toString().getBytes(UTF_8), List.of());
+    }
+
+    private static ObjectNode source(KafkaRecord record) {
+        ObjectNode source = ResultJson.object()
+                .put("topic", record.topic())
+                .put("partition", record.partition())
+                .put("offset", record.offset());
+        record.keyText().ifPresent(key -> source.put("key", key));
+        return source.put("timestamp", record.timestamp());
+    }
+}

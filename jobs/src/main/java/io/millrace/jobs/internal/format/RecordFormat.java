@@ -1,0 +1,17 @@
+package io.millrace.jobs.internal.format;
+
+import io.millrace.tasks.internal.settings.JobException;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import java.util.List;
+
+/** A value of {@code kafka.format}. */
+interface RecordFormat {
+    String name();
+
+    /** The keys that it reads for a picture task. They are refused with a format that does not list them. */
+    List<Setting<?>> pictureSettings();
+
+    /** Reads pictures as the settings say, or throws a {@link JobException}. */
+    PictureReader pictureReader(Settings settings);
+}

@@ -1,0 +1,47 @@
+package io.millrace.jobs.internal.pipeline;
+
+import io.millrace.jobs.internal.format.PictureEncoder;
+import io.millrace.jobs.internal.format.PictureReader;
+import io.millrace.jobs.internal.format.PictureRecord;
+import io.millrace.jobs.internal.format.RecordFormats;
+import io.millrace.jobs.internal.kafka.KafkaRecord;
+import io.millrace.jobs.internal.kafka.OutputRecord;
+import io.millrace.operators.Prediction;
+import io.millrace.tasks.internal.PictureTaskType;
+import io.millrace.tasks.internal.TaskSetup;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** Skips records, runs the task on the pictures that the record format finds in them, and writes each answer as JSON. */
+final class PicturePipeline<R> implements Pipeline {
+    static final List<Setting<?>> SETTINGS = Stream.of(FrameSkipper.SETTINGS, RecordFormats.PICTURE_SETTINGS)
+            .flatMap(List::stream)
+            .toList();
+
+    private final PictureTaskType<R> type;
+    private final TaskSetup setup;
+    private final PictureReader reader;
+
+    PicturePipeline(PictureTaskType<R> type, TaskSetup setup) {
+        this.type = type;
+        this.setup = setup;
+        this.reader = RecordFormats.pictureReader(setup.settings());
+    }
+
+    @Override
+    public boolean isKeyed() {
+        return false;
+    }
+
+    @Override
+    public DataStream<OutputRecord> apply(DataStream<KafkaRecord> records, Consumer<String> warnings) {
+        Settings settings = setup.settings();
+        DataStream<Prediction<PictureRecord, R>> predictions =
+                reader.infer(FrameSkipper.applyTo(records, settings), setup.model(), type.task(settings));
+        return predictions.map(new PictureEncoder<>(type)).name("Encode").uid("millrace-encode");
+    }
+}

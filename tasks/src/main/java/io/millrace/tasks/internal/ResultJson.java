@@ -1,0 +1,62 @@
+package io.millrace.tasks.internal;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.engine.image.Box;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+
+/** The shapes that all the picture tasks' results share. */
+public final class ResultJson {
+    private static final ObjectMapper ANSWERS = new ObjectMapper()
+            .addMixIn(Box.class, AsArray.class)
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+    @JsonPropertyOrder({"x1", "y1", "x2", "y2"})
+    private interface AsArray {}
+
+    private ResultJson() {}
+
+    public static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+
+    /** Reads a result, or a part of one, back into a record whose components are named as its fields. */
+    public static <R> R read(JsonNode result, Class<R> type) {
+        return ANSWERS.convertValue(result, type);
+    }
+
+    /** An array's items in one line, for a summary. */
+    static String summarise(JsonNode items, Function<JsonNode, String> describe) {
+        return items.isEmpty() ? "nothing" : items.valueStream().map(describe).collect(Collectors.joining(", "));
+    }
+
+    /** Adds {@code "box": [x1, y1, x2, y2]}. */
+    static ObjectNode putBox(ObjectNode parent, Box box) {
+        DoubleStream.of(box.x1(), box.y1(), box.x2(), box.y2())
+                .map(pixels -> rounded(pixels, 10))
+                .forEach(parent.putArray("box")::add);
+        return parent;
+    }
+
+    /** A score from 0 to 1, to a thousandth. */
+    static double score(double score) {
+        return rounded(score, 1000);
+    }
+
+    /** An angle, to a hundredth of a degree. */
+    static double degrees(double degrees) {
+        return rounded(degrees, 100);
+    }
+
+    private static double rounded(double value, double parts) {
+        return (double) Math.round(value * parts) / parts;
+    }
+}
