@@ -5,7 +5,7 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Fit;
-import io.millrace.engine.internal.pass.Cost;
+import io.millrace.engine.internal.analysis.Cost;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.pose.HeadPoseTask;

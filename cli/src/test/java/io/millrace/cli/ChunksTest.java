@@ -7,9 +7,9 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.Streaming;
+import io.millrace.engine.internal.chunked.TensorRoles;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Opsets;
-import io.millrace.engine.internal.stream.Wiring;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -24,7 +24,7 @@ class ChunksTest {
     void anInferenceInChunksGivesTheWholeSound() {
         Model model = Models.of(TinyVocoder.graph(1));
         float[] steps = TinyVocoder.utterance(1, 10);
-        try (Chunks chunks = new Chunks(model, Wiring.of(model, Map.of(), 0), EngineOptions.DEFAULT, Limits.DEFAULT)) {
+        try (Chunks chunks = new Chunks(model, TensorRoles.of(model, Map.of(), 0), EngineOptions.DEFAULT, Limits.DEFAULT)) {
             assertThat(chunks.infer(Map.of("x", Tensor.of(steps, 1, 1, steps.length)), 3))
                     .isEqualTo(Map.of("y", Tensor.of(TinyVocoder.sound(1, steps), 1, 1, 2L * steps.length)));
         }

@@ -2,9 +2,9 @@ package io.millrace.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.engine.internal.Distance;
-import io.millrace.engine.internal.Noise;
 import io.millrace.engine.internal.runtime.Session;
+import io.millrace.engine.internal.support.Distance;
+import io.millrace.engine.internal.support.Noise;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package io.millrace.engine;
 
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.pass.FreeBatch;
-import io.millrace.engine.internal.pass.Optimized;
+import io.millrace.engine.internal.pass.Optimizer;
+import io.millrace.engine.internal.pass.shape.DynamicBatch;
 import io.millrace.engine.internal.runtime.Session;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -93,12 +93,12 @@ public final class Engine implements AutoCloseable {
     }
 
     private static Session open(Graph graph, EngineOptions options) {
-        return Optimized.of(graph, options).open(options, Optional.empty());
+        return Optimizer.optimize(graph, options).open(options, Optional.empty());
     }
 
     private static Optional<Session> openFreed(Graph graph, EngineOptions options) {
         try {
-            return FreeBatch.apply(graph).map(freed -> open(freed, options));
+            return DynamicBatch.apply(graph).map(freed -> open(freed, options));
         } catch (ModelException e) {
             LOG.debug("the graph does not load with a free batch axis", e);
             return Optional.empty();

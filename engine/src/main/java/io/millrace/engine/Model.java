@@ -1,13 +1,13 @@
 package io.millrace.engine;
 
+import io.millrace.engine.internal.analysis.Profile;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.pass.Cut;
-import io.millrace.engine.internal.pass.Profile;
-import io.millrace.engine.internal.store.Compiled;
+import io.millrace.engine.internal.pass.shape.ExtractSubgraph;
+import io.millrace.engine.internal.source.ModelLocation;
+import io.millrace.engine.internal.store.CompiledModel;
 import io.millrace.engine.internal.store.EngineFile;
-import io.millrace.engine.internal.store.Location;
 import io.millrace.engine.internal.store.ModelCompiler;
-import io.millrace.engine.internal.store.Sha256;
+import io.millrace.engine.internal.support.Sha256;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.io.IOException;
@@ -28,10 +28,10 @@ import java.util.function.Supplier;
  */
 public final class Model {
     private final String name;
-    private final Compiled compiled;
+    private final CompiledModel compiled;
     private final String variant;
 
-    private Model(String name, Compiled compiled, String variant) {
+    private Model(String name, CompiledModel compiled, String variant) {
         this.name = name;
         this.compiled = compiled;
         this.variant = variant;
@@ -48,11 +48,11 @@ public final class Model {
     }
 
     public static Model read(Path path) {
-        return read(path.toString(), () -> Location.of(path), Limits.DEFAULT);
+        return read(path.toString(), () -> ModelLocation.of(path), Limits.DEFAULT);
     }
 
     public static Model read(String location, Limits limits) {
-        return read(location, () -> Location.parse(location), limits);
+        return read(location, () -> ModelLocation.parse(location), limits);
     }
 
     /**
@@ -61,8 +61,8 @@ public final class Model {
      * @hidden
      */
     @Internal
-    public static Model read(String typed, Supplier<Location> location, Limits limits) {
-        String name = Location.redacted(typed);
+    public static Model read(String typed, Supplier<ModelLocation> location, Limits limits) {
+        String name = ModelLocation.redacted(typed);
         try {
             return new Model(name, ModelCompiler.compile(location.get(), limits), "");
         } catch (ModelException | InvalidPathException e) {
@@ -113,7 +113,7 @@ public final class Model {
      */
     public Model cut(List<String> from, List<String> to) {
         try {
-            return derived("cut " + from + " " + to, Cut.apply(graph(), from, to));
+            return derived("cut " + from + " " + to, ExtractSubgraph.apply(graph(), from, to));
         } catch (ModelException e) {
             throw refusal(String.valueOf(e.getMessage()));
         }
@@ -170,7 +170,7 @@ public final class Model {
     @Internal
     public Model derived(String change, Graph graph) {
         String id = "sha256:" + Sha256.of(id() + "\n" + change);
-        return new Model(name, new Compiled(id, format(), graph, metadata(), labels()), "");
+        return new Model(name, new CompiledModel(id, format(), graph, metadata(), labels()), "");
     }
 
     /**

@@ -1,7 +1,7 @@
 package io.millrace.engine;
 
-import io.millrace.engine.internal.Noise;
 import io.millrace.engine.internal.runtime.Session;
+import io.millrace.engine.internal.support.Noise;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.time.Duration;

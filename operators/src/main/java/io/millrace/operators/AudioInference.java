@@ -3,7 +3,7 @@ package io.millrace.operators;
 import io.millrace.engine.Internal;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.Streaming;
-import io.millrace.engine.internal.Leases;
+import io.millrace.engine.internal.task.Leases;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.task.audio.AudioDecoder;
 import io.millrace.engine.task.audio.AudioTask;

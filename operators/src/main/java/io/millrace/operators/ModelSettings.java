@@ -3,7 +3,7 @@ package io.millrace.operators;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Internal;
 import io.millrace.engine.Limits;
-import io.millrace.engine.internal.store.Location;
+import io.millrace.engine.internal.source.ModelLocation;
 import java.io.Serializable;
 import java.time.Duration;
 
@@ -78,7 +78,7 @@ public final class ModelSettings implements Serializable {
      */
     @Internal
     public ModelSettings redacted() {
-        return new ModelSettings(Location.redacted(location), options, limits, scope, refresh, batchWait);
+        return new ModelSettings(ModelLocation.redacted(location), options, limits, scope, refresh, batchWait);
     }
 
     public String location() {

@@ -1,6 +1,6 @@
 package io.millrace.cli.console;
 
-import io.millrace.engine.internal.Progress;
+import io.millrace.engine.internal.support.Progress;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import me.tongfei.progressbar.ConsoleProgressBarConsumer;
@@ -73,7 +73,7 @@ public final class Terminal {
                 .build();
         return new Progress() {
             @Override
-            public void reach(long done) {
+            public void update(long done) {
                 bar.stepTo(done);
             }
 

@@ -13,7 +13,7 @@ import io.millrace.cli.tail.WavFiles;
 import io.millrace.engine.Engine;
 import io.millrace.engine.Model;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.TemporaryFolder;
+import io.millrace.engine.internal.support.TemporaryFolder;
 import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.jobs.internal.Job;

@@ -7,7 +7,7 @@ import io.millrace.cli.console.Terminal;
 import io.millrace.cli.feed.Feeder;
 import io.millrace.cli.run.LocalJob;
 import io.millrace.cli.tail.TopicReader;
-import io.millrace.engine.internal.TemporaryFolder;
+import io.millrace.engine.internal.support.TemporaryFolder;
 import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.kafka.JobKafka;
 import io.millrace.local.LocalKafka;

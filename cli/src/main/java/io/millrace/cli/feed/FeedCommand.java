@@ -6,7 +6,7 @@ import io.millrace.cli.args.Positive;
 import io.millrace.cli.console.CommandFailure;
 import io.millrace.cli.console.Terminal;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.Progress;
+import io.millrace.engine.internal.support.Progress;
 import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.format.ImageField;
 import io.millrace.tasks.internal.AudioTaskType;
@@ -95,7 +95,7 @@ public final class FeedCommand implements Callable<Integer> {
                         refused++;
                         Terminal.note("millrace: " + file + " was not sent: " + e.getMessage());
                     }
-                    progress.reach(i + 1L);
+                    progress.update(i + 1L);
                 }
             }
             Terminal.note("Sent " + feeder.summary() + ".");
@@ -121,7 +121,7 @@ public final class FeedCommand implements Callable<Integer> {
                                 Long.toString(number),
                                 "video.position-ms",
                                 Long.toString(Math.round(seconds * 1000))));
-                progress.reach(++number);
+                progress.update(++number);
             }
         }
     }

@@ -5,8 +5,8 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.pass.stream.Tracer;
-import io.millrace.engine.internal.stream.Ports;
+import io.millrace.engine.internal.chunked.ChunkSignature;
+import io.millrace.engine.internal.support.Noise;
 import io.millrace.engine.task.audio.AudioDecoder;
 import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Npz;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Utterances {
     private static final double CHUNK_SECONDS = 0.1;
 
-    private final Ports ports;
+    private final ChunkSignature ports;
     private final Limits limits;
     private final double stepSeconds;
     private final int chunkSteps;
@@ -53,7 +53,7 @@ public final class Utterances {
 
     /** Seeded noise for about this many seconds of sound. */
     public Tensor noise(double seconds) {
-        return Tracer.noise(ports.input(), (int) Math.ceil(seconds / stepSeconds), 0);
+        return Noise.sequence(ports.input(), (int) Math.ceil(seconds / stepSeconds), 0);
     }
 
     public void send(Feeder feeder, String key, Tensor utterance, boolean realtime) {

@@ -17,9 +17,9 @@ import io.millrace.engine.Engine;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.Model;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.Noise;
+import io.millrace.engine.internal.chunked.TensorRoles;
 import io.millrace.engine.internal.demo.Scene;
-import io.millrace.engine.internal.stream.Wiring;
+import io.millrace.engine.internal.support.Noise;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.tensor.Npz;
@@ -198,7 +198,7 @@ public final class BenchCommand implements Callable<Integer> {
     private Timing timeChunks(TaskSetup setup, int steps) throws IOException {
         ModelSettings settings = setup.model();
         Model model = Model.read(settings.location(), settings.limits());
-        Wiring wiring = Wiring.of(
+        TensorRoles wiring = TensorRoles.of(
                 model,
                 setup.settings().properties(AudioTaskType.STATE),
                 setup.settings().find(AudioTaskType.SAMPLE_RATE).orElse(0));

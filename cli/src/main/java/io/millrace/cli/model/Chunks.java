@@ -7,15 +7,15 @@ import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.Streaming;
-import io.millrace.engine.internal.Leases;
-import io.millrace.engine.internal.pass.stream.Advance;
-import io.millrace.engine.internal.pass.stream.Feed;
-import io.millrace.engine.internal.pass.stream.Memory;
-import io.millrace.engine.internal.pass.stream.Tracer;
-import io.millrace.engine.internal.stream.Planner;
-import io.millrace.engine.internal.stream.Ports;
-import io.millrace.engine.internal.stream.Streamer;
-import io.millrace.engine.internal.stream.Wiring;
+import io.millrace.engine.internal.chunked.ChunkPlanner;
+import io.millrace.engine.internal.chunked.ChunkSignature;
+import io.millrace.engine.internal.chunked.ChunkedModel;
+import io.millrace.engine.internal.chunked.TensorRoles;
+import io.millrace.engine.internal.chunked.state.ChunkInput;
+import io.millrace.engine.internal.chunked.state.ChunkResult;
+import io.millrace.engine.internal.chunked.state.ChunkState;
+import io.millrace.engine.internal.support.Noise;
+import io.millrace.engine.internal.task.Leases;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.time.Duration;
@@ -34,13 +34,13 @@ public final class Chunks implements AutoCloseable {
     /** Any rate will do for a model that asks for one and is only being described. */
     private static final int USUAL_SAMPLE_RATE = 16_000;
 
-    private final Leases leases = new Leases(Leases.Lender.UNSHARED);
-    private final Streamer streamer;
+    private final Leases leases = new Leases(Leases.EngineProvider.UNSHARED);
+    private final ChunkedModel streamer;
     private final Duration timeout;
 
-    public Chunks(Model model, Wiring wiring, EngineOptions options, Limits limits) {
+    public Chunks(Model model, TensorRoles wiring, EngineOptions options, Limits limits) {
         try {
-            streamer = Planner.open(leases.context(model, Model::read, options, limits), leases, wiring);
+            streamer = ChunkPlanner.open(leases.context(model, Model::read, options, limits), leases, wiring);
         } catch (RuntimeException e) {
             leases.close();
             throw e;
@@ -61,7 +61,7 @@ public final class Chunks implements AutoCloseable {
             return Optional.empty();
         }
         try (Chunks chunks =
-                new Chunks(model, Wiring.of(model, state, USUAL_SAMPLE_RATE), EngineOptions.DEFAULT, Limits.DEFAULT)) {
+                new Chunks(model, TensorRoles.of(model, state, USUAL_SAMPLE_RATE), EngineOptions.DEFAULT, Limits.DEFAULT)) {
             return Optional.of(chunks.streamer.description());
         } catch (ModelException e) {
             return Optional.empty();
@@ -89,11 +89,11 @@ public final class Chunks implements AutoCloseable {
             Terminal.note("millrace: warning: the model cannot stream: "
                     + streamer.description().detail());
         }
-        Tensor utterance = streamer.ports().fitUtterance(inputs);
+        Tensor utterance = streamer.signature().fitUtterance(inputs);
         return streamer.stream(
                 utterance,
                 chunk -> steps,
-                timeout.multipliedBy(1L + utterance.length(streamer.ports().timeAxis()) / steps));
+                timeout.multipliedBy(1L + utterance.length(streamer.signature().timeAxis()) / steps));
     }
 
     /** Times the chunks of endless streams, which repeat the given array, or noise where there is none. */
@@ -102,9 +102,9 @@ public final class Chunks implements AutoCloseable {
             throw new CommandFailure(
                     "the model cannot stream: " + streamer.description().detail());
         }
-        Ports ports = streamer.ports();
+        ChunkSignature ports = streamer.signature();
         Tensor utterance = inputs.isEmpty()
-                ? Tracer.noise(ports.input(), Math.multiplyExact(steps, NOISE_CHUNKS), 0)
+                ? Noise.sequence(ports.input(), Math.multiplyExact(steps, NOISE_CHUNKS), 0)
                 : ports.fitUtterance(inputs);
         int length = utterance.length(ports.timeAxis());
         if (length < steps) {
@@ -112,18 +112,18 @@ public final class Chunks implements AutoCloseable {
         }
         return Timing.of(
                 new Runnable() {
-                    private List<Memory> memories = Collections.nCopies(streams, Memory.NONE);
+                    private List<ChunkState> memories = Collections.nCopies(streams, ChunkState.EMPTY);
                     private int from;
 
                     @Override
                     public void run() {
-                        Tensor chunk = Ports.fit(ports.input(), utterance.slice(ports.timeAxis(), from, from + steps));
+                        Tensor chunk = ChunkSignature.fit(ports.input(), utterance.slice(ports.timeAxis(), from, from + steps));
                         from = from + 2L * steps > length ? 0 : from + steps;
-                        List<Feed> feeds = memories.stream()
-                                .map(memory -> new Feed(memory, chunk, false))
+                        List<ChunkInput> feeds = memories.stream()
+                                .map(memory -> new ChunkInput(memory, chunk, false))
                                 .toList();
                         memories = streamer.advance(feeds, timeout).stream()
-                                .map(Advance::memory)
+                                .map(ChunkResult::memory)
                                 .toList();
                     }
                 },

@@ -10,8 +10,8 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.store.AtomicFile;
-import io.millrace.engine.internal.stream.Wiring;
+import io.millrace.engine.internal.chunked.TensorRoles;
+import io.millrace.engine.internal.support.AtomicFile;
 import io.millrace.engine.tensor.Npz;
 import io.millrace.engine.tensor.Tensor;
 import java.io.IOException;
@@ -76,7 +76,7 @@ public final class InferCommand implements Callable<Integer> {
     private Map<String, Tensor> run(Model model, Map<String, Tensor> inputs) {
         EngineOptions options = EngineOptions.DEFAULT.withOptimize(optimize.level());
         if (chunk != null) {
-            try (Chunks chunks = new Chunks(model, Wiring.of(model, Map.of(), 0), options, Limits.DEFAULT)) {
+            try (Chunks chunks = new Chunks(model, TensorRoles.of(model, Map.of(), 0), options, Limits.DEFAULT)) {
                 return chunks.infer(inputs, chunk);
             }
         }

@@ -9,7 +9,8 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.pass.Quantise;
+import io.millrace.engine.internal.pass.Optimizer;
+import io.millrace.engine.internal.pass.quantise.Quantise;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.tensor.Tensor;
@@ -80,7 +81,7 @@ public final class Int8Options {
                     .toList();
             List<Path> samples =
                     usable.stream().filter(file -> !heldBack.contains(file)).toList();
-            Model quantised = Quantise.apply(
+            Model quantised = Optimizer.quantise(
                     model, action -> samples.stream().flatMap(inputs).forEach(action));
 
             Terminal.note("Calibrated on " + samples.size() + " pictures. On the " + heldBack.size() + " held back:");

@@ -2,7 +2,7 @@ package io.millrace.cli.model;
 
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Model;
-import io.millrace.engine.internal.pass.Profile;
+import io.millrace.engine.internal.analysis.Profile;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.millrace.cli.model;
 
 import io.millrace.engine.Model;
-import io.millrace.engine.internal.pass.Cost;
+import io.millrace.engine.internal.analysis.Cost;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -6,7 +6,7 @@ import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
-import io.millrace.engine.internal.Leases;
+import io.millrace.engine.internal.task.Leases;
 import io.millrace.engine.task.Step;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.tensor.Tensor;
@@ -22,7 +22,7 @@ final class TaskRuns implements AutoCloseable {
 
     private final Map<Engine, Model> models = new HashMap<>();
     private final Leases leases = new Leases((model, options) -> {
-        Leases.Lease lease = Leases.Lender.UNSHARED.lease(model, options);
+        Leases.Lease lease = Leases.EngineProvider.UNSHARED.lease(model, options);
         models.put(lease.engine(), model);
         return lease;
     });

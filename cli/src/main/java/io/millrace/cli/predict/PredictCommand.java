@@ -15,7 +15,7 @@ import io.millrace.cli.tail.Results;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.Limits;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.Progress;
+import io.millrace.engine.internal.support.Progress;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
 import io.millrace.jobs.internal.Job;
@@ -103,7 +103,7 @@ public final class PredictCommand implements Callable<Integer> {
                     Terminal.result(Results.error(source, e.kind().label(), String.valueOf(e.getMessage()))
                             .toString());
                 }
-                progress.reach(i + 1L);
+                progress.update(i + 1L);
             }
         }
         if (failed > 0) {

@@ -6,7 +6,7 @@ import io.millrace.cli.console.CommandFailure;
 import io.millrace.cli.console.Futures;
 import io.millrace.cli.console.Interruption;
 import io.millrace.cli.console.Terminal;
-import io.millrace.engine.internal.store.AtomicFile;
+import io.millrace.engine.internal.support.AtomicFile;
 import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.kafka.Origin;
 import io.millrace.tasks.internal.settings.JobException;

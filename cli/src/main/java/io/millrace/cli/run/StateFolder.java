@@ -6,8 +6,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.cli.console.CommandFailure;
-import io.millrace.engine.internal.store.Cache;
-import io.millrace.engine.internal.store.Sha256;
+import io.millrace.engine.internal.source.Cache;
+import io.millrace.engine.internal.support.Sha256;
 import io.millrace.jobs.internal.FlinkOptions;
 import io.millrace.jobs.internal.Job;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package io.millrace.engine.image;
 import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.engine.Model;
-import io.millrace.engine.internal.format.Imported;
+import io.millrace.engine.internal.format.ImportedModel;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.Arrays;
@@ -42,7 +42,7 @@ final class PictureInput {
         int width = requireNonNullElse(overrides.width, fixedWidth > 0 ? (int) fixedWidth : defaults.width());
         int height = requireNonNullElse(overrides.height, fixedHeight > 0 ? (int) fixedHeight : defaults.height());
         // Set for an input that is declared as an image, which the graph then scales for itself.
-        String declared = model.metadata().get(Imported.RAW_PIXELS);
+        String declared = model.metadata().get(ImportedModel.RAW_PIXELS);
         ChannelOrder usual =
                 declared == null ? defaults.channelOrder : ChannelOrder.valueOf(declared.toUpperCase(Locale.ROOT));
         ChannelOrder order =

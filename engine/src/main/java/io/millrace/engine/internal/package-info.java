@@ -5,3 +5,4 @@
 package io.millrace.engine.internal;
 
 import org.jspecify.annotations.NullMarked;
+

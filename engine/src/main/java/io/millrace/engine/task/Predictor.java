@@ -8,8 +8,8 @@ import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.image.Picture;
-import io.millrace.engine.internal.FailureStreak;
-import io.millrace.engine.internal.Leases;
+import io.millrace.engine.internal.task.FailureStreak;
+import io.millrace.engine.internal.task.Leases;
 import io.millrace.engine.tensor.Tensor;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ public final class Predictor<R> implements AutoCloseable {
 
     /** Loads the task's models, or throws a {@link ModelException}. */
     public static <R> Predictor<R> open(Task<R> task, Model model, EngineOptions options, Limits limits) {
-        Leases leases = new Leases(Leases.Lender.UNSHARED);
+        Leases leases = new Leases(Leases.EngineProvider.UNSHARED);
         return open(task, leases.context(model, location -> Model.read(location, limits), options, limits), leases);
     }
 
@@ -130,7 +130,7 @@ public final class Predictor<R> implements AutoCloseable {
             }
         }
         List<Outcome<R>> outcomes = all.stream().map(Work::outcome).toList();
-        outcomes.forEach(outcome -> streak.note(outcome.failure()));
+        outcomes.forEach(outcome -> streak.observe(outcome.failure()));
         return outcomes;
     }
 

@@ -3,12 +3,12 @@ package io.millrace.engine.testing;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
-import io.millrace.engine.internal.format.onnx.OnnxWriter;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Opsets;
+import io.millrace.engine.internal.onnx.OnnxWriter;
 import io.millrace.engine.internal.runtime.Session;
-import io.millrace.engine.internal.store.Compiled;
+import io.millrace.engine.internal.store.CompiledModel;
 import io.millrace.engine.internal.store.ModelCompiler;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
@@ -69,7 +69,7 @@ public final class Models {
     /** A graph as a model, with no file. */
     public static Model of(Graph graph, Map<String, String> metadata, List<String> labels) {
         Graph checked = ModelCompiler.checked(graph, Limits.DEFAULT);
-        Compiled compiled = new Compiled("test:" + UUID.randomUUID(), "ONNX", checked, metadata, labels);
+        CompiledModel compiled = new CompiledModel("test:" + UUID.randomUUID(), "ONNX", checked, metadata, labels);
         return ReflectionSupport.newInstance(Model.class, "test model", compiled, "");
     }
 

@@ -3,7 +3,7 @@ package io.millrace.operators.internal;
 import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Model;
-import io.millrace.engine.internal.Leases;
+import io.millrace.engine.internal.task.Leases;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

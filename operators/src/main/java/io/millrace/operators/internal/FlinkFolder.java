@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
-import io.millrace.engine.internal.format.Folder;
-import io.millrace.engine.internal.store.Location;
+import io.millrace.engine.internal.source.Folder;
+import io.millrace.engine.internal.source.ModelLocation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ record FlinkFolder(org.apache.flink.core.fs.Path path, Path copies) implements F
     static Model read(org.apache.flink.core.fs.Path model, Path copies, Limits limits) {
         return Model.read(
                 model.toString(),
-                () -> new Location(
+                () -> new ModelLocation(
                         new FlinkFolder(
                                 Objects.requireNonNullElse(model.getParent(), model),
                                 copies.resolve(UUID.randomUUID().toString())),

@@ -4,11 +4,11 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
-import io.millrace.engine.internal.Leases;
-import io.millrace.engine.internal.TemporaryFolder;
-import io.millrace.engine.internal.store.Cache;
+import io.millrace.engine.internal.source.Cache;
+import io.millrace.engine.internal.source.ModelLocation;
 import io.millrace.engine.internal.store.EngineFile;
-import io.millrace.engine.internal.store.Location;
+import io.millrace.engine.internal.support.TemporaryFolder;
+import io.millrace.engine.internal.task.Leases;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.operators.ModelSettings;
 import java.io.File;
@@ -108,7 +108,7 @@ public record ModelHandle(
     }
 
     private Model shipped(String location, String name, Slot slot) {
-        return Model.read(location, () -> Location.of(slot.cachedFile(name)), settings.limits());
+        return Model.read(location, () -> ModelLocation.of(slot.cachedFile(name)), settings.limits());
     }
 
     /** The client may have no GPU, and needs no speed. */
@@ -116,7 +116,7 @@ public record ModelHandle(
         EngineOptions options =
                 settings.options().withDevice(EngineOptions.Device.CPU, 0).withOptimize(EngineOptions.Optimize.NONE);
 
-        try (Leases leases = new Leases(Leases.Lender.UNSHARED)) {
+        try (Leases leases = new Leases(Leases.EngineProvider.UNSHARED)) {
             opener.open(leases.context(main, location -> listed(others, location), options, settings.limits()), leases);
         }
     }
@@ -142,15 +142,15 @@ public record ModelHandle(
     }
 
     private static Model read(String location, TemporaryFolder copies, Limits limits) {
-        return Location.isForFileSystem(location)
+        return ModelLocation.isForFileSystem(location)
                 ? FlinkFolder.read(new org.apache.flink.core.fs.Path(location), copies.path(), limits)
                 : Model.read(location, limits);
     }
 
     private static org.apache.flink.core.fs.@Nullable Path inFileSystem(String location) {
-        if (Location.isPath(location)) {
+        if (ModelLocation.isPath(location)) {
             return org.apache.flink.core.fs.Path.fromLocalFile(new File(location).getAbsoluteFile());
         }
-        return Location.isForFileSystem(location) ? new org.apache.flink.core.fs.Path(location) : null;
+        return ModelLocation.isForFileSystem(location) ? new org.apache.flink.core.fs.Path(location) : null;
     }
 }

@@ -1,6 +1,6 @@
 package io.millrace.operators.internal;
 
-import io.millrace.engine.internal.Leases;
+import io.millrace.engine.internal.task.Leases;
 
 /**
  * One version of a model, loaded.

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Fit;
 import io.millrace.engine.internal.demo.HubModels;
-import io.millrace.engine.internal.store.Location;
+import io.millrace.engine.internal.source.ModelLocation;
 import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.detect.Detection;
@@ -138,7 +138,7 @@ record DetectTaskType() implements PictureTaskType<Detections> {
 
     @Override
     public Optional<String> sceneModel() {
-        return Optional.of(Location.DEMO);
+        return Optional.of(ModelLocation.DEMO);
     }
 
     private static Consumer<DetectTask.Builder> named(List<String> names) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Model;
-import io.millrace.engine.internal.Distance;
+import io.millrace.engine.internal.support.Distance;
 import io.millrace.engine.tensor.Tensor;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;

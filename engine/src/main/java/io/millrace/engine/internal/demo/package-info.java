@@ -6,3 +6,4 @@
 package io.millrace.engine.internal.demo;
 
 import org.jspecify.annotations.NullMarked;
+

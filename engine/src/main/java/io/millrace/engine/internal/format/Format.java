@@ -33,5 +33,5 @@ public interface Format {
      *
      * @throws ModelException if it is damaged or unsupported; the caller puts the model's name before the message
      */
-    Imported read(String entry, ModelFiles files);
+    ImportedModel read(String entry, ModelFiles files);
 }

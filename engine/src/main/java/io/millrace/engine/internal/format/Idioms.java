@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.format;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.graph.Permutations;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.util.Arrays;
@@ -27,7 +28,7 @@ public abstract class Idioms {
     /** Refuses the node, as one "with" the feature, if it has that. */
     public final void refuseIf(boolean present, String feature) {
         if (present) {
-            throw new Refusal(feature);
+            throw new UnsupportedFeatureException(feature);
         }
     }
 
@@ -72,7 +73,7 @@ public abstract class Idioms {
 
     /** The value with its last two axes swapped. A vector stays as it is. */
     public final String transposeMatrices(String value, int rank) {
-        return rank < 2 ? value : transpose(value, Axes.moving(rank, rank - 1, rank - 2));
+        return rank < 2 ? value : transpose(value, Permutations.moving(rank, rank - 1, rank - 2));
     }
 
     public final String unsqueeze(String value, long... axes) {
@@ -100,11 +101,11 @@ public abstract class Idioms {
     /** A gather in which the first axes of the value and of the indices go together. */
     public final String gather(String value, int rank, String indices, int indicesRank, int axis, int batchAxes) {
         // GatherND takes the axis just after the batch axes, and leaves the indices' own axes there.
-        String gathered = node("GatherND", transpose(value, Axes.moving(rank, axis, batchAxes)), unsqueeze(indices, -1))
+        String gathered = node("GatherND", transpose(value, Permutations.moving(rank, axis, batchAxes)), unsqueeze(indices, -1))
                 .with("batch_dims", batchAxes)
                 .output();
         int added = indicesRank - batchAxes;
-        return transpose(gathered, Axes.moving(rank - 1 + added, batchAxes, axis, added));
+        return transpose(gathered, Permutations.moving(rank - 1 + added, batchAxes, axis, added));
     }
 
     public final String slice(String value, long axis, long from, long to) {
@@ -126,7 +127,7 @@ public abstract class Idioms {
                 .with("batch_axis", 0)
                 .with("time_axis", 1)
                 .output();
-        return transpose(reversed, Axes.inverse(order));
+        return transpose(reversed, Permutations.inverse(order));
     }
 
     /** The length of one axis of a value, as a vector of one element. */

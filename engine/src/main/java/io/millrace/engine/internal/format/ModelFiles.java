@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.millrace.engine.Limits;
 import io.millrace.engine.ModelException;
+import io.millrace.engine.internal.source.Folder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

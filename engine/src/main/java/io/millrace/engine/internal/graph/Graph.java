@@ -112,7 +112,7 @@ public record Graph(
     /** A copy with the nodes in an order in which they can run, and otherwise as near to this one as may be. */
     public Graph sorted() {
         Set<String> computed = producers().keySet();
-        return withNodes(RunOrder.of(
+        return withNodes(TopologicalSort.of(
                 nodes,
                 node -> node.reads().stream().filter(computed::contains).toList(),
                 Node::outputs,

@@ -6,3 +6,4 @@
 package io.millrace.engine.internal.graph;
 
 import org.jspecify.annotations.NullMarked;
+

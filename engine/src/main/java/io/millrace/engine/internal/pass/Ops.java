@@ -5,47 +5,47 @@ import io.millrace.engine.internal.graph.Node;
 import java.util.List;
 
 /** Operators whose spelling depends on the opset, or takes a constant. */
-final class Ops {
+public final class Ops {
     private Ops() {}
 
     /** Adds a node that has the attributes of another. */
-    static String like(GraphBuilder graph, Node model, String op, List<String> operands) {
+    public static String like(GraphBuilder graph, Node model, String op, List<String> operands) {
         GraphBuilder.Draft draft = graph.node(op, operands);
         model.attributes().forEach(draft::with);
         return draft.output();
     }
 
-    static String reshape(GraphBuilder graph, String x, long... shape) {
+    public static String reshape(GraphBuilder graph, String x, long... shape) {
         return graph.add("Reshape", x, graph.ints(shape));
     }
 
-    static String transpose(GraphBuilder graph, String x, int... order) {
+    public static String transpose(GraphBuilder graph, String x, int... order) {
         return graph.node("Transpose", x).with("perm", order).output();
     }
 
-    static String concat(GraphBuilder graph, int axis, List<String> parts) {
+    public static String concat(GraphBuilder graph, int axis, List<String> parts) {
         return graph.node("Concat", parts).with("axis", axis).output();
     }
 
-    static String gather(GraphBuilder graph, String x, String indices, int axis) {
+    public static String gather(GraphBuilder graph, String x, String indices, int axis) {
         return graph.node("Gather", x, indices).with("axis", axis).output();
     }
 
     /** Reduces one axis to length one. */
-    static String reduce(GraphBuilder graph, String op, String x, long axis) {
+    public static String reduce(GraphBuilder graph, String op, String x, long axis) {
         return graph.opset() >= (op.equals("ReduceSum") ? 13 : 18)
                 ? graph.add(op, x, graph.ints(axis))
                 : graph.node(op, x).with("axes", new long[] {axis}).output();
     }
 
     /** Softmax along one axis, in steps that each run along the axes after it. */
-    static String softmax(GraphBuilder graph, String x, int axis) {
+    public static String softmax(GraphBuilder graph, String x, int axis) {
         String powers = graph.add("Exp", graph.add("Sub", x, reduce(graph, "ReduceMax", x, axis)));
         return graph.add("Div", powers, reduce(graph, "ReduceSum", powers, axis));
     }
 
     /** Where the start or end of a slice falls: a negative one counts from the end, and one outside is clamped. */
-    static int position(long index, int length) {
+    public static int position(long index, int length) {
         return (int) Math.max(0, Math.min(length, index < 0 ? index + length : index));
     }
 }

@@ -9,10 +9,10 @@ import ai.onnxruntime.TensorInfo;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.format.Unsupported;
-import io.millrace.engine.internal.format.onnx.OnnxWriter;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.UnsupportedFeatures;
+import io.millrace.engine.internal.onnx.OnnxWriter;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.ArrayList;
@@ -142,12 +142,12 @@ public final class Probe {
     }
 
     /** The runtime names only the first operator that it lacks, so each is tried alone. */
-    private static Unsupported unknownOperators(Graph graph) {
+    private static UnsupportedFeatures unknownOperators(Graph graph) {
         Map<String, Node> firstUses = new LinkedHashMap<>();
         graph.andSubgraphs()
                 .flatMap(part -> part.nodes().stream())
                 .forEach(node -> firstUses.putIfAbsent(node.op(), node));
-        Unsupported unknown = new Unsupported();
+        UnsupportedFeatures unknown = new UnsupportedFeatures();
         firstUses.forEach((op, node) -> {
             Node alone = new Node("", op, List.of(), List.of("y"), Map.of());
             try {

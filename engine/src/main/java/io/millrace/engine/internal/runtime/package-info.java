@@ -6,3 +6,4 @@
 package io.millrace.engine.internal.runtime;
 
 import org.jspecify.annotations.NullMarked;
+

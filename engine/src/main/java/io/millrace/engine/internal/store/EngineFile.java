@@ -8,9 +8,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.Limits;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.format.ModelFiles;
-import io.millrace.engine.internal.format.onnx.OnnxReader;
-import io.millrace.engine.internal.format.onnx.OnnxWriter;
 import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.onnx.OnnxReader;
+import io.millrace.engine.internal.onnx.OnnxWriter;
+import io.millrace.engine.internal.support.AtomicFile;
 import io.millrace.engine.tensor.TensorSpec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -48,7 +49,7 @@ public final class EngineFile {
         return head.length >= MAGIC.length && Arrays.equals(head, 0, MAGIC.length, MAGIC, 0, MAGIC.length);
     }
 
-    public static void write(Compiled model, Path file) throws IOException {
+    public static void write(CompiledModel model, Path file) throws IOException {
         OnnxWriter onnx = new OnnxWriter(model.graph(), Map.of());
         byte[] manifest = JSON.writeValueAsBytes(manifest(model));
         byte[] graph = onnx.encodedGraph();
@@ -64,7 +65,7 @@ public final class EngineFile {
         });
     }
 
-    static Compiled read(Path file, Limits limits) throws IOException {
+    static CompiledModel read(Path file, Limits limits) throws IOException {
         try (FileChannel channel = FileChannel.open(file)) {
             if (channel.size() < HEADER_BYTES + 4 || !matches(ModelFiles.head(file))) {
                 throw new ModelException("not an engine file, or one that is cut off");
@@ -106,7 +107,7 @@ public final class EngineFile {
         }
     }
 
-    private static ObjectNode manifest(Compiled model) {
+    private static ObjectNode manifest(CompiledModel model) {
         ObjectNode manifest = JSON.createObjectNode()
                 .put("formatVersion", VERSION)
                 .put("id", model.id())
@@ -127,8 +128,8 @@ public final class EngineFile {
         return manifest;
     }
 
-    private static Compiled compiled(JsonNode manifest, Graph graph) {
-        return new Compiled(
+    private static CompiledModel compiled(JsonNode manifest, Graph graph) {
+        return new CompiledModel(
                 manifest.path("id").asText(),
                 manifest.path("format").asText(),
                 graph,

@@ -2,12 +2,15 @@ package io.millrace.engine.internal.store;
 
 import io.millrace.engine.Limits;
 import io.millrace.engine.ModelException;
-import io.millrace.engine.internal.format.Folder;
 import io.millrace.engine.internal.format.Format;
-import io.millrace.engine.internal.format.Imported;
+import io.millrace.engine.internal.format.ImportedModel;
 import io.millrace.engine.internal.format.ModelFiles;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.runtime.Probe;
+import io.millrace.engine.internal.source.Folder;
+import io.millrace.engine.internal.source.LocalFolder;
+import io.millrace.engine.internal.source.ModelLocation;
+import io.millrace.engine.internal.support.Sha256;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.TensorSpec;
 import java.io.IOException;
@@ -28,8 +31,8 @@ public final class ModelCompiler {
     private ModelCompiler() {}
 
     /** Reads a source model or an engine file, or throws a {@link ModelException}. */
-    public static Compiled compile(Location location, Limits limits) throws IOException {
-        Location entry = entry(location);
+    public static CompiledModel compile(ModelLocation location, Limits limits) throws IOException {
+        ModelLocation entry = entry(location);
         if (entry.folder() instanceof LocalFolder local) {
             local.trust(entry.name());
         }
@@ -39,14 +42,14 @@ public final class ModelCompiler {
             return EngineFile.read(files.path(entry.name()), limits);
         }
         Format format = Formats.of(entry.name(), head);
-        Imported imported = format.read(entry.name(), files);
+        ImportedModel imported = format.read(entry.name(), files);
         Graph graph = checked(imported.graph().pruned(), limits);
         Map<String, String> metadata = new TreeMap<>(imported.metadata());
-        SideFiles.addTo(metadata, files);
+        SidecarMetadata.addTo(metadata, files);
         // Where a model has both, `names` is the better: OpenVINO's own labels have lost their spaces.
-        List<String> names = Labels.in(metadata);
+        List<String> names = MetadataLabels.in(metadata);
         List<String> labels = names.isEmpty() ? imported.labels() : names;
-        return new Compiled(id(files.opened()), format.name(), graph, metadata, labels);
+        return new CompiledModel(id(files.opened()), format.name(), graph, metadata, labels);
     }
 
     /** The graph with its outputs' types and shapes, once the runtime has accepted it and no value is too large. */
@@ -79,7 +82,7 @@ public final class ModelCompiler {
     }
 
     /** The file where the model begins: the one that was named, or the only candidate in the folder that was. */
-    private static Location entry(Location named) throws IOException {
+    private static ModelLocation entry(ModelLocation named) throws IOException {
         if (named.folder().find(named.name()).isPresent()) {
             return named;
         }
@@ -88,7 +91,7 @@ public final class ModelCompiler {
                 .flatMap(format -> format.fixedEntries().stream())
                 .toList()) {
             if (folder.find(fixed).isPresent()) {
-                return new Location(folder, fixed);
+                return new ModelLocation(folder, fixed);
             }
         }
         List<String> names = folder.list();
@@ -96,14 +99,14 @@ public final class ModelCompiler {
                 .filter(name -> Versions.number(name) >= 0)
                 .max(Comparator.comparingLong(Versions::number));
         if (newest.isPresent()) {
-            return new Location(folder, newest.get());
+            return new ModelLocation(folder, newest.get());
         }
         List<String> entries = names.stream()
-                .filter(name -> !name.startsWith(".") && !SideFiles.NAMES.contains(name) && Formats.isEntry(name))
+                .filter(name -> !name.startsWith(".") && !SidecarMetadata.NAMES.contains(name) && Formats.isEntry(name))
                 .toList();
         List<String> candidates = Formats.models(entries, new ModelFiles(folder, Limits.DEFAULT));
         if (candidates.size() == 1) {
-            return entry(new Location(folder, candidates.get(0)));
+            return entry(new ModelLocation(folder, candidates.get(0)));
         }
         if (!candidates.isEmpty()) {
             throw new ModelException("the folder holds several models; name one of " + candidates);

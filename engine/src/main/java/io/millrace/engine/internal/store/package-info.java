@@ -1,7 +1,4 @@
-/**
- * Where models come from and go to: finding one by path, URL or hub name, compiling it from its format, and the engine
- * file.
- */
+/** Compiles a model from its source format into a checked graph, and writes and reads the engine file. */
 @NullMarked
 package io.millrace.engine.internal.store;
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.engine.Model;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.pass.Cut;
+import io.millrace.engine.internal.pass.shape.ExtractSubgraph;
 import io.millrace.engine.internal.runtime.Probe;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -55,7 +55,7 @@ record GraphScoring(String rawScore) implements Scoring {
     Model withRawScore(Model model) {
         List<String> outputs = Stream.concat(model.outputs().stream().map(TensorSpec::name), Stream.of(rawScore))
                 .toList();
-        return model.rewritten("raw anomaly score", Cut.apply(model.graph(), List.of(), outputs));
+        return model.rewritten("raw anomaly score", ExtractSubgraph.apply(model.graph(), List.of(), outputs));
     }
 
     @Override
@@ -105,7 +105,7 @@ record GraphScoring(String rawScore) implements Scoring {
         if (origin.equals(output)) {
             return false;
         }
-        Graph tail = Cut.apply(model.graph(), List.of(origin), List.of(output));
+        Graph tail = ExtractSubgraph.apply(model.graph(), List.of(origin), List.of(output));
         Tensor huge = Tensor.of(new float[] {Float.MAX_VALUE}, 1)
                 .cast(tail.inputs().get(0).type());
         return requireNonNull(Probe.evaluate(tail, Map.of(origin, huge), List.of(output))

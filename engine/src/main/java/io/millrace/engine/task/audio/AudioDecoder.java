@@ -8,16 +8,16 @@ import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.Streaming;
-import io.millrace.engine.internal.FailureStreak;
-import io.millrace.engine.internal.Leases;
-import io.millrace.engine.internal.pass.stream.Advance;
-import io.millrace.engine.internal.pass.stream.Feed;
-import io.millrace.engine.internal.pass.stream.Memory;
-import io.millrace.engine.internal.store.Sha256;
-import io.millrace.engine.internal.stream.Planner;
-import io.millrace.engine.internal.stream.Ports;
-import io.millrace.engine.internal.stream.Streamer;
-import io.millrace.engine.internal.stream.Wiring;
+import io.millrace.engine.internal.chunked.ChunkPlanner;
+import io.millrace.engine.internal.chunked.ChunkSignature;
+import io.millrace.engine.internal.chunked.ChunkedModel;
+import io.millrace.engine.internal.chunked.TensorRoles;
+import io.millrace.engine.internal.chunked.state.ChunkInput;
+import io.millrace.engine.internal.chunked.state.ChunkResult;
+import io.millrace.engine.internal.chunked.state.ChunkState;
+import io.millrace.engine.internal.support.Sha256;
+import io.millrace.engine.internal.task.FailureStreak;
+import io.millrace.engine.internal.task.Leases;
 import io.millrace.engine.task.Outcome;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.tensor.Npy;
@@ -57,7 +57,7 @@ public final class AudioDecoder implements AutoCloseable {
     public record Decoded(Sound sound, AudioState state) {}
 
     private final Leases leases;
-    private final Streamer streamer;
+    private final ChunkedModel streamer;
     private final AudioState start;
     private final String output;
     private final int sampleRate;
@@ -66,15 +66,15 @@ public final class AudioDecoder implements AutoCloseable {
     private final FailureStreak streak;
 
     private AudioDecoder(AudioTask task, TaskContext context, Leases leases) {
-        Wiring wiring = task.wiringOf(context.model());
+        TensorRoles wiring = task.wiringOf(context.model());
         this.leases = leases;
         sampleRate = task.sampleRateOf(context.model());
-        streamer = Planner.open(context, leases, wiring);
-        if (streamer.ports().multichannel().contains(wiring.output().name())) {
+        streamer = ChunkPlanner.open(context, leases, wiring);
+        if (streamer.signature().multichannel().contains(wiring.output().name())) {
             throw AudioTask.notMono(context.model(), wiring);
         }
         String layout = Sha256.of(streamer.layout()).substring(0, FINGERPRINT_LENGTH);
-        start = new AudioState(context.model().id(), layout, Memory.NONE);
+        start = new AudioState(context.model().id(), layout, ChunkState.EMPTY);
         output = wiring.output().name();
         timeout = context.options().timeout();
         limits = context.limits();
@@ -87,7 +87,7 @@ public final class AudioDecoder implements AutoCloseable {
 
     /** Works out how the model streams and loads it, or throws a {@link ModelException}. */
     public static AudioDecoder open(AudioTask task, Model model, EngineOptions options, Limits limits) {
-        Leases leases = new Leases(Leases.Lender.UNSHARED);
+        Leases leases = new Leases(Leases.EngineProvider.UNSHARED);
         return open(task, leases.context(model, Model::read, options, limits), leases);
     }
 
@@ -125,8 +125,8 @@ public final class AudioDecoder implements AutoCloseable {
      * @hidden
      */
     @Internal
-    public Ports ports() {
-        return streamer.ports();
+    public ChunkSignature ports() {
+        return streamer.signature();
     }
 
     /** The state before an utterance's first chunk. */
@@ -162,7 +162,7 @@ public final class AudioDecoder implements AutoCloseable {
         long startNanos = System.nanoTime();
         List<Outcome<Decoded>> outcomes;
         try {
-            List<Feed> feeds = chunks.stream().map(this::feed).toList();
+            List<ChunkInput> feeds = chunks.stream().map(this::feed).toList();
             long prepareNanos = System.nanoTime() - startNanos;
             List<Decoded> decoded =
                     streamer.advance(feeds, timeout).stream().map(this::decoded).toList();
@@ -178,7 +178,7 @@ public final class AudioDecoder implements AutoCloseable {
             }
             outcomes = List.of(new Outcome<>(null, e.failure(), 0, 0, System.nanoTime() - startNanos));
         }
-        outcomes.forEach(outcome -> streak.note(outcome.failure()));
+        outcomes.forEach(outcome -> streak.observe(outcome.failure()));
         return outcomes;
     }
 
@@ -187,7 +187,7 @@ public final class AudioDecoder implements AutoCloseable {
         leases.close();
     }
 
-    private Feed feed(Chunk chunk) {
+    private ChunkInput feed(Chunk chunk) {
         AudioState state = chunk.state();
         if (!state.modelId().equals(modelId())) {
             throw new RecordException(
@@ -197,18 +197,18 @@ public final class AudioDecoder implements AutoCloseable {
             throw new RecordException(
                     FailureKind.MODEL_CHANGED, "the utterance began when the model's state was laid out otherwise");
         }
-        Ports ports = streamer.ports();
-        Tensor steps = chunk.steps() == null ? ports.emptyChunk() : Ports.fit(ports.input(), chunk.steps());
+        ChunkSignature ports = streamer.signature();
+        Tensor steps = chunk.steps() == null ? ports.emptyChunk() : ChunkSignature.fit(ports.input(), chunk.steps());
         if (steps.length(ports.timeAxis()) * ports.outputBytesPerStep() > limits.maxTensorBytes()) {
             throw new RecordException(
                     FailureKind.TOO_LARGE,
                     "the sound of " + steps + " would be over " + limits.maxTensorBytes()
                             + " bytes; send shorter chunks");
         }
-        return new Feed(state.memory(), steps, chunk.last());
+        return new ChunkInput(state.memory(), steps, chunk.last());
     }
 
-    private Decoded decoded(Advance advance) {
+    private Decoded decoded(ChunkResult advance) {
         return new Decoded(
                 AudioTask.sound(advance.outputs().get(output), sampleRate),
                 new AudioState(modelId(), start.layout(), advance.memory()));

@@ -3,7 +3,7 @@ package io.millrace.engine.task.audio;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.pass.stream.Memory;
+import io.millrace.engine.internal.chunked.state.ChunkState;
 import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Tensor;
 import java.io.ByteArrayInputStream;
@@ -22,9 +22,9 @@ public final class AudioState {
 
     private final String modelId;
     private final String layout;
-    private final Memory memory;
+    private final ChunkState memory;
 
-    AudioState(String modelId, String layout, Memory memory) {
+    AudioState(String modelId, String layout, ChunkState memory) {
         this.modelId = modelId;
         this.layout = layout;
         this.memory = memory;
@@ -52,7 +52,7 @@ public final class AudioState {
         } catch (RecordException e) {
             throw new IOException("the audio state is damaged: " + e.getMessage(), e);
         }
-        return new AudioState(modelId, layout, new Memory(steps, buffers));
+        return new AudioState(modelId, layout, new ChunkState(steps, buffers));
     }
 
     public byte[] toBytes() {
@@ -83,7 +83,7 @@ public final class AudioState {
         return layout;
     }
 
-    Memory memory() {
+    ChunkState memory() {
         return memory;
     }
 }

@@ -6,8 +6,8 @@ import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.stream.Ports;
-import io.millrace.engine.internal.stream.Wiring;
+import io.millrace.engine.internal.chunked.ChunkSignature;
+import io.millrace.engine.internal.chunked.TensorRoles;
 import io.millrace.engine.task.Step;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.task.TaskContext;
@@ -54,12 +54,12 @@ public final class AudioTask implements Task<Sound> {
     @Override
     public Handler<Sound> open(TaskContext context) {
         int rate = sampleRateOf(context.model());
-        Wiring wiring = wiringOf(context.model());
+        TensorRoles wiring = wiringOf(context.model());
         Engine engine = context.load(context.model());
         Limits limits = context.limits();
         return record -> Step.run(
                 engine,
-                wiring.inputs(Ports.fit(wiring.input(), Npy.read(record, limits)), List.of()),
+                wiring.inputs(ChunkSignature.fit(wiring.input(), Npy.read(record, limits)), List.of()),
                 outputs -> sound(outputs.get(wiring.output().name()), rate));
     }
 
@@ -80,8 +80,8 @@ public final class AudioTask implements Task<Sound> {
         return stated.orElse(sampleRate);
     }
 
-    Wiring wiringOf(Model model) {
-        Wiring wiring = Wiring.of(model, state, sampleRateOf(model));
+    TensorRoles wiringOf(Model model) {
+        TensorRoles wiring = TensorRoles.of(model, state, sampleRateOf(model));
         if (hasChannels(wiring.output().shape()) || !wiring.output().type().isFloating()) {
             throw notMono(model, wiring);
         }
@@ -94,7 +94,7 @@ public final class AudioTask implements Task<Sound> {
         return Arrays.stream(shape).filter(length -> length > 1).count() > (freeTime ? 0 : 1);
     }
 
-    static ModelException notMono(Model model, Wiring wiring) {
+    static ModelException notMono(Model model, TensorRoles wiring) {
         return model.refusal("its output " + wiring.output() + " is not mono sound; the tensor task takes any model");
     }
 

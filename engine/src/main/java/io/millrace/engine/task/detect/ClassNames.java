@@ -2,7 +2,7 @@ package io.millrace.engine.task.detect;
 
 import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
-import io.millrace.engine.internal.Spelling;
+import io.millrace.engine.internal.support.Spelling;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

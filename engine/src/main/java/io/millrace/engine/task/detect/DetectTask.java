@@ -4,8 +4,8 @@ import io.millrace.engine.Internal;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Fit;
 import io.millrace.engine.image.Preprocessing;
-import io.millrace.engine.internal.Recognisable;
-import io.millrace.engine.internal.pass.Optimized;
+import io.millrace.engine.internal.pass.Optimizer;
+import io.millrace.engine.internal.task.ModelFamily;
 import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.TaskContext;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ public final class DetectTask implements PictureTask<Detections> {
 
     /** The family that a model certainly belongs to, if any. */
     public static Optional<String> familyOf(Model model) {
-        return Recognisable.certain(model, Family.ALL).map(Family::name);
+        return ModelFamily.certain(model, Family.ALL).map(Family::name);
     }
 
     @Override
@@ -56,9 +56,9 @@ public final class DetectTask implements PictureTask<Detections> {
      */
     @Internal
     public Detector open(TaskContext context, Model model, String familySetting) {
-        Family family = Recognisable.choose(model, Family.ALL, settings.family(), familySetting);
+        Family family = ModelFamily.choose(model, Family.ALL, settings.family(), familySetting);
         Family.Plan plan = family.plan(model, settings);
-        if (family instanceof Yolo && Optimized.isWanted(context.options())) {
+        if (family instanceof Yolo && Optimizer.isEnabled(context.options())) {
             plan = YoloRewrites.sparse(plan);
         }
         return new Detector(context, plan, settings.classes());
@@ -79,7 +79,7 @@ public final class DetectTask implements PictureTask<Detections> {
 
         /** A name such as {@code yolo}. It is needed only where the model cannot be recognised. */
         public Builder family(String name) {
-            family = Recognisable.named(name, Family.ALL).name();
+            family = ModelFamily.named(name, Family.ALL).name();
             return this;
         }
 

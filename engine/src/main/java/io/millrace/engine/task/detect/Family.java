@@ -4,13 +4,13 @@ import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.image.Placement;
 import io.millrace.engine.image.Preprocessing;
-import io.millrace.engine.internal.Recognisable;
+import io.millrace.engine.internal.task.ModelFamily;
 import io.millrace.engine.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
 
 /** One kind of detector. A new kind is a class like this and an entry in {@link #ALL}. */
-interface Family extends Recognisable {
+interface Family extends ModelFamily {
     List<Family> ALL = List.of(new Yolo(), new Ssd(), new DetectionOutput(), new UltraFace(), new YuNet());
 
     /** Reads one run's outputs. It may leave out the candidates that do not exceed the score. */

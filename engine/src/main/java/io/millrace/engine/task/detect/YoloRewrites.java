@@ -5,9 +5,9 @@ import io.millrace.engine.ModelException;
 import io.millrace.engine.image.Fit;
 import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.pass.FreePictureSize;
-import io.millrace.engine.internal.pass.SparseBoxes;
-import io.millrace.engine.internal.pass.UsualSize;
+import io.millrace.engine.internal.pass.shape.DynamicPictureSize;
+import io.millrace.engine.internal.pass.shape.ShapeHint;
+import io.millrace.engine.internal.pass.speed.SparseBoxes;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.Arrays;
 import java.util.Optional;
@@ -27,7 +27,7 @@ final class YoloRewrites {
         String rewrite =
                 "sparse boxes, tried at " + Arrays.toString(plan.preprocessing().shape());
         return sparseGraph(plan)
-                .map(graph -> UsualSize.note(graph, plan.preprocessing().shape()))
+                .map(graph -> ShapeHint.attach(graph, plan.preprocessing().shape()))
                 .map(graph -> with(plan, plan.model().rewritten(rewrite, graph), plan.preprocessing()))
                 .orElse(plan);
     }
@@ -36,8 +36,8 @@ final class YoloRewrites {
     static Family.Plan rectangle(Family.Plan fixed) {
         Model model = fixed.model();
         Model freed = sparseGraph(fixed)
-                .flatMap(graph -> FreePictureSize.apply(graph, STRIDE, SparseBoxes.inputs(1)))
-                .map(graph -> UsualSize.note(graph, fixed.preprocessing().shape()))
+                .flatMap(graph -> DynamicPictureSize.apply(graph, STRIDE, SparseBoxes.inputs(1)))
+                .map(graph -> ShapeHint.attach(graph, fixed.preprocessing().shape()))
                 .map(graph -> model.rewritten("any size", graph))
                 .orElseThrow(
                         () -> model.refusal("the fit 'rectangle' needs a graph that takes any size, and this one's "

@@ -4,7 +4,7 @@ import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Preprocessing;
-import io.millrace.engine.internal.Recognisable;
+import io.millrace.engine.internal.task.ModelFamily;
 import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.task.detect.DetectTask;
@@ -60,7 +60,7 @@ public final class HeadPoseTask implements PictureTask<Faces> {
 
     /** The family that a model certainly belongs to, if any. */
     public static Optional<String> familyOf(Model model) {
-        return Recognisable.certain(model, FAMILIES).map(PoseFamily::name);
+        return ModelFamily.certain(model, FAMILIES).map(PoseFamily::name);
     }
 
     @Override
@@ -85,7 +85,7 @@ public final class HeadPoseTask implements PictureTask<Faces> {
 
     private PoseEstimator estimator(TaskContext context) {
         Model model = context.model();
-        PoseFamily kind = Recognisable.choose(model, FAMILIES, family, "family");
+        PoseFamily kind = ModelFamily.choose(model, FAMILIES, family, "family");
         Preprocessing preprocessing = kind.preprocessing().forModel(model, overrides);
         if (model.inputs().size() > 1) {
             throw model.refusal("it takes more than a picture: " + model.inputs());
@@ -122,7 +122,7 @@ public final class HeadPoseTask implements PictureTask<Faces> {
 
         /** A name such as {@code fsanet}. It is needed only where the model cannot be recognised. */
         public Builder family(String name) {
-            family = Recognisable.named(name, FAMILIES).name();
+            family = ModelFamily.named(name, FAMILIES).name();
             return this;
         }
 

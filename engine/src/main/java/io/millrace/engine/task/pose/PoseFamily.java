@@ -3,13 +3,13 @@ package io.millrace.engine.task.pose;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Preprocessing;
-import io.millrace.engine.internal.Recognisable;
+import io.millrace.engine.internal.task.ModelFamily;
 import io.millrace.engine.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
 
 /** One kind of head-pose model. A new kind is a class like this and an entry in {@link HeadPoseTask}'s list. */
-interface PoseFamily extends Recognisable {
+interface PoseFamily extends ModelFamily {
     /** What a model says of one face. The rotation is empty unless it gives a matrix. */
     record Pose(Angles angles, List<Double> rotation) {}
 

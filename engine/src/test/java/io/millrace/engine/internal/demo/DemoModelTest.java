@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Box;
-import io.millrace.engine.internal.store.Location;
+import io.millrace.engine.internal.source.ModelLocation;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.detect.Detection;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class DemoModelTest {
     @Test
     void findsEveryShapeOfUnseenScenesAndNothingElse() {
-        Model model = Model.read(Location.DEMO);
+        Model model = Model.read(ModelLocation.DEMO);
         try (Predictor<Detections> detector =
                 Predictor.open(DetectTask.builder().build(), model)) {
             for (int seed = 0; seed < 40; seed++) {

@@ -1,6 +1,6 @@
 package io.millrace.jobs.internal.kafka;
 
-import io.millrace.engine.internal.Spelling;
+import io.millrace.engine.internal.support.Spelling;
 import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.settings.Setting;
 import io.millrace.tasks.internal.settings.Settings;

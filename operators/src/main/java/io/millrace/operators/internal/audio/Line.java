@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.engine.Failure;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
-import io.millrace.engine.internal.store.Sha256;
+import io.millrace.engine.internal.support.Sha256;
 import io.millrace.engine.task.audio.AudioState;
 import io.millrace.operators.AudioChunk;
 import io.millrace.operators.End;

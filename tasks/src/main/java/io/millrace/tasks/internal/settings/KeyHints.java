@@ -1,6 +1,6 @@
 package io.millrace.tasks.internal.settings;
 
-import io.millrace.engine.internal.Spelling;
+import io.millrace.engine.internal.support.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -37,7 +37,7 @@ final class ActivationRules {
      * A product as a plain hard swish, if it is one as coremltools writes it: a thresholded input times the hard
      * sigmoid of that. The threshold is slow, and only clears what the sigmoid would clear anyway.
      */
-    static Optional<String> hardSwish(Call product) {
+    static Optional<String> hardSwish(NodeContext product) {
         return product.writer("x", "thresholded_relu").flatMap(cut -> product.writer("y", "sigmoid_hard")
                 .filter(gate -> gate.x().equals(product.x())
                         && gate.real("alpha") > 0
@@ -45,23 +45,23 @@ final class ActivationRules {
                 .map(gate -> product.add("Mul", cut.x(), hardSigmoid(gate, cut.x()))));
     }
 
-    private static String scaled(Call c, String op, String outer, String inner) {
+    private static String scaled(NodeContext c, String op, String outer, String inner) {
         return c.add("Mul", c.add(op, c.add("Mul", c.x(), inner)), outer);
     }
 
-    private static String clampedRelu(Call c) {
+    private static String clampedRelu(NodeContext c) {
         return c.add(
                 "Min", c.node("LeakyRelu", c.x()).with("alpha", c.real("alpha")).output(), c.value("beta"));
     }
 
-    private static String hardSigmoid(Call c, String x) {
+    private static String hardSigmoid(NodeContext c, String x) {
         return c.node("HardSigmoid", x)
                 .with("alpha", c.real("alpha"))
                 .with("beta", c.real("beta"))
                 .output();
     }
 
-    private static String gelu(Call c) {
+    private static String gelu(NodeContext c) {
         String approximation = c.choice(
                 "mode",
                 "exact",
@@ -71,7 +71,7 @@ final class ActivationRules {
                 : c.node("Gelu", c.x()).with("approximate", approximation).output();
     }
 
-    private static String perChannel(Call c, String key) {
+    private static String perChannel(NodeContext c, String key) {
         long[] shape = IntStream.range(1, c.rank())
                 .mapToLong(axis -> axis == 1 ? -1 : 1)
                 .toArray();

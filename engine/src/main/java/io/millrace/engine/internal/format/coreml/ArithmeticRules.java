@@ -39,16 +39,16 @@ final class ArithmeticRules {
                 c -> quantization(c, "DequantizeLinear", c.spec("input").type()));
     }
 
-    private static String binary(Call c, String op) {
+    private static String binary(NodeContext c, String op) {
         return c.add(op, c.x(), c.value("y"));
     }
 
-    private static String nudged(Call c, double fallback) {
+    private static String nudged(NodeContext c, double fallback) {
         double epsilon = c.real("epsilon", fallback);
         return epsilon == 0 ? c.x() : c.add("Add", c.x(), c.scalar(epsilon));
     }
 
-    private static String quantization(Call c, String op, DataType stored) {
+    private static String quantization(NodeContext c, String op, DataType stored) {
         String zero = c.has("zero_point") ? c.value("zero_point") : c.graph().scalar(stored, 0);
         String zeros = c.add("Expand", zero, c.add("Shape", c.value("scale")));
         return c.node(op, c.value("input"), c.value("scale"), zeros)

@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.format.coreml;
 
-import io.millrace.engine.internal.format.Refusal;
-import io.millrace.engine.internal.format.Sliding;
+import io.millrace.engine.internal.format.KernelGeometry;
+import io.millrace.engine.internal.format.UnsupportedFeatureException;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import java.util.Arrays;
 import java.util.Map;
@@ -15,7 +15,7 @@ final class ConvolutionRules {
         SAME_UPPER,
         SAME_LOWER;
 
-        static Padding of(Call c) {
+        static Padding of(NodeContext c) {
             return c.choice(
                     "pad_type",
                     "valid",
@@ -42,14 +42,14 @@ final class ConvolutionRules {
                                 .with("count_include_pad", !c.flag("exclude_padding_from_average"))));
     }
 
-    private static String convolve(Call c) {
-        Sliding window = window(c, spatial(c.shape("weight")));
+    private static String convolve(NodeContext c) {
+        KernelGeometry window = window(c, spatial(c.shape("weight")));
         return padded(c, convolution(c, "Conv", window), window).output();
     }
 
     /** A stated output shape that is longer than the natural one takes from the end's padding, then adds to it. */
-    private static String convolveTransposed(Call c) {
-        Sliding window = window(c, spatial(c.shape("weight")));
+    private static String convolveTransposed(NodeContext c) {
+        KernelGeometry window = window(c, spatial(c.shape("weight")));
         int rank = window.axes();
         Padding padding = Padding.of(c);
         long[] pads = customPads(c, rank);
@@ -74,15 +74,15 @@ final class ConvolutionRules {
                 .output();
     }
 
-    private static GraphBuilder.Draft convolution(Call c, String op, Sliding window) {
+    private static GraphBuilder.Draft convolution(NodeContext c, String op, KernelGeometry window) {
         GraphBuilder.Draft node = c.has("bias")
                 ? c.node(op, c.x(), c.value("weight"), c.value("bias"))
                 : c.node(op, c.x(), c.value("weight"));
         return on(node, window).with("dilations", window.dilations()).with("group", c.integer("groups", 1));
     }
 
-    private static String pool(Call c, GraphBuilder.Draft node) {
-        Sliding window = window(c, c.integers("kernel_sizes"));
+    private static String pool(NodeContext c, GraphBuilder.Draft node) {
+        KernelGeometry window = window(c, c.integers("kernel_sizes"));
         return c.flag("ceil_mode") && !Padding.of(c).isSame()
                 ? on(node, window)
                         .with("ceil_mode", 1)
@@ -95,7 +95,7 @@ final class ConvolutionRules {
      * No window begins in the padding at the end. The runtime agrees, but counts one there when it infers shapes, so the
      * padding is cut to where the last true window ends.
      */
-    private static long[] roundingUpPads(Call c, Sliding window) {
+    private static long[] roundingUpPads(NodeContext c, KernelGeometry window) {
         int rank = window.axes();
         long[] pads = customPads(c, rank);
         for (int i = 0; i < rank; i++) {
@@ -108,29 +108,29 @@ final class ConvolutionRules {
         return pads;
     }
 
-    private static GraphBuilder.Draft padded(Call c, GraphBuilder.Draft node, Sliding window) {
+    private static GraphBuilder.Draft padded(NodeContext c, GraphBuilder.Draft node, KernelGeometry window) {
         Padding padding = Padding.of(c);
         return padding.isSame()
                 ? node.with(window.samePadding(padding == Padding.SAME_UPPER)
-                        .orElseThrow(() -> new Refusal(Sliding.NO_SAME_PADDING)))
+                        .orElseThrow(() -> new UnsupportedFeatureException(KernelGeometry.NO_SAME_PADDING)))
                 : node.with("pads", customPads(c, window.axes()));
     }
 
-    private static Sliding window(Call c, long[] kernel) {
+    private static KernelGeometry window(NodeContext c, long[] kernel) {
         int axes = c.rank() - 2;
         if (kernel.length != axes) {
             throw c.malformed("its kernel must have " + axes + " axes");
         }
-        return new Sliding(
+        return new KernelGeometry(
                 spatial(c.shape("x")), kernel, c.integers("strides", axes, 1), c.integers("dilations", axes, 1));
     }
 
-    private static GraphBuilder.Draft on(GraphBuilder.Draft node, Sliding window) {
+    private static GraphBuilder.Draft on(GraphBuilder.Draft node, KernelGeometry window) {
         return node.with("kernel_shape", window.kernel()).with("strides", window.strides());
     }
 
     /** Core ML gives both ends of each axis in turn; ONNX wants all the beginnings first. */
-    private static long[] customPads(Call c, int rank) {
+    private static long[] customPads(NodeContext c, int rank) {
         long[] pairs = Padding.of(c) == Padding.CUSTOM ? c.integers("pad", 2 * rank, 0) : new long[2 * rank];
         return IntStream.range(0, 2 * rank)
                 .mapToLong(i -> pairs[i % rank * 2 + i / rank])

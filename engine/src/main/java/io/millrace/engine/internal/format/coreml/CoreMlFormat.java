@@ -8,7 +8,7 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.format.Format;
-import io.millrace.engine.internal.format.Imported;
+import io.millrace.engine.internal.format.ImportedModel;
 import io.millrace.engine.internal.format.ModelFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -46,27 +46,27 @@ public final class CoreMlFormat implements Format {
     }
 
     @Override
-    public Imported read(String entry, ModelFiles files) {
-        Pipeline pipeline = new Pipeline(files.limits());
+    public ImportedModel read(String entry, ModelFiles files) {
+        PipelineImporter pipeline = new PipelineImporter(files.limits());
         if (entry.equals(COMPILED) || entry.endsWith(".mil")) {
             addCompiled(pipeline, entry.equals(COMPILED) ? TEXT : entry, files);
         } else {
             String path = entry.equals(MANIFEST) ? rootModel(files) : entry;
-            pipeline.add(model(path, files), new Constants(files, path.substring(0, path.lastIndexOf('/') + 1)));
+            pipeline.add(model(path, files), new Weights(files, path.substring(0, path.lastIndexOf('/') + 1)));
         }
         return pipeline.imported();
     }
 
-    private static void addCompiled(Pipeline pipeline, String entry, ModelFiles files) {
+    private static void addCompiled(PipelineImporter pipeline, String entry, ModelFiles files) {
         if (!files.exists(entry)) {
             throw new ModelException(
                     files.exists("model0/" + COMPILED)
                             ? "this is a compiled pipeline; give the .mlpackage that it was compiled from"
                             : files.exists("model.espresso.net")
-                                    ? Pipeline.OLDER_TYPE
+                                    ? PipelineImporter.OLDER_TYPE
                                     : "the file '" + entry + "' is missing");
         }
-        Block main = TextProgram.read(new String(files.bytes(entry), UTF_8), new Constants(files, ""), files.limits());
+        Block main = MilTextParser.read(new String(files.bytes(entry), UTF_8), new Weights(files, ""), files.limits());
         pipeline.add(
                 main,
                 files.exists(COMPILED) ? description(files.map(COMPILED)) : Wire.Description.getDefaultInstance());

@@ -13,7 +13,7 @@ final class LinearRules {
         rules.add("scaled_dot_product_attention", LinearRules::attention);
     }
 
-    private static String linear(Call c) {
+    private static String linear(NodeContext c) {
         if (c.rank() == 2) {
             return c.node("Gemm", c.x(), c.value("weight"), c.optional("bias"))
                     .with("transB", 1)
@@ -23,11 +23,11 @@ final class LinearRules {
         return c.has("bias") ? c.add("Add", product, c.value("bias")) : product;
     }
 
-    private static String factor(Call c, String key) {
+    private static String factor(NodeContext c, String key) {
         return c.flag("transpose_" + key) ? transposed(c, key) : c.value(key);
     }
 
-    private static String attention(Call c) {
+    private static String attention(NodeContext c) {
         return c.attention(
                 c.value("query"),
                 transposed(c, "key"),
@@ -41,7 +41,7 @@ final class LinearRules {
                         : scores);
     }
 
-    private static String transposed(Call c, String key) {
+    private static String transposed(NodeContext c, String key) {
         return c.transposeMatrices(c.value(key), c.shape(key).length);
     }
 }

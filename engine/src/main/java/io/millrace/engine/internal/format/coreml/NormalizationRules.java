@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.format.coreml;
 
-import io.millrace.engine.internal.format.Axes;
 import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.graph.Permutations;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.stream.IntStream;
@@ -20,7 +20,7 @@ final class NormalizationRules {
         rules.add("local_response_norm", NormalizationRules::localResponse);
     }
 
-    private static String batch(Call c) {
+    private static String batch(NodeContext c) {
         return withEpsilon(
                 c,
                 c.node(
@@ -32,13 +32,13 @@ final class NormalizationRules {
                         c.value("variance")));
     }
 
-    private static String instance(Call c) {
+    private static String instance(NodeContext c) {
         return withEpsilon(
                 c, c.node("InstanceNormalization", c.x(), factor(c, "gamma", 1, 1), factor(c, "beta", 0, 1)));
     }
 
     /** ONNX normalises over the last axes, so other ones are moved there and back. */
-    private static String layer(Call c) {
+    private static String layer(NodeContext c) {
         long[] axes = c.axes();
         int[] order = IntStream.range(0, c.rank())
                 .boxed()
@@ -48,16 +48,16 @@ final class NormalizationRules {
         String x = c.transpose(c.x(), order);
         GraphBuilder.Draft node =
                 c.node("LayerNormalization", x, factor(c, "gamma", 1, axes), factor(c, "beta", 0, axes));
-        return c.transpose(withEpsilon(c, node.with("axis", -axes.length)), Axes.inverse(order));
+        return c.transpose(withEpsilon(c, node.with("axis", -axes.length)), Permutations.inverse(order));
     }
 
-    private static String l2(Call c) {
+    private static String l2(NodeContext c) {
         String squares = c.add("ReduceSumSquare", c.x(), c.ints(-3, -2, -1));
         return c.add("Div", c.x(), c.add("Sqrt", c.add("Add", squares, c.scalar(c.real("epsilon", 1e-6)))));
     }
 
     /** The runtime's own operator takes only pictures and odd sizes, so the window is an average over the channels. */
-    private static String localResponse(Call c) {
+    private static String localResponse(NodeContext c) {
         long size = c.integer("size");
         String squares = c.reshape(c.add("Mul", c.x(), c.x()), 0, 0, -1);
         String mean = c.node("AveragePool", c.unsqueeze(squares, 1))
@@ -70,12 +70,12 @@ final class NormalizationRules {
         return c.add("Div", c.x(), c.add("Reshape", divisor, c.add("Shape", c.x())));
     }
 
-    private static String withEpsilon(Call c, GraphBuilder.Draft node) {
+    private static String withEpsilon(NodeContext c, GraphBuilder.Draft node) {
         return node.with("epsilon", c.real("epsilon", EPSILON)).output();
     }
 
     /** An optional argument with one value for each position along some axes of {@code x}. */
-    private static String factor(Call c, String key, double fallback, long... axes) {
+    private static String factor(NodeContext c, String key, double fallback, long... axes) {
         if (c.has(key)) {
             return c.value(key);
         }

@@ -22,7 +22,7 @@ final class RecurrentRules {
     }
 
     /** The gates are input, forget, output and cell; ONNX has the output before the forget gate. */
-    private static List<String> lstm(Call c) {
+    private static List<String> lstm(NodeContext c) {
         c.refuseIf(c.has("clip"), "clip");
         int[] gates = {0, 2, 1, 3};
         boolean peeps = c.has("peephole") || c.has("peephole_back");
@@ -39,7 +39,7 @@ final class RecurrentRules {
     }
 
     /** The gates are reset, output and update; ONNX has the update gate first. */
-    private static List<String> gru(Call c) {
+    private static List<String> gru(NodeContext c) {
         return results(
                 c,
                 c.node("GRU", inputs(c, 2, 0, 1)).with("linear_before_reset", c.flag("reset_after")),
@@ -48,12 +48,12 @@ final class RecurrentRules {
                 activation(c, "activation", "tanh"));
     }
 
-    private static List<String> rnn(Call c) {
+    private static List<String> rnn(NodeContext c) {
         return results(c, c.node("RNN", inputs(c, 0)), 2, activation(c, "activation", "tanh"));
     }
 
     /** A layer that runs only in reverse gives its steps in the order in which it made them. */
-    private static List<String> inputs(Call c, int... gates) {
+    private static List<String> inputs(NodeContext c, int... gates) {
         boolean reverse = c.text("direction", "forward").equals("reverse");
         Tensor biases = Tensor.concat(1, List.of(stacked(c, "input_bias", gates), stacked(c, "bias", gates)));
         return List.of(
@@ -65,7 +65,7 @@ final class RecurrentRules {
                 state(c, "initial_h"));
     }
 
-    private static List<String> results(Call c, GraphBuilder.Draft node, int count, String... activations) {
+    private static List<String> results(NodeContext c, GraphBuilder.Draft node, int count, String... activations) {
         int directions = directions(c);
         List<String> outputs = node.with("hidden_size", hidden(c))
                 .with("direction", directions == 2 ? "bidirectional" : "forward")
@@ -81,22 +81,22 @@ final class RecurrentRules {
         return results;
     }
 
-    private static String state(Call c, String key) {
+    private static String state(NodeContext c, String key) {
         String stacked = c.unsqueeze(c.value(key), 0);
         return directions(c) == 1 ? stacked : c.concat(0, halves(c, stacked, -1));
     }
 
-    private static String joined(Call c, String stacked, int axis) {
+    private static String joined(NodeContext c, String stacked, int axis) {
         String wide = directions(c) == 1 ? stacked : c.concat(-1, halves(c, stacked, axis));
         return c.squeeze(wide, axis);
     }
 
-    private static List<String> halves(Call c, String value, int axis) {
+    private static List<String> halves(NodeContext c, String value, int axis) {
         return c.node("Split", value).with("axis", axis).with("num_outputs", 2).outputs(2);
     }
 
     /** An argument for each direction, with its gates in the given order. One that is left out is zero. */
-    private static Tensor stacked(Call c, String key, int... gates) {
+    private static Tensor stacked(NodeContext c, String key, int... gates) {
         int hidden = hidden(c);
         List<Tensor> parts = new ArrayList<>();
         for (String name : List.of(key, key + "_back").subList(0, directions(c))) {
@@ -114,15 +114,15 @@ final class RecurrentRules {
                 : joined.reshape(directions(c), rows, joined.length(1));
     }
 
-    private static int hidden(Call c) {
+    private static int hidden(NodeContext c) {
         return c.tensor("weight_hh").length(1);
     }
 
-    private static int directions(Call c) {
+    private static int directions(NodeContext c) {
         return c.choice("direction", "forward", Map.of("forward", 1, "reverse", 1, "bidirectional", 2));
     }
 
-    private static String activation(Call c, String key, String fallback) {
+    private static String activation(NodeContext c, String key, String fallback) {
         return c.choice(key, fallback, ACTIVATIONS);
     }
 }

@@ -24,18 +24,18 @@ final class ReductionRules {
         rules.add("cumsum", ReductionRules::cumulativeSum);
     }
 
-    private static String reduced(Call c, GraphBuilder.Draft node) {
+    private static String reduced(NodeContext c, GraphBuilder.Draft node) {
         return node.with("keepdims", c.flag("keep_dims")).output();
     }
 
-    private static List<String> top(Call c, String count) {
+    private static List<String> top(NodeContext c, String count) {
         return c.node("TopK", c.x(), count)
                 .with("axis", c.integer("axis", -1))
                 .with("largest", !c.flag("ascending"))
                 .outputs(2);
     }
 
-    private static String cumulativeSum(Call c) {
+    private static String cumulativeSum(NodeContext c) {
         return c.node("CumSum", c.x(), c.index(c.integer("axis", 0)))
                 .with("exclusive", c.flag("exclusive"))
                 .with("reverse", c.flag("reverse"))

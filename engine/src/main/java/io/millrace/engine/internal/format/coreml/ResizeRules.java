@@ -27,7 +27,7 @@ final class ResizeRules {
         rules.add("resample", ResizeRules::resample);
     }
 
-    private static String upsampleBilinear(Call c) {
+    private static String upsampleBilinear(NodeContext c) {
         boolean corners = c.integer("align_corners", 1) != 0;
         boolean centres = c.integer("half_pixel_centers", corners ? 0 : 1) != 0;
         c.refuseIf(corners && centres, "both align_corners and half_pixel_centers");
@@ -35,7 +35,7 @@ final class ResizeRules {
     }
 
     /** A length of zero keeps the input's. */
-    private static String resize(Call c) {
+    private static String resize(NodeContext c) {
         int count = (int) c.integer("resized_dims");
         c.refuseIf(count != 1 && count != 2, "more than two resized_dims");
         String given = c.add("Slice", c.value("shape"), c.ints(-count), c.ints(Long.MAX_VALUE));
@@ -48,7 +48,7 @@ final class ResizeRules {
     }
 
     /** Offset corners are a crop that leaves out half a step at each end. */
-    private static String linear(Call c, String sizes, int count) {
+    private static String linear(NodeContext c, String sizes, int count) {
         String grid = c.choice("sampling_mode", "default", GRIDS);
         long[] result = Arrays.copyOfRange(c.result().shape(), c.rank() - count, c.rank());
         c.refuseIf(
@@ -81,7 +81,7 @@ final class ResizeRules {
     }
 
     /** A fractional factor only gives the size; the grid follows from that. */
-    private static GraphBuilder.Draft scaled(Call c) {
+    private static GraphBuilder.Draft scaled(NodeContext c) {
         float height = (float) c.real("scale_factor_height", 1);
         float width = (float) c.real("scale_factor_width", 1);
         if (height % 1 != 0 || width % 1 != 0) {
@@ -96,20 +96,20 @@ final class ResizeRules {
         return c.node("Resize", c.x(), "", c.graph().floats(factors));
     }
 
-    private static GraphBuilder.Draft sized(Call c, String region, String sizes, int count) {
+    private static GraphBuilder.Draft sized(NodeContext c, String region, String sizes, int count) {
         return c.node("Resize", c.x(), region, "", sizes)
                 .with("axes", IntStream.range(c.rank() - count, c.rank()).toArray());
     }
 
-    private static String targetSize(Call c) {
+    private static String targetSize(NodeContext c) {
         return c.ints(c.integer("target_size_height", 1), c.integer("target_size_width", 1));
     }
 
-    private static String lengths(Call c, int count) {
+    private static String lengths(NodeContext c, int count) {
         return c.node("Shape", c.x()).with("start", -count).output();
     }
 
-    private static String resample(Call c) {
+    private static String resample(NodeContext c) {
         String padding = c.choice(
                 "padding_mode", "", Map.of("constant", "zeros", "border", "border", "reflection", "reflection"));
         c.refuseIf(padding.equals("zeros") && c.real("padding_value") != 0, "a padding_value other than zero");

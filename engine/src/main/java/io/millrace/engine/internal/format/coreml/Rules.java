@@ -14,35 +14,35 @@ import java.util.regex.Pattern;
 final class Rules {
     static final Rules ALL = new Rules();
 
-    private final Map<String, Function<Call, List<String>>> rules = new HashMap<>();
+    private final Map<String, Function<NodeContext, List<String>>> rules = new HashMap<>();
 
     private Rules() {
         ActivationRules.addTo(this);
         ArithmeticRules.addTo(this);
-        ControlRules.addTo(this);
+        ControlFlowRules.addTo(this);
         ConvolutionRules.addTo(this);
-        IndexRules.addTo(this);
+        IndexingRules.addTo(this);
         LinearRules.addTo(this);
         NormalizationRules.addTo(this);
         RecurrentRules.addTo(this);
         ReductionRules.addTo(this);
         ResizeRules.addTo(this);
         ShapeRules.addTo(this);
-        SpaceRules.addTo(this);
+        BlockRules.addTo(this);
         WeightRules.addTo(this);
     }
 
-    void add(String operator, Function<Call, String> rule) {
+    void add(String operator, Function<NodeContext, String> rule) {
         addSeveral(operator, rule.andThen(List::of));
     }
 
     /** Adds the rule of an operator with several results. */
-    void addSeveral(String operator, Function<Call, List<String>> rule) {
+    void addSeveral(String operator, Function<NodeContext, List<String>> rule) {
         rules.put(operator, rule);
     }
 
     /** Adds operators that differ from ONNX's only in name, as pairs such as {@code real_div=Div}. */
-    void addRenamed(String pairs, BiFunction<Call, String, String> rule) {
+    void addRenamed(String pairs, BiFunction<NodeContext, String, String> rule) {
         Pattern.compile("(\\w+)=(\\w+)")
                 .matcher(pairs)
                 .results()
@@ -53,7 +53,7 @@ final class Rules {
         return new TreeSet<>(rules.keySet());
     }
 
-    Optional<Function<Call, List<String>>> find(String operator) {
+    Optional<Function<NodeContext, List<String>>> find(String operator) {
         return Optional.ofNullable(rules.get(operator));
     }
 }

@@ -13,7 +13,7 @@ final class ShapeRules {
     private ShapeRules() {}
 
     static void addTo(Rules rules) {
-        rules.add("identity", Call::x);
+        rules.add("identity", NodeContext::x);
         rules.add("shape", c -> c.add("Shape", c.x()));
         rules.add("reshape", ShapeRules::reshape);
         rules.add("reshape_like", ShapeRules::reshapeLike);
@@ -34,7 +34,7 @@ final class ShapeRules {
     }
 
     /** A zero copies the input's length, counting axes from the last. ONNX counts from the first. */
-    private static String reshape(Call c) {
+    private static String reshape(NodeContext c) {
         int rank = c.result().rank();
         boolean copies = c.graph()
                 .constantOf(c.value("shape"))
@@ -50,7 +50,7 @@ final class ShapeRules {
                 c.add("Where", c.add("Equal", c.value("shape"), c.ints(0)), lengths, c.value("shape")));
     }
 
-    private static String reshapeLike(Call c) {
+    private static String reshapeLike(NodeContext c) {
         List<String> references = c.values("ref_tensors");
         List<String> parts = new ArrayList<>();
         for (int i = 0; i < references.size(); i++) {
@@ -67,7 +67,7 @@ final class ShapeRules {
     }
 
     /** An axis that is known to be longer than one stays, as in PyTorch. */
-    private static String squeeze(Call c) {
+    private static String squeeze(NodeContext c) {
         long[] shape = c.shape("x");
         long[] axes = Arrays.stream(c.axes())
                 .filter(axis -> shape[(int) axis] == 1 || (shape[(int) axis] < 0 && c.has("axes")))
@@ -75,7 +75,7 @@ final class ShapeRules {
         return c.squeeze(c.x(), axes);
     }
 
-    private static String transpose(Call c) {
+    private static String transpose(NodeContext c) {
         int[] order = Arrays.stream(c.integers("perm"))
                 .mapToInt(axis -> c.axis(axis, c.rank()))
                 .toArray();
@@ -83,7 +83,7 @@ final class ShapeRules {
     }
 
     /** Core ML gives both ends of each of the last axes in turn; ONNX wants all the beginnings first. */
-    private static String pad(Call c) {
+    private static String pad(NodeContext c) {
         int rank = c.rank();
         long given = c.shape("pad")[0];
         String pairs = c.add("Pad", c.value("pad"), c.ints(given < 0 ? 0 : 2L * rank - given, 0));
@@ -104,7 +104,7 @@ final class ShapeRules {
     }
 
     /** Scalars, which are mostly the lengths of a shape, join into a vector. */
-    private static String concat(Call c) {
+    private static String concat(NodeContext c) {
         if (!c.flag("interleave")) {
             List<String> parts = c.specs("values").stream()
                     .map(part -> part.rank() == 0 ? c.unsqueeze(part.name(), 0) : part.name())
@@ -119,24 +119,24 @@ final class ShapeRules {
         return c.add("Reshape", stack(c, axis + 1L), c.add("Mul", c.add("Shape", c.value("values")), c.ints(factors)));
     }
 
-    private static String stack(Call c, long axis) {
+    private static String stack(NodeContext c, long axis) {
         return c.concat(
                 axis,
                 c.values("values").stream().map(part -> c.unsqueeze(part, axis)).toList());
     }
 
-    private static List<String> split(Call c) {
+    private static List<String> split(NodeContext c) {
         GraphBuilder.Draft node = c.has("split_sizes")
                 ? c.node("Split", c.x(), c.value("split_sizes"))
                 : c.node("Split", c.x()).with("num_outputs", c.resultCount());
         return node.with("axis", c.integer("axis")).outputs(c.resultCount());
     }
 
-    private static String fill(Call c, String shape) {
+    private static String fill(NodeContext c, String shape) {
         return c.add("Expand", c.has("value") ? c.value("value") : c.scalar(0), shape);
     }
 
-    private static String bound(Call c, String key) {
+    private static String bound(NodeContext c, String key) {
         return c.shape(key).length == 0 ? c.value(key) : c.add("Squeeze", c.value(key));
     }
 }

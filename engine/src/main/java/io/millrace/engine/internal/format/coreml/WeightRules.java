@@ -30,11 +30,11 @@ final class WeightRules {
         rules.addSeveral("constexpr_sparse_blockwise_shift_scale", WeightRules::sparseBlockwise);
     }
 
-    private static String weights(Call c, Tensor tensor) {
+    private static String weights(NodeContext c, Tensor tensor) {
         return c.target().graph().constant(tensor.cast(c.result().type()));
     }
 
-    private static Tensor affine(Call c) {
+    private static Tensor affine(NodeContext c) {
         Tensor data = c.tensor("quantized_data");
         int axis = c.axis(c.integer("axis"), data.rank());
         UnaryOperator<Tensor> alongAxis = vector -> vector.reshape(IntStream.range(0, data.rank())
@@ -43,13 +43,13 @@ final class WeightRules {
         return scaled(c, data, alongAxis.apply(c.tensor("scale")), alongAxis.apply(c.tensor("zero_point")));
     }
 
-    private static Tensor blockwise(Call c, Tensor data) {
+    private static Tensor blockwise(NodeContext c, Tensor data) {
         Tensor scale = c.tensor("scale");
         return scaled(
                 c, data, scale, c.has("offset") ? c.tensor("offset") : Tensor.zeros(DataType.INT8, scale.shape()));
     }
 
-    private static Tensor scaled(Call c, Tensor data, Tensor scale, Tensor offset) {
+    private static Tensor scaled(NodeContext c, Tensor data, Tensor scale, Tensor offset) {
         Blocks scales = new Blocks(data.shape(), scale.shape());
         Blocks offsets = new Blocks(data.shape(), offset.shape());
         return generate(
@@ -59,7 +59,7 @@ final class WeightRules {
     }
 
     /** Before iOS 18 there is one table, and the indices are packed into bytes. */
-    private static Tensor palettised(Call c) {
+    private static Tensor palettised(NodeContext c) {
         Tensor tables = c.tensor("lut");
         if (!c.has("shape")) {
             return lookUp(c, c.tensor("indices"), tables);
@@ -70,7 +70,7 @@ final class WeightRules {
     }
 
     /** Each block of indices has a table, whose entries are vectors that lie along {@code vector_axis}. */
-    private static Tensor lookUp(Call c, Tensor indices, Tensor tables) {
+    private static Tensor lookUp(NodeContext c, Tensor indices, Tensor tables) {
         int entries = tables.length(-2);
         int width = tables.length(-1);
         int axis = c.axis(c.integer("vector_axis", 0), indices.rank());
@@ -87,11 +87,11 @@ final class WeightRules {
         });
     }
 
-    private static Tensor mask(Call c) {
+    private static Tensor mask(NodeContext c) {
         return c.has("shape") ? unpacked(c, "mask", 1) : c.tensor("mask");
     }
 
-    private static Tensor unpacked(Call c, String key, int bits) {
+    private static Tensor unpacked(NodeContext c, String key, int bits) {
         long[] shape = c.integers("shape");
         checkSize(c, shape);
         if (bits < 1
@@ -100,26 +100,26 @@ final class WeightRules {
                         != c.tensor(key).sizeBytes()) {
             throw c.malformed("'" + key + "' does not fit its shape");
         }
-        return Element.unpack(c.tensor(key).bytes(), bits, shape);
+        return ElementType.unpack(c.tensor(key).bytes(), bits, shape);
     }
 
-    private static Tensor dense(Call c, Tensor mask, Tensor nonzero) {
+    private static Tensor dense(NodeContext c, Tensor mask, Tensor nonzero) {
         PrimitiveIterator.OfInt next = IntStream.iterate(0, i -> i + 1).iterator();
         return generate(c, mask.shape(), i -> mask.getLong(i) == 0 ? 0 : nonzero.getDouble(next.nextInt()));
     }
 
-    private static List<String> sparsePalettised(Call c) {
+    private static List<String> sparsePalettised(NodeContext c) {
         Tensor mask = c.tensor("indices_mask");
         c.refuseIf(c.tensor("lut").length(-1) != 1, "a table of vectors");
         return sparse(c, mask, lookUp(c, dense(c, mask, c.tensor("indices_nonzero_data")), c.tensor("lut")));
     }
 
-    private static List<String> sparseBlockwise(Call c) {
+    private static List<String> sparseBlockwise(NodeContext c) {
         Tensor mask = c.tensor("data_mask");
         return sparse(c, mask, blockwise(c, dense(c, mask, c.tensor("nonzero_data"))));
     }
 
-    private static List<String> sparse(Call c, Tensor mask, Tensor dense) {
+    private static List<String> sparse(NodeContext c, Tensor mask, Tensor dense) {
         int[] kept = IntStream.range(0, mask.count())
                 .filter(i -> mask.getLong(i) != 0)
                 .toArray();
@@ -128,7 +128,7 @@ final class WeightRules {
     }
 
     /** A tensor whose elements are asked for once each, in order. */
-    private static Tensor generate(Call c, long[] shape, IntToDoubleFunction element) {
+    private static Tensor generate(NodeContext c, long[] shape, IntToDoubleFunction element) {
         checkSize(c, shape);
         ByteBuffer data =
                 ByteBuffer.allocate((int) DataType.FLOAT32.sizeBytes(shape)).order(ByteOrder.LITTLE_ENDIAN);
@@ -138,8 +138,8 @@ final class WeightRules {
         return Tensor.wrap(DataType.FLOAT32, data.flip(), shape);
     }
 
-    private static void checkSize(Call c, long[] shape) {
-        Constants.checkSize(
+    private static void checkSize(NodeContext c, long[] shape) {
+        Weights.checkSize(
                 TensorSpec.of(c.result().name(), DataType.FLOAT32, shape),
                 c.target().limits());
     }

@@ -6,3 +6,4 @@
 package io.millrace.engine.internal.format.coreml;
 
 import org.jspecify.annotations.NullMarked;
+

@@ -1,8 +1,10 @@
 package io.millrace.engine.internal.format.onnx;
 
 import io.millrace.engine.internal.format.Format;
-import io.millrace.engine.internal.format.Imported;
+import io.millrace.engine.internal.format.ImportedModel;
 import io.millrace.engine.internal.format.ModelFiles;
+import io.millrace.engine.internal.onnx.OnnxReader;
+import java.util.List;
 import java.util.Locale;
 
 /** ONNX files, with their weights inside or in external data files. */
@@ -18,7 +20,8 @@ public final class OnnxFormat implements Format {
     }
 
     @Override
-    public Imported read(String entry, ModelFiles files) {
-        return OnnxReader.read(files.map(entry), files::map, files.limits());
+    public ImportedModel read(String entry, ModelFiles files) {
+        OnnxReader.Decoded model = OnnxReader.read(files.map(entry), files::map, files.limits());
+        return new ImportedModel(model.graph(), model.metadata(), List.of());
     }
 }

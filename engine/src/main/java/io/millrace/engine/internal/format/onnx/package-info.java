@@ -1,7 +1,4 @@
-/**
- * ONNX, in and out. The graph already has ONNX's operator meanings, so there are no rules here. The writer also serves
- * the runtime and the engine file.
- */
+/** Reads ONNX files. The graph already has ONNX's operator semantics, so this format needs no conversion rules. */
 @NullMarked
 package io.millrace.engine.internal.format.onnx;
 

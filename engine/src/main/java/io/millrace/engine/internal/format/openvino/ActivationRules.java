@@ -63,15 +63,15 @@ final class ActivationRules {
         rules.one("Swish", ActivationRules::swish);
     }
 
-    private static String alongAxis(Operation op, String onnx) {
+    private static String alongAxis(NodeContext op, String onnx) {
         return op.node(onnx, op.in(0)).with("axis", op.integer("axis", 1)).output();
     }
 
-    private static String rounded(Operation op, String onnx) {
+    private static String rounded(NodeContext op, String onnx) {
         return op.type(0).isFloating() ? op.add(onnx, op.in(0)) : op.in(0);
     }
 
-    private static String round(Operation op) {
+    private static String round(NodeContext op) {
         String mode = op.choice("mode", "half_to_even", "half_away_from_zero");
         if (mode.equals("half_to_even") || !op.type(0).isFloating()) {
             return rounded(op, "Round");
@@ -80,7 +80,7 @@ final class ActivationRules {
         return op.add("Mul", op.add("Sign", op.in(0)), magnitude);
     }
 
-    private static String clamp(Operation op) {
+    private static String clamp(NodeContext op) {
         if (op.type(0).isFloating()) {
             return op.add("Clip", op.in(0), op.scalar(op.real("min")), op.scalar(op.real("max")));
         }
@@ -89,7 +89,7 @@ final class ActivationRules {
         return op.cast(op.add("Clip", op.in(0, DataType.INT64), min, max), op.type(0));
     }
 
-    private static String hardSigmoid(Operation op, double alpha, double beta) {
+    private static String hardSigmoid(NodeContext op, double alpha, double beta) {
         return op.node("HardSigmoid", op.in(0))
                 .with("alpha", alpha)
                 .with("beta", beta)
@@ -97,7 +97,7 @@ final class ActivationRules {
     }
 
     /** A vector of slopes as long as the channel axis belongs to that axis; any other shape is broadcast. */
-    private static String parametricRelu(Operation op) {
+    private static String parametricRelu(NodeContext op) {
         if (op.isConstant(1) && op.constant(1).count() == 1) {
             return op.node("LeakyRelu", op.in(0))
                     .with("alpha", op.constant(1).getDouble(0))
@@ -108,7 +108,7 @@ final class ActivationRules {
         return op.add("PRelu", op.in(0), perChannel ? NormalizationRules.perChannel(op, 1) : op.in(1));
     }
 
-    private static String swish(Operation op) {
+    private static String swish(NodeContext op) {
         boolean plain = !op.has(1) || (op.isConstant(1) && op.constant(1).getDouble(0) == 1);
         return op.add("Mul", op.in(0), op.add("Sigmoid", plain ? op.in(0) : op.add("Mul", op.in(0), op.in(1))));
     }

@@ -48,26 +48,26 @@ final class ArithmeticRules {
         });
     }
 
-    private static String binary(Operation op, String onnx) {
+    private static String binary(NodeContext op, String onnx) {
         return broadcast(op, (a, b) -> op.add(onnx, a, b));
     }
 
-    private static String broadcast(Operation op, BinaryOperator<String> function) {
+    private static String broadcast(NodeContext op, BinaryOperator<String> function) {
         op.choice("auto_broadcast", "numpy", "none", "explicit");
         return function.apply(op.in(0), op.in(1));
     }
 
-    private static String bitwise(Operation op, String logic) {
+    private static String bitwise(NodeContext op, String logic) {
         return op.type(0) == DataType.BOOL ? logic : "Bitwise" + logic;
     }
 
-    private static String divide(Operation op) {
+    private static String divide(NodeContext op) {
         return op.type(0).isFloating() || !op.flag("m_pythondiv", true)
                 ? binary(op, "Div")
                 : broadcast(op, (a, b) -> op.floorDivide(op.type(0), a, b));
     }
 
-    private static String matMul(Operation op) {
+    private static String matMul(NodeContext op) {
         boolean first = op.flag("transpose_a", false) && op.rank(0) > 1;
         boolean second = op.flag("transpose_b", false) && op.rank(1) > 1;
         if (second && op.rank(0) == 2 && op.rank(1) == 2 && op.type(0).isFloating()) {
@@ -79,18 +79,18 @@ final class ArithmeticRules {
         return op.add("MatMul", first ? transposed(op, 0) : op.in(0), second ? transposed(op, 1) : op.in(1));
     }
 
-    private static String transposed(Operation op, int input) {
+    private static String transposed(NodeContext op, int input) {
         return op.transposeMatrices(op.in(input), op.rank(input));
     }
 
     /** The inputs are the query, key and value, and then perhaps a mask and a scale. */
-    private static String attention(Operation op) {
+    private static String attention(NodeContext op) {
         op.refuseIf(op.has(5), "a sink");
         return op.attention(
                 op.in(0), transposed(op, 1), op.in(2), op.has(4) ? op.in(4) : "", scores -> masked(op, scores));
     }
 
-    private static String masked(Operation op, String scores) {
+    private static String masked(NodeContext op, String scores) {
         if (op.flag("causal", false)) {
             String square = op.node("Shape", scores).with("start", -2).output();
             String never = op.add("Expand", op.scalar(-Float.MAX_VALUE), square);

@@ -1,6 +1,6 @@
 package io.millrace.engine.internal.format.openvino;
 
-import io.millrace.engine.internal.format.Axes;
+import io.millrace.engine.internal.graph.Permutations;
 
 /** Layers that move blocks of elements between the batch, channel and spatial axes. */
 final class BlockRules {
@@ -24,17 +24,17 @@ final class BlockRules {
         });
     }
 
-    private static String picture(Operation op) {
+    private static String picture(NodeContext op) {
         op.refuseIf(op.rank(0) != 4, "a rank other than 4");
         return op.in(0);
     }
 
-    private static boolean blocksFirst(Operation op) {
+    private static boolean blocksFirst(NodeContext op) {
         return op.choice("mode", "blocks_first", "depth_first").equals("blocks_first");
     }
 
     /** Deals an axis's groups out in turn. */
-    private static String shuffled(Operation op, String x, int axis, long groups) {
+    private static String shuffled(NodeContext op, String x, int axis, long groups) {
         String shape = op.add("Shape", x);
         String grouped = op.add(
                 "Reshape",
@@ -44,11 +44,11 @@ final class BlockRules {
                         op.slice(shape, 0, 0, axis),
                         op.ints(groups, -1),
                         op.slice(shape, 0, axis + 1L, op.rank(0))));
-        return op.add("Reshape", op.transpose(grouped, Axes.moving(op.rank(0) + 1, axis + 1, axis)), shape);
+        return op.add("Reshape", op.transpose(grouped, Permutations.moving(op.rank(0) + 1, axis + 1, axis)), shape);
     }
 
     /** One axis at a time, from the last, so that the first axis's block varies slowest in the new batch. */
-    private static String spaceToBatch(Operation op) {
+    private static String spaceToBatch(NodeContext op) {
         long[] blocks = op.constant(1).longs();
         int rank = op.rank(0);
         String x = op.add("Pad", op.in(0), op.concat(0, op.vector(2), op.vector(3)));
@@ -61,14 +61,14 @@ final class BlockRules {
                         "Reshape", x, op.concat(0, op.slice(shape, 0, 0, axis), length, op.ints(blocks[axis]), rest));
                 x = op.add(
                         "Reshape",
-                        op.transpose(split, Axes.moving(rank + 1, axis + 1, 0)),
+                        op.transpose(split, Permutations.moving(rank + 1, axis + 1, 0)),
                         op.concat(0, op.ints(-1), op.slice(shape, 0, 1, axis), length, rest));
             }
         }
         return x;
     }
 
-    private static String batchToSpace(Operation op) {
+    private static String batchToSpace(NodeContext op) {
         long[] blocks = op.constant(1).longs();
         int rank = op.rank(0);
         String x = op.in(0);
@@ -80,7 +80,7 @@ final class BlockRules {
                 String length = op.add("Mul", op.lengthOf(x, axis), op.ints(blocks[axis]));
                 x = op.add(
                         "Reshape",
-                        op.transpose(split, Axes.moving(rank + 1, 0, axis + 1)),
+                        op.transpose(split, Permutations.moving(rank + 1, 0, axis + 1)),
                         op.concat(
                                 0,
                                 op.ints(-1),

@@ -2,8 +2,8 @@ package io.millrace.engine.internal.format.openvino;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.engine.internal.format.Axes;
 import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.graph.Permutations;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ final class ControlFlowRules {
         });
     }
 
-    private static List<String> choose(Operation op) {
+    private static List<String> choose(NodeContext op) {
         if (op.isConstant(0)) {
             return branch(op, op.constant(0).getLong(0) == 0 ? "else" : "then", op.graph());
         }
@@ -44,8 +44,8 @@ final class ControlFlowRules {
         return node.outputs(op.outputs().size());
     }
 
-    private static List<String> branch(Operation op, String side, GraphBuilder graph) {
-        Element ports = op.layer().xml().child(side + "_port_map");
+    private static List<String> branch(NodeContext op, String side, GraphBuilder graph) {
+        XmlElement ports = op.layer().xml().child(side + "_port_map");
         Map<String, Value> parameters = new HashMap<>();
         ports.all("input").forEach(port -> parameters.put(inner(port), op.value(outer(port))));
         Network body = Network.of(op.layer().xml().child(side + "_body"));
@@ -55,8 +55,8 @@ final class ControlFlowRules {
                 .toList();
     }
 
-    private static List<String> repeat(Operation op, String maxTrips, String condition) {
-        Element ports = op.layer().xml().child("port_map");
+    private static List<String> repeat(NodeContext op, String maxTrips, String condition) {
+        XmlElement ports = op.layer().xml().child("port_map");
         Network network = Network.of(op.layer().xml().child("body"));
         Map<String, String> fedBack = new HashMap<>();
         op.layer()
@@ -71,7 +71,7 @@ final class ControlFlowRules {
         List<String> operands = new ArrayList<>(List.of(maxTrips, condition));
         List<String> carried = new ArrayList<>();
         Map<String, Value> parameters = new HashMap<>();
-        for (Element port : ports.all("input").toList()) {
+        for (XmlElement port : ports.all("input").toList()) {
             TensorSpec declared = parameter(network, inner(port));
             if (outer(port) < 0) {
                 parameters.putIfAbsent(
@@ -103,7 +103,7 @@ final class ControlFlowRules {
                 .map(port -> body.add("Reshape", result(results, inner(port)).name(), body.ints()))
                 .orElse(going));
         carried.forEach(id -> body.output(result(results, id).name()));
-        List<Element> stacked = outputs(ports).stream()
+        List<XmlElement> stacked = outputs(ports).stream()
                 .filter(port -> isSliced(port) || !carried.contains(inner(port)))
                 .toList();
         stacked.forEach(port -> body.output(result(results, inner(port)).name()));
@@ -121,7 +121,7 @@ final class ControlFlowRules {
     }
 
     /** The part of a sliced input that belongs to a turn. */
-    private static String part(Operation op, GraphBuilder body, Element port, String turn) {
+    private static String part(NodeContext op, GraphBuilder body, XmlElement port, String turn) {
         long length = op.shape(outer(port))[op.axis(outer(port), axis(port))];
         boolean forward = port.integer("stride", 1) > 0;
         long low = forward ? port.integer("start", 0) : port.integer("end", 0);
@@ -135,7 +135,7 @@ final class ControlFlowRules {
     }
 
     /** From the results of all turns along a new first axis: the last, or all of them joined along the port's axis. */
-    private static String unstacked(Operation op, Element port, String stack, Value result) {
+    private static String unstacked(NodeContext op, XmlElement port, String stack, Value result) {
         if (!isSliced(port)) {
             return op.add("Gather", stack, op.index(-1));
         }
@@ -145,22 +145,22 @@ final class ControlFlowRules {
         String shape = op.add("Shape", stack);
         return op.add(
                 "Reshape",
-                op.transpose(ordered, Axes.moving(rank + 1, 0, axis)),
+                op.transpose(ordered, Permutations.moving(rank + 1, 0, axis)),
                 op.concat(0, op.slice(shape, 0, 1, axis + 1L), op.ints(-1), op.slice(shape, 0, axis + 2L, rank + 1L)));
     }
 
-    private static long partSize(Operation op, Element port) {
+    private static long partSize(NodeContext op, XmlElement port) {
         long size = port.integer("part_size", 1);
         op.refuseIf(size < 1 || Math.abs(port.integer("stride", 1)) != size, "slices that overlap or leave gaps");
         return size;
     }
 
-    private static String forever(Operation op) {
+    private static String forever(NodeContext op) {
         return op.index(Long.MAX_VALUE);
     }
 
     /** The entries for the layer's outputs, in their order. */
-    private static List<Element> outputs(Element ports) {
+    private static List<XmlElement> outputs(XmlElement ports) {
         return ports.all("output")
                 .filter(port -> outer(port) >= 0)
                 .sorted(Comparator.comparingInt(ControlFlowRules::outer))
@@ -180,19 +180,19 @@ final class ControlFlowRules {
         return requireNonNull(results.get(id), "its body has no result " + id);
     }
 
-    private static boolean isSliced(Element port) {
+    private static boolean isSliced(XmlElement port) {
         return !port.get("axis").isEmpty();
     }
 
-    private static long axis(Element port) {
+    private static long axis(XmlElement port) {
         return port.integer("axis", 0);
     }
 
-    private static int outer(Element port) {
+    private static int outer(XmlElement port) {
         return Math.toIntExact(port.integer("external_port_id", -1));
     }
 
-    private static String inner(Element port) {
+    private static String inner(XmlElement port) {
         return port.get("internal_layer_id");
     }
 }

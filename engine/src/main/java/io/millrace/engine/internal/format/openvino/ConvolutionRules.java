@@ -14,7 +14,7 @@ final class ConvolutionRules {
         rules.one("GroupConvolutionBackpropData", op -> transposed(op, ungrouped(op), op.length(1, 0)));
     }
 
-    private static String convolve(Operation op, String weights, long groups) {
+    private static String convolve(NodeContext op, String weights, long groups) {
         Window window = window(op);
         long[] pads = window.statedPads();
         if (Arrays.stream(pads).anyMatch(pad -> pad < 0)) {
@@ -25,7 +25,7 @@ final class ConvolutionRules {
         return window.node("Conv", op.in(0), weights).with("group", groups).output();
     }
 
-    private static String transposed(Operation op, String weights, long groups) {
+    private static String transposed(NodeContext op, String weights, long groups) {
         Window window = window(op);
         long[] extra = op.integers("output_padding", window.axes, 0);
         if (op.has(2) && (!op.isConstant(2) || window.any(i -> window.lengths[i] < 0))) {
@@ -51,14 +51,14 @@ final class ConvolutionRules {
                 .output();
     }
 
-    private static String whole(Operation op, Window window, String weights, long groups) {
+    private static String whole(NodeContext op, Window window, String weights, long groups) {
         return window.unpadded("ConvTranspose", op.in(0), weights)
                 .with("group", groups)
                 .output();
     }
 
     /** For an output shape that is computed, or an input of free size, as TensorFlow's decoders have. */
-    private static String croppedWhileRunning(Operation op, Window window, String whole, long[] extra) {
+    private static String croppedWhileRunning(NodeContext op, Window window, String whole, long[] extra) {
         String excess = op.add("Sub", op.node("Shape", whole).with("start", 2).output(), op.vector(2));
         String before = op.ints(Arrays.copyOf(window.statedPads(), window.axes));
         if (window.padsToSame()) {
@@ -70,7 +70,7 @@ final class ConvolutionRules {
         return op.add("Pad", whole, pads, "", op.ints(window.each(i -> i + 2L)));
     }
 
-    private static long[] cropsToShape(Operation op, Window window, long[] extra) {
+    private static long[] cropsToShape(NodeContext op, Window window, long[] extra) {
         long[] wanted = op.constant(2).longs();
         long[] totals = window.each(i -> fullLength(op, window, i) + extra[i] - wanted[i]);
         long[] crops = window.halves(
@@ -78,11 +78,11 @@ final class ConvolutionRules {
         return Window.joined(window.each(i -> crops[i]), window.each(i -> totals[i] - crops[i]));
     }
 
-    private static long fullLength(Operation op, Window window, int axis) {
+    private static long fullLength(NodeContext op, Window window, int axis) {
         return (op.length(0, axis + 2) - 1) * window.strides[axis] + window.sliding.reach(axis);
     }
 
-    private static Window window(Operation op) {
+    private static Window window(NodeContext op) {
         return new Window(
                 op,
                 IntStream.range(2 - op.rank(0), 0)
@@ -90,7 +90,7 @@ final class ConvolutionRules {
                         .toArray());
     }
 
-    private static String ungrouped(Operation op) {
+    private static String ungrouped(NodeContext op) {
         long[] shape = IntStream.range(1, op.rank(1))
                 .mapToLong(axis -> op.length(1, axis))
                 .toArray();

@@ -13,7 +13,7 @@ final class DetectionOutputRule {
     private static final String CODE = "caffe.priorboxparameter.";
     private static final int ROW = 7;
 
-    private final Operation op;
+    private final NodeContext op;
     private final boolean byCorners;
     private final long priors;
     private final long classes;
@@ -24,7 +24,7 @@ final class DetectionOutputRule {
     /** How many boxes of each class go into the suppression. */
     private final long candidates;
 
-    private DetectionOutputRule(Operation op) {
+    private DetectionOutputRule(NodeContext op) {
         this.op = op;
         this.byCorners =
                 op.choice("code_type", CODE + "corner", CODE + "center_size").endsWith("corner");

@@ -13,7 +13,7 @@ final class DetectionRules {
     }
 
     /** Gives rows of batch, class and box; the same with the score in place of the box; and their number. */
-    private static List<String> suppress(Operation op) {
+    private static List<String> suppress(NodeContext op) {
         op.refuseIf(op.opset() < 5, "the padded output of opsets before 5");
         op.refuseIf(op.has(5) && op.constant(5).getDouble(0) != 0, "soft suppression");
         String selected = op.node(
@@ -39,7 +39,7 @@ final class DetectionRules {
     }
 
     /** Each anchor's channels are a centre, a size, an objectness and the classes. All but the size are squashed. */
-    private static String regions(Operation op) {
+    private static String regions(NodeContext op) {
         long coordinates = op.integer("coords");
         long channels = coordinates + 1 + op.integer("classes");
         boolean softmax = op.flag("do_softmax", true);

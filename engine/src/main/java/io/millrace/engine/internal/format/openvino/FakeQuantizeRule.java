@@ -21,7 +21,7 @@ final class FakeQuantizeRule {
         rules.one("FakeQuantize", FakeQuantizeRule::quantize);
     }
 
-    private static String quantize(Operation op) {
+    private static String quantize(NodeContext op) {
         op.choice("auto_broadcast", "numpy", "none", "explicit");
         String steps = op.scalar((double) op.integer("levels") - 1);
         String step = op.add("Div", op.add("Sub", op.in(4), op.in(3)), steps);
@@ -31,7 +31,7 @@ final class FakeQuantizeRule {
                 : op.add("Add", aboveLowest, op.in(3));
     }
 
-    private static String level(Operation op, String steps) {
+    private static String level(NodeContext op, String steps) {
         String x = op.in(0, DataType.FLOAT32);
         boolean bytes = op.integer("levels") == BYTE_STEPS + 1;
         if (bytes && isOneNumber(op, 1) && isOneNumber(op, 2)) {
@@ -50,12 +50,12 @@ final class FakeQuantizeRule {
     }
 
     /** Scales, rounds and clips in one quick operator. */
-    private static String asByte(Operation op, String x, double step, double zeroPoint) {
+    private static String asByte(NodeContext op, String x, double step, double zeroPoint) {
         String bytes = op.add("QuantizeLinear", x, op.scalar(step), op.graph().scalar(DataType.UINT8, zeroPoint));
         return op.cast(bytes, DataType.FLOAT32);
     }
 
-    private static boolean isOneNumber(Operation op, int input) {
+    private static boolean isOneNumber(NodeContext op, int input) {
         return op.isConstant(input) && Arrays.stream(op.shape(input)).allMatch(length -> length == 1);
     }
 }

@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.format.openvino;
 
-import io.millrace.engine.internal.format.Axes;
 import io.millrace.engine.internal.format.StridedSlice;
+import io.millrace.engine.internal.graph.Permutations;
 import io.millrace.engine.tensor.DataType;
 import java.util.Arrays;
 import java.util.Collections;
@@ -34,11 +34,11 @@ final class IndexingRules {
         rules.one("StridedSlice", IndexingRules::stridedSlice);
     }
 
-    private static String indices(Operation op) {
+    private static String indices(NodeContext op) {
         return op.in(1, DataType.INT64);
     }
 
-    private static String gather(Operation op) {
+    private static String gather(NodeContext op) {
         long stated = op.integer("batch_dims", 0);
         if (stated == 0) {
             return op.gather(op.in(0), indices(op), op.constant(2).getLong(0));
@@ -47,7 +47,7 @@ final class IndexingRules {
         return op.gather(op.in(0), op.rank(0), indices(op), op.rank(1), (int) op.axes(2)[0], batch);
     }
 
-    private static String gatherNd(Operation op) {
+    private static String gatherNd(NodeContext op) {
         long batch = op.integer("batch_dims", 0);
         if (op.opset() < 8 && batch > 1) {
             throw op.refuse("batch_dims");
@@ -57,7 +57,7 @@ final class IndexingRules {
                 .output();
     }
 
-    private static String oneHot(Operation op) {
+    private static String oneHot(NodeContext op) {
         int rank = op.output().rank();
         String classes = op.single(1, DataType.INT64);
         String indices = op.in(0, DataType.INT64);
@@ -69,7 +69,7 @@ final class IndexingRules {
     }
 
     /** The axes are listed, or marked in a mask. */
-    private static String reverse(Operation op) {
+    private static String reverse(NodeContext op) {
         long[] axes = op.choice("mode", "index", "mask").equals("index")
                 ? op.axes(1)
                 : LongStream.range(0, op.rank(0))
@@ -78,13 +78,13 @@ final class IndexingRules {
         return op.reversed(op.in(0), axes);
     }
 
-    private static String reverseSequence(Operation op) {
+    private static String reverseSequence(NodeContext op) {
         int batch = op.axis(0, op.integer("batch_axis", 0));
         int time = op.axis(0, op.integer("seq_axis", 1));
         return op.reversedSequences(op.in(0), op.rank(0), indices(op), batch, time);
     }
 
-    private static String roll(Operation op) {
+    private static String roll(NodeContext op) {
         long[] axes = op.axes(2);
         String shifts = op.add("Expand", op.vector(1), op.ints(axes.length));
         String x = op.in(0);
@@ -97,7 +97,7 @@ final class IndexingRules {
         return x;
     }
 
-    private static String scatterElements(Operation op) {
+    private static String scatterElements(NodeContext op) {
         String reduction = reduction(op);
         if (!reduction.equals("none") && !op.flag("use_init_val", true)) {
             throw op.refuse("use_init_val");
@@ -108,14 +108,14 @@ final class IndexingRules {
                 .output();
     }
 
-    private static String reduction(Operation op) {
+    private static String reduction(NodeContext op) {
         return op.choice("reduction", "none", "sum", "prod", "min", "max")
                 .replace("sum", "add")
                 .replace("prod", "mul");
     }
 
     /** Replaces whole slices along one axis, which ONNX can do along the first. */
-    private static String scatterSlices(Operation op) {
+    private static String scatterSlices(NodeContext op) {
         int rank = op.rank(0);
         int axis = (int) op.axes(3)[0];
         String shape = op.add("Shape", op.in(0));
@@ -123,16 +123,16 @@ final class IndexingRules {
                 "Reshape",
                 op.in(2),
                 op.concat(0, op.slice(shape, 0, 0, axis), op.ints(-1), op.slice(shape, 0, axis + 1L, rank)));
-        int[] first = Axes.moving(rank, axis, 0);
+        int[] first = Permutations.moving(rank, axis, 0);
         String updated = op.add(
                 "ScatterND",
                 op.transpose(op.in(0), first),
                 op.reshape(indices(op), -1, 1),
                 op.transpose(updates, first));
-        return op.transpose(updated, Axes.moving(rank, 0, axis));
+        return op.transpose(updated, Permutations.moving(rank, 0, axis));
     }
 
-    private static String stridedSlice(Operation op) {
+    private static String stridedSlice(NodeContext op) {
         long items = op.length(1, 0);
         op.refuseIf(items > Long.SIZE, "more than 64 items");
         List<Long> strides = op.has(3)

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * @param inputs the port that feeds each input
  * @param wanted the ports in the network that feed a layer
  */
-record Layer(Element xml, List<Source> inputs, Set<Source> wanted) {
+record Layer(XmlElement xml, List<Source> inputs, Set<Source> wanted) {
     /** An output port, by the ids of its layer and of itself. */
     record Source(String layer, String port) {}
 
@@ -35,7 +35,7 @@ record Layer(Element xml, List<Source> inputs, Set<Source> wanted) {
         return xml.get("type");
     }
 
-    Element data() {
+    XmlElement data() {
         return xml.child("data");
     }
 
@@ -45,7 +45,7 @@ record Layer(Element xml, List<Source> inputs, Set<Source> wanted) {
 
     /** The outputs as the file declares them, each under one of its names. */
     List<TensorSpec> outputs() {
-        List<Element> ports = ports().toList();
+        List<XmlElement> ports = ports().toList();
         return IntStream.range(0, ports.size())
                 .mapToObj(i -> TensorSpec.of(
                         tensorName(ports.get(i), ports.size() == 1 ? name() : name() + "." + i),
@@ -85,7 +85,7 @@ record Layer(Element xml, List<Source> inputs, Set<Source> wanted) {
     }
 
     /** A computed tensor gathers the names of those that were optimised away; its own is that of its layer. */
-    private String tensorName(Element port, String fallback) {
+    private String tensorName(XmlElement port, String fallback) {
         boolean own = !inputs.isEmpty() && names(port.get("names")).anyMatch(name()::equals);
         return own ? name() : anyName(port.get("names"), fallback);
     }
@@ -97,7 +97,7 @@ record Layer(Element xml, List<Source> inputs, Set<Source> wanted) {
                 .map(name -> name.replace("\\,", ","));
     }
 
-    private Stream<Element> ports() {
+    private Stream<XmlElement> ports() {
         return xml.child("output").all("port");
     }
 

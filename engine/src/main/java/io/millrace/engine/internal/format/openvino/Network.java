@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.format.openvino;
 
 import io.millrace.engine.ModelException;
-import io.millrace.engine.internal.graph.RunOrder;
+import io.millrace.engine.internal.graph.TopologicalSort;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.Set;
  */
 record Network(List<Layer> layers) {
     /** Joins the {@code layers} and the {@code edges} of an element. */
-    static Network of(Element xml) {
+    static Network of(XmlElement xml) {
         Map<Layer.Source, Layer.Source> edges = new HashMap<>();
         xml.child("edges")
                 .all("edge")
@@ -42,14 +42,14 @@ record Network(List<Layer> layers) {
                 throw new ModelException(layer + " has an id that is used twice");
             }
         }
-        return RunOrder.of(
+        return TopologicalSort.of(
                 layers,
                 Layer::inputs,
                 Layer::sources,
                 layer -> layer + " depends on a cycle, or on a port that no layer has");
     }
 
-    private static List<Layer.Source> inputs(Element layer, Map<Layer.Source, Layer.Source> edges) {
+    private static List<Layer.Source> inputs(XmlElement layer, Map<Layer.Source, Layer.Source> edges) {
         return layer.child("input")
                 .all("port")
                 .map(port -> Optional.ofNullable(edges.get(new Layer.Source(layer.get("id"), port.get("id"))))

@@ -18,12 +18,12 @@ final class NormalizationRules {
     }
 
     /** A vector, shaped to be broadcast along the channel axis of the first input. */
-    static String perChannel(Operation op, int input) {
+    static String perChannel(NodeContext op, int input) {
         return op.unsqueeze(op.in(input), LongStream.range(1, op.rank(0) - 1L).toArray());
     }
 
     /** Opset 1 has the data after the scale and the shift. */
-    private static String batch(Operation op) {
+    private static String batch(NodeContext op) {
         List<String> inputs = new ArrayList<>(op.ins());
         inputs.add(0, inputs.remove(op.rank(0) == 1 ? 2 : 0));
         return op.node("BatchNormalization", inputs)
@@ -31,7 +31,7 @@ final class NormalizationRules {
                 .output();
     }
 
-    private static String groups(Operation op) {
+    private static String groups(NodeContext op) {
         long groups = op.integer("num_groups");
         String normal = op.node(
                         "InstanceNormalization",
@@ -44,7 +44,7 @@ final class NormalizationRules {
         return op.add("Add", op.add("Mul", restored, perChannel(op, 1)), perChannel(op, 2));
     }
 
-    private static String localResponse(Operation op) {
+    private static String localResponse(NodeContext op) {
         long size = op.integer("size");
         long[] axes = op.axes(1);
         if (size % 2 == 0) {
@@ -69,7 +69,7 @@ final class NormalizationRules {
         return op.add("Div", op.in(0), op.add("Pow", base, op.scalar(op.real("beta"))));
     }
 
-    private static String meanVariance(Operation op) {
+    private static String meanVariance(NodeContext op) {
         int rank = op.rank(0);
         long[] axes = op.has(1)
                 ? Arrays.stream(op.axes(1)).sorted().toArray()
@@ -95,7 +95,7 @@ final class NormalizationRules {
         return op.add("Div", centred, deviation);
     }
 
-    private static String unitLength(Operation op) {
+    private static String unitLength(NodeContext op) {
         op.refuseIf(op.constant(1).count() == 0, "no axes");
         String squares = op.add("ReduceSumSquare", op.in(0), op.vector(1));
         String floor = op.choice("eps_mode", "add", "max").equals("add") ? "Add" : "Max";

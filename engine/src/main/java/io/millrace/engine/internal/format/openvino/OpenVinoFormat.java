@@ -2,7 +2,7 @@ package io.millrace.engine.internal.format.openvino;
 
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.format.Format;
-import io.millrace.engine.internal.format.Imported;
+import io.millrace.engine.internal.format.ImportedModel;
 import io.millrace.engine.internal.format.ModelFiles;
 import io.millrace.engine.internal.graph.Graph;
 import java.util.List;
@@ -33,11 +33,11 @@ public final class OpenVinoFormat implements Format {
     }
 
     @Override
-    public Imported read(String entry, ModelFiles files) {
-        Element net = Element.parse(files.bytes(entry), files.limits().maxNesting());
+    public ImportedModel read(String entry, ModelFiles files) {
+        XmlElement net = XmlElement.parse(files.bytes(entry), files.limits().maxNesting());
         checkVersion(net);
         Weights weights = Weights.open(entry.substring(0, entry.length() - EXTENSION.length()) + ".bin", files, net);
-        Graph graph = new Translation(weights, files.limits()).graph(Network.of(net));
+        Graph graph = new OpenVinoImporter(weights, files.limits()).graph(Network.of(net));
         Map<String, String> metadata = metadata(net.child("rt_info"));
         // It tells whether class 0 is an object, and so where a list of labels begins.
         net.child("layers")
@@ -49,10 +49,10 @@ public final class OpenVinoFormat implements Format {
                 .splitAsStream(metadata.getOrDefault("labels", ""))
                 .filter(label -> !label.isEmpty())
                 .toList();
-        return new Imported(graph, metadata, labels);
+        return new ImportedModel(graph, metadata, labels);
     }
 
-    private static void checkVersion(Element net) {
+    private static void checkVersion(XmlElement net) {
         if (!net.tag().equalsIgnoreCase("net")) {
             throw new ModelException("this XML file is not OpenVINO IR: its root is <" + net.tag() + ">, not <net>");
         }
@@ -67,7 +67,7 @@ public final class OpenVinoFormat implements Format {
     }
 
     /** Other sections record how the model was converted, with means and scales that are in the graph already. */
-    private static Map<String, String> metadata(Element runtimeInfo) {
+    private static Map<String, String> metadata(XmlElement runtimeInfo) {
         Map<String, String> metadata = new TreeMap<>();
         for (String section : List.of("model_info", "framework")) {
             runtimeInfo.children().stream()
@@ -80,14 +80,14 @@ public final class OpenVinoFormat implements Format {
         return metadata;
     }
 
-    private static void addLeaves(Element entry, Map<String, String> metadata) {
+    private static void addLeaves(XmlElement entry, Map<String, String> metadata) {
         if (entry.attributes().containsKey("value")) {
             metadata.putIfAbsent(key(entry), entry.get("value"));
         }
         entry.children().forEach(child -> addLeaves(child, metadata));
     }
 
-    private static String key(Element entry) {
+    private static String key(XmlElement entry) {
         return entry.attributes().getOrDefault("name", entry.tag());
     }
 }

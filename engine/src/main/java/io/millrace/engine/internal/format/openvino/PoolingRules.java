@@ -18,12 +18,12 @@ final class PoolingRules {
         rules.many("MaxPool", op -> withoutIndices(op, maximum(op)));
     }
 
-    private static List<String> withoutIndices(Operation op, String pooled) {
+    private static List<String> withoutIndices(NodeContext op, String pooled) {
         op.refuseIf(op.isRead(1), "its indices in use");
         return List.of(pooled, "");
     }
 
-    private static String maximum(Operation op) {
+    private static String maximum(NodeContext op) {
         Window window = new Window(op, op.integers("kernel"));
         return hasEmptyWindows(op, window)
                 ? window.unpadded("MaxPool", window.pad(op.in(0), pads(op, window), -Float.MAX_VALUE))
@@ -32,7 +32,7 @@ final class PoolingRules {
     }
 
     /** Padding that counts does so as far as the last window goes. */
-    private static String average(Operation op) {
+    private static String average(NodeContext op) {
         Window window = new Window(op, op.integers("kernel"));
         boolean padded = window.pads()
                 .map(pads -> Arrays.stream(pads).anyMatch(pad -> pad != 0))
@@ -55,19 +55,19 @@ final class PoolingRules {
     }
 
     /** The runtime would merge a padding with plain zeros into the pooling, and then refuse its width. */
-    private static String paddedMean(Operation op, Window window, String x) {
+    private static String paddedMean(NodeContext op, Window window, String x) {
         return window.unpadded("AveragePool", window.pad(x, pads(op, window), -0.0))
                 .output();
     }
 
-    private static GraphBuilder.Draft pooling(Operation op, Window window, String onnx) {
+    private static GraphBuilder.Draft pooling(NodeContext op, Window window, String onnx) {
         return window.padsToSame()
                 ? window.node(onnx, op.in(0))
                 : window.unpadded(onnx, op.in(0)).with("pads", pads(op, window));
     }
 
     /** Whether a window may lie wholly in the padding, which ONNX does not allow. */
-    private static boolean hasEmptyWindows(Operation op, Window window) {
+    private static boolean hasEmptyWindows(NodeContext op, Window window) {
         long[] pads = pads(op, window);
         return window.any(i -> Math.max(pads[i], pads[window.axes + i]) >= window.kernel[i]);
     }
@@ -76,7 +76,7 @@ final class PoolingRules {
      * The padding with which rounding down gives all the layer's windows, whatever the input's lengths. PyTorch's way
      * of rounding up leaves out a window that would begin in the padding.
      */
-    private static long[] pads(Operation op, Window window) {
+    private static long[] pads(NodeContext op, Window window) {
         if (window.padsToSame()) {
             return window.pads().orElseGet(window::statedPads);
         }
@@ -90,7 +90,7 @@ final class PoolingRules {
     }
 
     /** Windows of unequal length are reduced one by one, an axis at a time. */
-    private static String adaptive(Operation op, String reduction) {
+    private static String adaptive(NodeContext op, String reduction) {
         long[] counts = op.constant(1).longs();
         if (Arrays.stream(counts).allMatch(count -> count == 1)) {
             return op.add(reduction.equals("ReduceMax") ? "GlobalMaxPool" : "GlobalAveragePool", op.in(0));
@@ -103,7 +103,7 @@ final class PoolingRules {
         return pooled;
     }
 
-    private static String windows(Operation op, String reduction, String x, int axis, long count) {
+    private static String windows(NodeContext op, String reduction, String x, int axis, long count) {
         op.refuseIf(count > MAX_WINDOWS, "more than " + MAX_WINDOWS + " windows on an axis");
         String length = op.shape(0)[axis] < 0 ? op.lengthOf(op.in(0), axis) : op.ints(op.shape(0)[axis]);
 

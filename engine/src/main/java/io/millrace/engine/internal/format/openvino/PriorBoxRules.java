@@ -38,7 +38,7 @@ final class PriorBoxRules {
         rules.one("PriorBoxClustered", PriorBoxRules::clustered);
     }
 
-    private static String clustered(Operation op) {
+    private static String clustered(NodeContext op) {
         double[] widths = op.reals("width");
         double[] heights = op.reals("height");
         List<Anchor> anchors = IntStream.range(0, widths.length)
@@ -50,7 +50,7 @@ final class PriorBoxRules {
         return grid(op, anchors, step, op.real("offset"), op.scalar(1));
     }
 
-    private static String bySizes(Operation op) {
+    private static String bySizes(NodeContext op) {
         List<Anchor> anchors = new ArrayList<>(dense(op));
         double[] minSizes = op.reals("min_size");
         double[] maxSizes = op.reals("max_size");
@@ -83,7 +83,7 @@ final class PriorBoxRules {
     }
 
     /** Anchors of fixed sizes, each repeated on a small grid within the cell. */
-    private static List<Anchor> dense(Operation op) {
+    private static List<Anchor> dense(NodeContext op) {
         double[] sizes = op.reals("fixed_size");
         double[] densities = op.reals("density");
         List<Double> fixedRatios =
@@ -107,7 +107,7 @@ final class PriorBoxRules {
     }
 
     /** The distinct aspect ratios, of which the first is one. */
-    private static List<Double> ratios(Operation op) {
+    private static List<Double> ratios(NodeContext op) {
         List<Double> ratios = new ArrayList<>(List.of(1.0));
         for (double ratio : op.reals("aspect_ratio")) {
             if (ratios.stream().noneMatch(known -> Math.abs(known - ratio) < 1e-6)) {
@@ -118,11 +118,11 @@ final class PriorBoxRules {
         return ratios;
     }
 
-    private static void checkCount(Operation op, long anchors) {
+    private static void checkCount(NodeContext op, long anchors) {
         op.refuseIf(anchors > MAX_ANCHORS, "more than " + MAX_ANCHORS + " anchors in a cell");
     }
 
-    private static String grid(Operation op, List<Anchor> anchors, String step, double offset, String unit) {
+    private static String grid(NodeContext op, List<Anchor> anchors, String step, double offset, String unit) {
         String cells = op.add(
                 "Add",
                 op.add(
@@ -161,21 +161,21 @@ final class PriorBoxRules {
         return op.reshape(op.concat(0, boxes, op.add("Expand", variance, op.add("Shape", boxes))), 2, -1);
     }
 
-    private static String positions(Operation op, int axis) {
+    private static String positions(NodeContext op, int axis) {
         String count = op.add("Gather", op.in(0, DataType.FLOAT32), op.index(axis));
         return op.add("Range", op.scalar(0), count, op.scalar(1));
     }
 
-    private static String evenStep(Operation op) {
+    private static String evenStep(NodeContext op) {
         return op.add("Div", asCorners(op, 1), asCorners(op, 0));
     }
 
     /** An input's height and width in the order of a box's coordinates. */
-    private static String asCorners(Operation op, int input) {
+    private static String asCorners(NodeContext op, int input) {
         return op.add("Gather", op.in(input, DataType.FLOAT32), op.ints(1, 0, 1, 0));
     }
 
-    private static String table(Operation op, List<Anchor> anchors, Function<Anchor, DoubleStream> row) {
+    private static String table(NodeContext op, List<Anchor> anchors, Function<Anchor, DoubleStream> row) {
         double[] values = anchors.stream().flatMapToDouble(row).toArray();
         return op.graph().constant(Tensor.of(values, anchors.size(), 4).cast(DataType.FLOAT32));
     }

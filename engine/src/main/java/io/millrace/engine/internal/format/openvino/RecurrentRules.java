@@ -33,7 +33,7 @@ final class RecurrentRules {
     }
 
     /** The inputs are the step, the states, the two weights and the bias. */
-    private static List<String> cell(Operation op, Recurrence kind) {
+    private static List<String> cell(NodeContext op, Recurrence kind) {
         List<String> inputs =
                 op.ins().stream().map(input -> op.unsqueeze(input, 0)).toList();
         List<String> outputs = recur(
@@ -47,7 +47,7 @@ final class RecurrentRules {
     }
 
     /** As a cell, with the sequences' lengths after the states. The batch comes first here, and second in ONNX. */
-    private static List<String> sequence(Operation op, Recurrence kind) {
+    private static List<String> sequence(NodeContext op, Recurrence kind) {
         int lengths = 1 + kind.states;
         List<String> swapped = op.ins().stream()
                 .limit(lengths)
@@ -69,7 +69,7 @@ final class RecurrentRules {
     }
 
     private static List<String> recur(
-            Operation op, Recurrence kind, String x, List<String> states, String lengths, List<String> weights) {
+            NodeContext op, Recurrence kind, String x, List<String> states, String lengths, List<String> weights) {
         op.choice("weights_format", "fico");
         op.refuseIf(weights.size() > 3 || op.flag("input_forget", false), "peepholes or coupled gates");
         String direction = op.choice("direction", "forward", "reverse", "bidirectional");
@@ -93,7 +93,7 @@ final class RecurrentRules {
         return node.outputs(1 + kind.states);
     }
 
-    private static String reordered(Operation op, Recurrence kind, String weights) {
+    private static String reordered(NodeContext op, Recurrence kind, String weights) {
         if (kind.gates.get(0) == 0) {
             return weights;
         }
@@ -106,7 +106,7 @@ final class RecurrentRules {
     }
 
     /** ONNX has a bias for the state too. OpenVINO has summed the two, but for a GRU's that its reset gate scales. */
-    private static String bias(Operation op, Recurrence kind, String summed) {
+    private static String bias(NodeContext op, Recurrence kind, String summed) {
         long size = op.integer("hidden_size");
         if (!op.flag("linear_before_reset", false)) {
             return op.add("Pad", reordered(op, kind, summed), op.ints(0, 0, 0, kind.gates.size() * size));
@@ -115,7 +115,7 @@ final class RecurrentRules {
         return op.concat(1, padded, op.slice(summed, 1, 3 * size, 4 * size));
     }
 
-    private static String[] activations(Operation op, Recurrence kind, int directions) {
+    private static String[] activations(NodeContext op, Recurrence kind, int directions) {
         Map<String, String> known = Map.of("relu", "Relu", "sigmoid", "Sigmoid", "tanh", "Tanh");
         List<String> names = Layer.items(op.text("activations", kind.activations))
                 .limit(Layer.items(kind.activations).count())

@@ -21,18 +21,18 @@ final class ReductionRules {
         rules.many("TopK", ReductionRules::topK);
     }
 
-    private static String reduce(Operation op, String onnx, String x) {
+    private static String reduce(NodeContext op, String onnx, String x) {
         return op.node(onnx, x, op.vector(1))
                 .with("keepdims", op.flag("keep_dims", false))
                 .with("noop_with_empty_axes", true)
                 .output();
     }
 
-    private static String logical(Operation op, String onnx) {
+    private static String logical(NodeContext op, String onnx) {
         return op.cast(reduce(op, onnx, op.in(0, DataType.INT32)), DataType.BOOL);
     }
 
-    private static List<String> topK(Operation op) {
+    private static List<String> topK(NodeContext op) {
         long axis = op.integer("axis");
         String count = op.vector(1);
         boolean bytes = op.type(0).bits() == Byte.SIZE;

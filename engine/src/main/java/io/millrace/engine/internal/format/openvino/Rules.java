@@ -14,7 +14,7 @@ final class Rules {
 
     /** Writes a layer's operators, and gives the value of each of its outputs. */
     interface Rule {
-        List<String> apply(Operation op);
+        List<String> apply(NodeContext op);
     }
 
     private final Map<String, Rule> byType = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -34,15 +34,15 @@ final class Rules {
         PriorBoxRules.addTo(this);
         RecurrentRules.addTo(this);
         ReductionRules.addTo(this);
-        ResamplingRules.addTo(this);
+        ResizeRules.addTo(this);
         ShapeRules.addTo(this);
 
-        SpectrumRules.addTo(this);
+        FourierRules.addTo(this);
         TypeRules.addTo(this);
     }
 
     /** Adds the rule of a layer with one output. */
-    void one(String type, Function<Operation, String> rule) {
+    void one(String type, Function<NodeContext, String> rule) {
         many(type, op -> List.of(rule.apply(op)));
     }
 

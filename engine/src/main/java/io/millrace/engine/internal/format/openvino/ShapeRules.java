@@ -40,7 +40,7 @@ final class ShapeRules {
         rules.many("VariadicSplit", ShapeRules::variadicSplit);
     }
 
-    private static String reshape(Operation op) {
+    private static String reshape(NodeContext op) {
         if (op.isConstant(0)
                 && op.isConstant(1)
                 && op.output().isFixed()
@@ -57,7 +57,7 @@ final class ShapeRules {
     }
 
     /** An axis that is longer than one stays. */
-    private static String squeeze(Operation op) {
+    private static String squeeze(NodeContext op) {
         if (!op.has(1) || op.constant(1).count() == 0) {
             return op.add("Squeeze", op.in(0));
         }
@@ -69,7 +69,7 @@ final class ShapeRules {
         return scalar ? op.in(0) : op.squeeze(op.in(0), axes);
     }
 
-    private static String broadcast(Operation op) {
+    private static String broadcast(NodeContext op) {
         if (!op.choice("mode", "numpy", "bidirectional", "explicit").equals("explicit")) {
             return op.add("Expand", op.in(0), op.vector(1));
         }
@@ -81,7 +81,7 @@ final class ShapeRules {
     }
 
     /** The inputs are the numbers of rows and columns, the diagonal, and perhaps the shape of a batch. */
-    private static String eye(Operation op) {
+    private static String eye(NodeContext op) {
         String rows = op.unsqueeze(op.count(op.single(0, DataType.INT64)), 1);
         String columns = op.count(op.single(1, DataType.INT64));
         String ones = op.add("Equal", op.add("Sub", columns, rows), op.single(2, DataType.INT64));
@@ -90,7 +90,7 @@ final class ShapeRules {
     }
 
     /** The shorter of the shape and the repeats gets leading ones. */
-    private static String tile(Operation op) {
+    private static String tile(NodeContext op) {
         int rank = op.output().rank();
         long missing = rank - op.length(1, 0);
         String repeats = missing == 0
@@ -105,7 +105,7 @@ final class ShapeRules {
     }
 
     /** One of the lengths may be -1, for what remains. */
-    private static List<String> variadicSplit(Operation op) {
+    private static List<String> variadicSplit(NodeContext op) {
         long axis = op.constant(1).getLong(0);
         String lengths = op.vector(2);
         if (!op.isConstant(2) || Arrays.stream(op.constant(2).longs()).anyMatch(length -> length < 0)) {
@@ -118,7 +118,7 @@ final class ShapeRules {
                 .outputs(op.outputs().size());
     }
 
-    private static String pad(Operation op) {
+    private static String pad(NodeContext op) {
         String mode = op.choice("pad_mode", "constant", "edge", "reflect", "symmetric");
         if (mode.equals("symmetric")) {
             return padSymmetrically(op);
@@ -131,7 +131,7 @@ final class ShapeRules {
     }
 
     /** A reflection that repeats the edge, which ONNX has no mode for. */
-    private static String padSymmetrically(Operation op) {
+    private static String padSymmetrically(NodeContext op) {
         long[] before = op.constant(1).longs();
         long[] after = op.constant(2).longs();
         String x = op.in(0);

@@ -1,6 +1,6 @@
 package io.millrace.engine.internal.format.openvino;
 
-import io.millrace.engine.internal.format.ComputedType;
+import io.millrace.engine.internal.format.ComputeType;
 import io.millrace.engine.tensor.DataType;
 
 /** Constants and conversions. */
@@ -9,19 +9,19 @@ final class TypeRules {
 
     static void addTo(Rules rules) {
         rules.one("Const", TypeRules::constant);
-        rules.one("Convert", op -> op.in(0, ComputedType.of(type(op, "destination_type"))));
+        rules.one("Convert", op -> op.in(0, ComputeType.of(type(op, "destination_type"))));
         rules.one("ConvertLike", op -> op.in(0, op.type(1)));
 
         rules.one("Identity", op -> op.in(0));
     }
 
-    private static String constant(Operation op) {
+    private static String constant(NodeContext op) {
         DataType stored = type(op, "element_type");
         return op.graph()
-                .constant(op.translation().weights().tensor(op.layer(), stored).cast(ComputedType.of(stored)));
+                .constant(op.translation().weights().tensor(op.layer(), stored).cast(ComputeType.of(stored)));
     }
 
-    private static DataType type(Operation op, String key) {
+    private static DataType type(NodeContext op, String key) {
         DataType type = ElementTypes.stored(op.text(key, ""));
         if (type == DataType.UNDEFINED) {
             throw op.refuse(key);

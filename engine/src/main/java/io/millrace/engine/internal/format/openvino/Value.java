@@ -1,6 +1,6 @@
 package io.millrace.engine.internal.format.openvino;
 
-import io.millrace.engine.internal.format.ComputedType;
+import io.millrace.engine.internal.format.ComputeType;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.Arrays;
 
@@ -27,7 +27,7 @@ record Value(TensorSpec spec, TensorSpec declared, Kind kind) {
         if (kind == Kind.UNSHAPED) {
             Arrays.fill(shape, -1);
         }
-        return new Value(TensorSpec.of(name, ComputedType.of(declared.type()), shape), declared, kind);
+        return new Value(TensorSpec.of(name, ComputeType.of(declared.type()), shape), declared, kind);
     }
 
     String name() {

@@ -17,7 +17,7 @@ final class Weights {
     }
 
     /** The file has no checksum, but it ends with its last constant, which tells it from another model's. */
-    static Weights open(String name, ModelFiles files, Element net) {
+    static Weights open(String name, ModelFiles files, XmlElement net) {
         long endBytes = endBytes(net);
         if (endBytes == 0) {
             return new Weights(ByteBuffer.allocate(0));
@@ -39,7 +39,7 @@ final class Weights {
         return Tensor.wrap(type, bytes.slice(offset, sizeBytes), constant.shape());
     }
 
-    private static long endBytes(Element xml) {
+    private static long endBytes(XmlElement xml) {
         if (!xml.tag().equals("layer") || !xml.get("type").equals("Const")) {
             return xml.children().stream().mapToLong(Weights::endBytes).max().orElse(0);
         }

@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.format.openvino;
 
-import io.millrace.engine.internal.format.Refusal;
-import io.millrace.engine.internal.format.Sliding;
+import io.millrace.engine.internal.format.KernelGeometry;
+import io.millrace.engine.internal.format.UnsupportedFeatureException;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import java.util.Arrays;
 import java.util.Optional;
@@ -20,18 +20,18 @@ final class Window {
     /** The input's spatial lengths, with -1 for a free one. */
     final long[] lengths;
 
-    final Sliding sliding;
+    final KernelGeometry sliding;
 
-    private final Operation op;
+    private final NodeContext op;
 
-    Window(Operation op, long[] kernel) {
+    Window(NodeContext op, long[] kernel) {
         this.op = op;
         this.axes = kernel.length;
         this.kernel = kernel;
         this.strides = op.integers("strides", axes, 1);
         this.dilations = op.integers("dilations", axes, 1);
         this.lengths = Arrays.copyOfRange(op.shape(0), 2, op.rank(0));
-        this.sliding = new Sliding(lengths, kernel, strides, dilations);
+        this.sliding = new KernelGeometry(lengths, kernel, strides, dilations);
         if (lengths.length != axes || any(i -> kernel[i] < 1 || strides[i] < 1 || dilations[i] < 1)) {
             throw new IllegalArgumentException("its kernel, strides or dilations do not fit its input");
         }
@@ -62,7 +62,7 @@ final class Window {
         GraphBuilder.Draft node = unpadded(onnx, operands);
         return padsToSame()
                 ? node.with(sliding.samePadding(autoPad().equals("same_upper"))
-                        .orElseThrow(() -> new Refusal(Sliding.NO_SAME_PADDING)))
+                        .orElseThrow(() -> new UnsupportedFeatureException(KernelGeometry.NO_SAME_PADDING)))
                 : node.with("pads", statedPads());
     }
 

@@ -6,3 +6,4 @@
 package io.millrace.engine.internal.format.openvino;
 
 import org.jspecify.annotations.NullMarked;
+

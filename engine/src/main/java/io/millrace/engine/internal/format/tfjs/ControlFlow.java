@@ -14,22 +14,22 @@ import java.util.stream.IntStream;
 final class ControlFlow {
     /** The two parts of a loop, as functions of its variables. They may be written several times. */
     interface Turn {
-        Value condition(Ops g, List<Operand> variables);
+        Value condition(TensorOps g, List<Operand> variables);
 
-        List<Operand> next(Ops g, List<Operand> variables);
+        List<Operand> next(TensorOps g, List<Operand> variables);
     }
 
     private ControlFlow() {}
 
     /** The results of one of two sides. A constant condition leaves only its own side in the graph. */
-    static List<Operand> choose(Ops g, Value condition, BiFunction<Ops, Boolean, List<Operand>> side) {
+    static List<Operand> choose(TensorOps g, Value condition, BiFunction<TensorOps, Boolean, List<Operand>> side) {
         Value flag = truth(g, condition);
         if (flag.isConstant()) {
             return side.apply(g, flag.constant().getLong(0) != 0);
         }
-        Ops yes = new Ops(g.emitter().subgraph());
-        Ops no = new Ops(g.emitter().subgraph());
-        List<Form> forms = joined(give(yes, side.apply(yes, true)), give(no, side.apply(no, false)));
+        TensorOps yes = new TensorOps(g.emitter().subgraph());
+        TensorOps no = new TensorOps(g.emitter().subgraph());
+        List<OperandType> forms = joined(give(yes, side.apply(yes, true)), give(no, side.apply(no, false)));
         List<String> names = g.emitter()
                 .builder()
                 .node("If", g.emitter().name(flag))
@@ -46,7 +46,7 @@ final class ControlFlow {
      *
      * @param invariant the variables that no turn changes; the body reads them from outside, constants as constants
      */
-    static List<Operand> loop(Ops g, List<Operand> initial, IntPredicate invariant, Turn turn) {
+    static List<Operand> loop(TensorOps g, List<Operand> initial, IntPredicate invariant, Turn turn) {
         List<Integer> carried = IntStream.range(0, initial.size())
                 .filter(invariant.negate())
                 .boxed()
@@ -56,9 +56,9 @@ final class ControlFlow {
         }
         List<String> inputs = new ArrayList<>(List.of("", g.emitter().name(truth(g, turn.condition(g, initial)))));
         carried.forEach(i -> inputs.add(name(g, initial.get(i))));
-        List<Form> forms = carried.stream().map(i -> Form.of(initial.get(i))).toList();
+        List<OperandType> forms = carried.stream().map(i -> OperandType.of(initial.get(i))).toList();
         while (true) {
-            Ops inner = new Ops(g.emitter().subgraph());
+            TensorOps inner = new TensorOps(g.emitter().subgraph());
             GraphBuilder body = inner.emitter().builder();
             body.input(TensorSpec.of(body.freshName("turn"), DataType.INT64));
             body.input(TensorSpec.of(body.freshName("going"), DataType.BOOL));
@@ -67,7 +67,7 @@ final class ControlFlow {
             List<Operand> changed = new ArrayList<>(initial);
             carried.forEach(i -> changed.set(i, next.get(i)));
             give(inner, List.of(truth(inner, turn.condition(inner, changed))));
-            List<Form> wider =
+            List<OperandType> wider =
                     joined(forms, give(inner, carried.stream().map(next::get).toList()));
             if (wider.equals(forms)) {
                 List<String> results = g.emitter()
@@ -81,14 +81,14 @@ final class ControlFlow {
         }
     }
 
-    private static String declare(GraphBuilder body, Form form) {
+    private static String declare(GraphBuilder body, OperandType form) {
         String name = body.freshName("variable");
         return body.input(
-                form.kind() == Form.Kind.TENSOR ? form.tensor(name).spec(name, false) : TensorSpec.unknown(name));
+                form.kind() == OperandType.Kind.TENSOR ? form.tensor(name).spec(name, false) : TensorSpec.unknown(name));
     }
 
     private static List<Operand> replaced(
-            List<Operand> all, List<Integer> indices, List<Form> forms, List<String> names) {
+            List<Operand> all, List<Integer> indices, List<OperandType> forms, List<String> names) {
         List<Operand> replaced = new ArrayList<>(all);
         for (int i = 0; i < indices.size(); i++) {
             replaced.set(indices.get(i), forms.get(i).operand(names.get(i)));
@@ -96,13 +96,13 @@ final class ControlFlow {
         return replaced;
     }
 
-    private static List<Form> give(Ops g, List<Operand> results) {
-        List<Form> forms = results.stream().map(Form::of).toList();
+    private static List<OperandType> give(TensorOps g, List<Operand> results) {
+        List<OperandType> forms = results.stream().map(OperandType::of).toList();
         results.forEach(result -> g.emitter().builder().output(name(g, result)));
         return forms;
     }
 
-    private static List<Form> joined(List<Form> first, List<Form> second) {
+    private static List<OperandType> joined(List<OperandType> first, List<OperandType> second) {
         if (first.size() != second.size() || first.isEmpty()) {
             throw new ModelException("its branches give " + first.size() + " and " + second.size() + " results");
         }
@@ -111,11 +111,11 @@ final class ControlFlow {
                 .toList();
     }
 
-    private static String name(Ops g, Operand operand) {
-        return operand instanceof Items items ? items.sequence() : g.emitter().name(g.widened(Call.tensor(operand)));
+    private static String name(TensorOps g, Operand operand) {
+        return operand instanceof TensorList items ? items.sequence() : g.emitter().name(g.widened(NodeContext.tensor(operand)));
     }
 
-    private static Value truth(Ops g, Value condition) {
+    private static Value truth(TensorOps g, Value condition) {
         return g.reshape(g.cast(condition, DataType.BOOL), Value.ints());
     }
 }

@@ -25,22 +25,22 @@ final class ConvolutionRules {
      * one over time also has a height of one put in and taken out. If a {@code BatchToSpaceND} node ends such a run,
      * this is the convolution, padded and not yet cropped.
      */
-    static Optional<Value> dilated(Ops g, Call toSpace) {
+    static Optional<Value> dilated(TensorOps g, NodeContext toSpace) {
         long[] blocks = toSpace.constants(1);
         boolean overTime = blocks.length == 1;
-        Call last = toSpace.source(0);
+        NodeContext last = toSpace.source(0);
         if (overTime && !(last.is("Squeeze") && isHeight(last.attributes().integers("squeeze_dims")))) {
             return Optional.empty();
         }
-        Call c = overTime ? last.source(0) : last;
+        NodeContext c = overTime ? last.source(0) : last;
         if (!c.is(CONVOLUTIONS) || blocks.length > 2 || !Window.of(c).isPlain()) {
             return Optional.empty();
         }
-        Call first = c.source(0);
+        NodeContext first = c.source(0);
         if (overTime && !(first.is("ExpandDims") && isHeight(first.constants(1)))) {
             return Optional.empty();
         }
-        Call toBatch = overTime ? first.source(0) : first;
+        NodeContext toBatch = overTime ? first.source(0) : first;
         if (!toBatch.is("SpaceToBatchND") || !Arrays.equals(toBatch.constants(1), blocks)) {
             return Optional.empty();
         }
@@ -56,8 +56,8 @@ final class ConvolutionRules {
         return axes.length == 1 && Math.floorMod(axes[0], 4) == 1;
     }
 
-    private static Value convolve(Ops g, Call c, Value input, Window window) {
-        Channels channels = window.channels();
+    private static Value convolve(TensorOps g, NodeContext c, Value input, Window window) {
+        DataFormat channels = window.channels();
         Value x = channels.first(input);
         Value given = c.reals(1);
         Value filter = channels.rank() == 5 ? given.transposed(4, 3, 0, 1, 2) : given.transposed(3, 2, 0, 1);
@@ -70,19 +70,19 @@ final class ConvolutionRules {
                 .with("dilations", window.dilations())
                 .with("group", groups)
                 .value();
-        return Fused.apply(g, c, channels.restored(y), channels);
+        return FusedOps.apply(g, c, channels.restored(y), channels);
     }
 
-    private static Value pool(Ops g, Call c, String op, int rank) {
-        Channels channels = Channels.of(c, rank);
+    private static Value pool(TensorOps g, NodeContext c, String op, int rank) {
+        DataFormat channels = DataFormat.of(c, rank);
         Value x = channels.first(c.reals(0));
         Window window = Window.ofPool(c, channels);
         return channels.restored(window.padded(g.node(op, x), x).value());
     }
 
     /** The gradient of a convolution, whose input had the shape that is this node's first input. */
-    private static Value convolveTransposed(Ops g, Call c) {
-        Channels channels = Channels.of(c, 4);
+    private static Value convolveTransposed(TensorOps g, NodeContext c) {
+        DataFormat channels = DataFormat.of(c, 4);
         Value x = channels.first(c.reals(2));
         Value filter = c.reals(1).transposed(3, 2, 0, 1);
         Window window = Window.of(c);

@@ -63,36 +63,36 @@ final class ElementwiseRules {
         rules.add("Select", ElementwiseRules::selectRows);
     }
 
-    static Value square(Ops g, Value x) {
+    static Value square(TensorOps g, Value x) {
         return g.map("Mul", x, x);
     }
 
-    static Value relu6(Ops g, Value x) {
+    static Value relu6(TensorOps g, Value x) {
         return g.map("Clip", x, Value.scalar(x.type(), 0), Value.scalar(x.type(), 6));
     }
 
-    static Value leakyRelu(Ops g, Value x, float alpha) {
+    static Value leakyRelu(TensorOps g, Value x, float alpha) {
         return g.node("LeakyRelu", x.stored()).with("alpha", alpha).value().orderedAs(x);
     }
 
-    private static boolean isIntegral(Call c) {
+    private static boolean isIntegral(NodeContext c) {
         return c.input(0).type() == DataType.INT64 && c.input(1).type() == DataType.INT64;
     }
 
-    private static Value floorDiv(Ops g, Call c) {
+    private static Value floorDiv(TensorOps g, NodeContext c) {
         return isIntegral(c)
                 ? g.map("Div", g.map("Sub", c.input(0), floorMod(g, c)), c.input(1))
                 : g.map("Floor", g.map("Div", c.reals(0), c.reals(1)));
     }
 
-    private static Value floorMod(Ops g, Call c) {
+    private static Value floorMod(TensorOps g, NodeContext c) {
         if (!isIntegral(c)) {
             return g.map("Sub", c.reals(0), g.map("Mul", floorDiv(g, c), c.reals(1)));
         }
         return g.map("Mod", c.input(0), c.input(1));
     }
 
-    private static Value atan2(Ops g, Value y, Value x) {
+    private static Value atan2(TensorOps g, Value y, Value x) {
         Value halfTurn = g.select(g.apply("Less", y, 0), Value.real(-Math.PI), Value.real(Math.PI));
         Value angle = g.select(g.apply("Equal", y, 0), Value.real(0), g.map("Atan", g.map("Div", y, x)));
         // Unlike x itself, its reciprocal shows the sign of a zero.
@@ -100,7 +100,7 @@ final class ElementwiseRules {
     }
 
     /** A condition that is a vector chooses whole rows. */
-    private static Value selectRows(Ops g, Call c) {
+    private static Value selectRows(TensorOps g, NodeContext c) {
         Value condition = c.input(0);
         while (condition.rank() > 0 && condition.rank() < c.input(1).rank()) {
             condition = g.unsqueeze(condition, -1);

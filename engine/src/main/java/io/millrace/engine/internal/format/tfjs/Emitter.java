@@ -31,15 +31,15 @@ final class Emitter {
 
     private final GraphBuilder root;
     private final GraphBuilder builder;
-    private final Oracle oracle;
+    private final NodeProbe oracle;
     private final IdentityHashMap<Tensor, String> constants;
     private final Map<Arrangement, Value> arranged = new HashMap<>();
 
     Emitter(GraphBuilder root, Limits limits) {
-        this(root, root, new Oracle(limits), new IdentityHashMap<>());
+        this(root, root, new NodeProbe(limits), new IdentityHashMap<>());
     }
 
-    private Emitter(GraphBuilder root, GraphBuilder builder, Oracle oracle, IdentityHashMap<Tensor, String> constants) {
+    private Emitter(GraphBuilder root, GraphBuilder builder, NodeProbe oracle, IdentityHashMap<Tensor, String> constants) {
         this.root = root;
         this.builder = builder;
         this.oracle = oracle;

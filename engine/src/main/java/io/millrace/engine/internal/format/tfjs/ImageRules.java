@@ -1,6 +1,6 @@
 package io.millrace.engine.internal.format.tfjs;
 
-import io.millrace.engine.internal.format.Axes;
+import io.millrace.engine.internal.graph.Permutations;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ final class ImageRules {
                 (g, c) -> g.cast(resize(g, c, c.reals(0), "nearest"), c.input(0).type()));
         rules.add("CropAndResize", ImageRules::cropAndResize);
         rules.add("DepthToSpace", (g, c) -> {
-            Channels channels = Channels.of(c, 4);
+            DataFormat channels = DataFormat.of(c, 4);
             return channels.restored(g.node("DepthToSpace", channels.first(c.reals(0)))
                     .with("blocksize", c.positive("block_size"))
                     .value());
@@ -30,12 +30,12 @@ final class ImageRules {
                 (g, c) -> cropped(g, c, ConvolutionRules.dilated(g, c).orElseGet(() -> batchToSpace(g, c))));
     }
 
-    private static Value resize(Ops g, Call c, Value picture, String mode) {
+    private static Value resize(TensorOps g, NodeContext c, Value picture, String mode) {
         Value size = g.flat(c.input(1)).withShape(2);
         long[] target = size.lengths();
         Value x = picture.withRank(4);
         // A picture that has just come in is resized before it is transposed, as it mostly gets smaller.
-        Channels channels = new Channels(!x.isPlain(), 4);
+        DataFormat channels = new DataFormat(!x.isPlain(), 4);
         Value stored = channels.first(x);
         long[] axes = x.isPlain() ? new long[] {0, 1, 2, 3} : new long[] {0, 3, 1, 2};
         boolean corners = c.attributes().flag("align_corners");
@@ -63,7 +63,7 @@ final class ImageRules {
     }
 
     /** Each crop is a weighted sum of the pixels at one or two rows and as many columns. */
-    private static Value cropAndResize(Ops g, Call c) {
+    private static Value cropAndResize(TensorOps g, NodeContext c) {
         Value pictures = c.reals(0).withRank(4);
         Samples rows = Samples.along(g, c, pictures, 0);
         Samples columns = Samples.along(g, c, pictures, 1);
@@ -86,7 +86,7 @@ final class ImageRules {
 
     /** Where the crops lie along the rows or the columns, shaped to broadcast to {@code [boxes, height, width]}. */
     private record Samples(List<Tap> taps, Value inside) {
-        static Samples along(Ops g, Call c, Value pictures, int axis) {
+        static Samples along(TensorOps g, NodeContext c, Value pictures, int axis) {
             long count = c.positive("crop_size", c.constants(3))[axis];
             Value last = g.apply("Sub", g.cast(g.length(pictures, axis + 1L), DataType.FLOAT32), 1);
             Value from = g.gather(c.reals(1), Value.ints(axis), 1);
@@ -110,7 +110,7 @@ final class ImageRules {
     }
 
     /** {@code [batch, length, rest]} becomes {@code [block * batch, length / block, rest]}, for each blocked axis. */
-    private static Value spaceToBatch(Ops g, Call c) {
+    private static Value spaceToBatch(TensorOps g, NodeContext c) {
         long[] blocks = c.positive("block_shape", c.constants(1));
         Value y = paddedForBlocks(g, c);
         for (int axis = blocks.length; axis > 0; axis--) {
@@ -120,20 +120,20 @@ final class ImageRules {
             List<Value> split = new ArrayList<>(shape);
             split.add(axis + 1, block);
             shape.set(0, g.map("Mul", shape.get(0), block));
-            int[] order = Axes.moving(y.rank() + 1, axis + 1, 0);
+            int[] order = Permutations.moving(y.rank() + 1, axis + 1, 0);
             y = g.reshape(g.reshape(y, g.vector(split)).transposed(order), g.vector(shape));
         }
         return y;
     }
 
     /** The input of a {@code SpaceToBatchND} node, with its paddings. */
-    static Value paddedForBlocks(Ops g, Call c) {
+    static Value paddedForBlocks(TensorOps g, NodeContext c) {
         Value x = c.input(0);
         Value after = Value.ints(new long[2 * Math.max(x.rank() - 1 - c.constants(1).length, 0)]);
         return g.pad(x, g.vector(Value.ints(0, 0), c.input(2), after), "constant", Value.ABSENT);
     }
 
-    private static Value cropped(Ops g, Call c, Value whole) {
+    private static Value cropped(TensorOps g, NodeContext c, Value whole) {
         Value y = whole;
         for (int axis = 1; axis <= c.constants(1).length; axis++) {
             Value crops = g.element(c.input(2), axis - 1L);
@@ -144,7 +144,7 @@ final class ImageRules {
         return y;
     }
 
-    private static Value batchToSpace(Ops g, Call c) {
+    private static Value batchToSpace(TensorOps g, NodeContext c) {
         long[] blocks = c.positive("block_shape", c.constants(1));
         Value y = c.input(0);
         for (int axis = 1; axis <= blocks.length; axis++) {
@@ -154,13 +154,13 @@ final class ImageRules {
             List<Value> split = new ArrayList<>(shape);
             split.add(0, block);
             shape.set(axis, g.map("Mul", shape.get(axis), block));
-            int[] order = Axes.moving(y.rank() + 1, 0, axis + 1);
+            int[] order = Permutations.moving(y.rank() + 1, 0, axis + 1);
             y = g.reshape(g.reshape(y, g.vector(split)).transposed(order), g.vector(shape));
         }
         return y;
     }
 
-    private static List<Value> lengths(Ops g, Value x) {
+    private static List<Value> lengths(TensorOps g, Value x) {
         return new ArrayList<>(LongStream.range(0, x.rank())
                 .mapToObj(axis -> g.length(x, axis))
                 .toList());

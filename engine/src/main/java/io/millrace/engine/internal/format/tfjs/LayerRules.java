@@ -1,6 +1,6 @@
 package io.millrace.engine.internal.format.tfjs;
 
-import io.millrace.engine.internal.format.Axes;
+import io.millrace.engine.internal.graph.Permutations;
 import java.util.stream.IntStream;
 
 /** Matrix products and normalisation. */
@@ -10,7 +10,7 @@ final class LayerRules {
     static void addTo(Rules rules) {
         rules.add(
                 "MatMul _FusedMatMul",
-                (g, c) -> Fused.apply(g, c, product(g, c, "transpose_a", "transpose_b"), new Channels(true, 2)));
+                (g, c) -> FusedOps.apply(g, c, product(g, c, "transpose_a", "transpose_b"), new DataFormat(true, 2)));
         rules.add("BatchMatMul BatchMatMulV2", (g, c) -> product(g, c, "adj_x", "adj_y"));
         rules.add("Einsum", (g, c) -> g.emitter()
                 .node("Einsum", c.inputs(0, c.count()))
@@ -18,13 +18,13 @@ final class LayerRules {
                 .value());
         rules.add("BiasAdd", (g, c) -> {
             Value x = c.input(0);
-            return g.apply("Add", x, Channels.of(c, x.withRank(4).rank()).along(g, c.input(1)));
+            return g.apply("Add", x, DataFormat.of(c, x.withRank(4).rank()).along(g, c.input(1)));
         });
         rules.add("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", LayerRules::batchNorm);
         rules.add("LRN", LayerRules::localResponseNorm);
     }
 
-    private static Value product(Ops g, Call c, String flipFirst, String flipSecond) {
+    private static Value product(TensorOps g, NodeContext c, String flipFirst, String flipSecond) {
         return g.node(
                         "MatMul",
                         flipped(c.input(0), c.attributes().flag(flipFirst)),
@@ -33,11 +33,11 @@ final class LayerRules {
     }
 
     private static Value flipped(Value x, boolean flip) {
-        return flip ? x.transposed(Axes.moving(x.rank(), x.rank() - 1, x.rank() - 2)) : x;
+        return flip ? x.transposed(Permutations.moving(x.rank(), x.rank() - 1, x.rank() - 2)) : x;
     }
 
-    private static Value batchNorm(Ops g, Call c) {
-        Channels channels = Channels.of(c, c.input(0).withRank(4).rank());
+    private static Value batchNorm(TensorOps g, NodeContext c) {
+        DataFormat channels = DataFormat.of(c, c.input(0).withRank(4).rank());
         Value x = channels.first(c.reals(0));
         float epsilon = c.attributes().real("epsilon", 1e-4f);
         if (c.input(3).length(0) != 0) {
@@ -56,8 +56,8 @@ final class LayerRules {
         return g.map("Add", g.map("Mul", normal, channels.along(g, c.reals(1))), channels.along(g, c.reals(2)));
     }
 
-    private static Value localResponseNorm(Ops g, Call c) {
-        Channels channels = new Channels(true, 4);
+    private static Value localResponseNorm(TensorOps g, NodeContext c) {
+        DataFormat channels = new DataFormat(true, 4);
         long size = c.positive("depth_radius", 2 * c.attributes().integer("depth_radius", 5) + 1)[0];
         return channels.restored(g.node("LRN", channels.first(c.reals(0)))
                 .with("size", size)

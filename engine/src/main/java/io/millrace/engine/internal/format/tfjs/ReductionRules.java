@@ -31,26 +31,26 @@ final class ReductionRules {
         });
     }
 
-    private static Value reduce(Ops g, Call c, String op, Value x) {
+    private static Value reduce(TensorOps g, NodeContext c, String op, Value x) {
         return g.reduce(op, x, c.attributes().flag("keep_dims"), c.constants(1));
     }
 
-    private static Value any(Ops g, Call c, Value flags) {
+    private static Value any(TensorOps g, NodeContext c, Value flags) {
         return g.cast(reduce(g, c, "ReduceSum", g.cast(flags, DataType.INT64)), DataType.BOOL);
     }
 
-    private static Value position(Ops g, Call c, String op) {
+    private static Value position(TensorOps g, NodeContext c, String op) {
         Value x = c.input(0);
         Value kept =
                 g.node(op, x.stored()).with("axis", x.storedAxis(c.constant(1))).value();
         return g.squeeze(kept.orderedAs(x), c.constant(1));
     }
 
-    private static Value alongLastAxis(Ops g, String op, Value x) {
+    private static Value alongLastAxis(TensorOps g, String op, Value x) {
         return g.node(op, x.stored()).with("axis", x.storedAxis(-1)).value().orderedAs(x);
     }
 
-    private static List<Value> topK(Ops g, Call c) {
+    private static List<Value> topK(TensorOps g, NodeContext c) {
         long[] shape = c.input(0).shape();
         shape[shape.length - 1] = c.input(1).withRank(0).lengths()[0];
         return g.node("TopK", c.input(0), g.flat(c.input(1))).values(2).stream()

@@ -32,12 +32,12 @@ final class Regions {
     /** Merges of one decision that do not depend on each other, and so can be the outputs of one {@code If}. */
     private record Decision(Edge condition, Set<Region> around, int generation) {}
 
-    private final Body body;
+    private final NodeGraph body;
     private final Map<String, Set<Region>> regions = new HashMap<>();
     private final Map<String, Integer> generations = new HashMap<>();
     private final Map<String, Decision> decisions = new HashMap<>();
 
-    Regions(Body body, int maxNesting) {
+    Regions(NodeGraph body, int maxNesting) {
         this.body = body;
         for (Wire.NodeDef node : body.nodes()) {
             place(node);

@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import io.millrace.engine.ModelException;
-import io.millrace.engine.internal.format.Unsupported;
+import io.millrace.engine.internal.graph.UnsupportedFeatures;
 import io.millrace.engine.tensor.DataType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,15 +22,15 @@ final class Rules {
             "data_format", List.of("NHWC", "NCHW", "NDHWC", "NCDHW"),
             "mode", List.of("REFLECT", "SYMMETRIC"),
             "method", List.of("bilinear", "nearest"),
-            "fused_ops", Fused.STEPS);
+            "fused_ops", FusedOps.STEPS);
 
     /** Nodes that get their values from outside the graph. */
-    private static final List<String> SOURCES = List.of("Const", "Placeholder", Routine.PARAMETER);
+    private static final List<String> SOURCES = List.of("Const", "Placeholder", GraphFunction.PARAMETER);
 
     /** Attributes that name the type of a tensor that an operator makes. */
     private static final List<String> TYPES = List.of("dtype", "DstT", "element_dtype");
 
-    private final Map<String, BiFunction<Ops, Call, List<? extends Operand>>> rules = new HashMap<>();
+    private final Map<String, BiFunction<TensorOps, NodeContext, List<? extends Operand>>> rules = new HashMap<>();
 
     private Rules() {
         ElementwiseRules.addTo(this);
@@ -38,20 +38,20 @@ final class Rules {
         LayerRules.addTo(this);
         ConvolutionRules.addTo(this);
         ShapeRules.addTo(this);
-        IndexRules.addTo(this);
+        IndexingRules.addTo(this);
         ImageRules.addTo(this);
-        SuppressionRules.addTo(this);
-        SpectrumRules.addTo(this);
-        ListRules.addTo(this);
-        ControlRules.addTo(this);
+        NonMaxSuppressionRules.addTo(this);
+        FourierRules.addTo(this);
+        TensorListRules.addTo(this);
+        ControlFlowRules.addTo(this);
     }
 
-    void add(String ops, BiFunction<Ops, Call, Operand> rule) {
+    void add(String ops, BiFunction<TensorOps, NodeContext, Operand> rule) {
         addSeveral(ops, (g, c) -> List.of(rule.apply(g, c)));
     }
 
     /** Adds a rule that gives any number of outputs. */
-    void addSeveral(String ops, BiFunction<Ops, Call, List<? extends Operand>> rule) {
+    void addSeveral(String ops, BiFunction<TensorOps, NodeContext, List<? extends Operand>> rule) {
         Stream.of(ops.split(" ")).forEach(op -> rules.put(op, rule));
     }
 
@@ -60,7 +60,7 @@ final class Rules {
     }
 
     /** Notes all that can be seen to be unsupported without knowing the node's inputs. */
-    void check(Wire.NodeDef node, Unsupported unsupported) {
+    void check(Wire.NodeDef node, UnsupportedFeatures unsupported) {
         if (!rules.containsKey(node.getOp()) && !SOURCES.contains(node.getOp())) {
             unsupported.add(node.getOp(), node.getName());
             return;
@@ -79,8 +79,8 @@ final class Rules {
                 .forEach(key -> unsupported.add(node.getOp() + " of type " + attributes.wireType(key), node.getName()));
     }
 
-    List<Operand> apply(Call call) {
-        BiFunction<Ops, Call, List<? extends Operand>> rule =
+    List<Operand> apply(NodeContext call) {
+        BiFunction<TensorOps, NodeContext, List<? extends Operand>> rule =
                 rules.get(call.node().getOp());
         if (rule == null) {
             throw new ModelException("nothing gives it a value");

@@ -1,6 +1,6 @@
 package io.millrace.engine.internal.format.tfjs;
 
-import io.millrace.engine.internal.format.Axes;
+import io.millrace.engine.internal.graph.Permutations;
 import io.millrace.engine.tensor.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -67,7 +67,7 @@ final class ShapeRules {
     }
 
     /** Whether a {@code Range} node gives 0, 1, 2 and so on. */
-    static boolean countsFromZero(Call range) {
+    static boolean countsFromZero(NodeContext range) {
         return range.input(1).type() == DataType.INT64
                 && range.input(0).isConstant()
                 && range.input(2).isConstant()
@@ -75,24 +75,24 @@ final class ShapeRules {
                 && range.constant(2) == 1;
     }
 
-    private static Value filledLike(Ops g, Value x, int filler) {
+    private static Value filledLike(TensorOps g, Value x, int filler) {
         return g.expand(Value.scalar(x.type(), filler), g.shape(x.stored())).orderedAs(x);
     }
 
-    private static Value linSpace(Ops g, Call c) {
+    private static Value linSpace(TensorOps g, NodeContext c) {
         Value gaps = g.apply("Max", g.apply("Sub", c.reals(2), 1), 1);
         Value step = g.map("Div", g.map("Sub", c.reals(1), c.reals(0)), gaps);
         return g.map("Add", c.reals(0), g.apply("Mul", g.count(c.input(2)), step));
     }
 
-    private static Value oneHot(Ops g, Call c) {
+    private static Value oneHot(TensorOps g, NodeContext c) {
         Value hot = g.map("Equal", g.unsqueeze(c.input(0), -1), g.count(c.input(1)));
         Value y = g.select(hot, c.input(2), c.input(3));
         int axis = y.axis(c.attributes().integer("axis", -1));
-        return y.transposed(Axes.moving(y.rank(), y.rank() - 1, axis));
+        return y.transposed(Permutations.moving(y.rank(), y.rank() - 1, axis));
     }
 
-    private static Value tile(Ops g, Call c) {
+    private static Value tile(TensorOps g, NodeContext c) {
         Value x = c.input(0);
         long[] shape = x.shape();
         long[] times = c.input(1).withShape(x.rank()).lengths();
@@ -103,7 +103,7 @@ final class ShapeRules {
                 .withShape(shape);
     }
 
-    private static Value squeeze(Ops g, Call c) {
+    private static Value squeeze(TensorOps g, NodeContext c) {
         Value x = c.raw(0);
         long[] axes = c.attributes().integers("squeeze_dims");
         if (axes.length > 0) {
@@ -122,21 +122,21 @@ final class ShapeRules {
                 : Value.named(g.emitter().builder().add("Squeeze", g.emitter().name(x)), x.type(), null);
     }
 
-    private static Value concat(Ops g, long axis, List<Value> parts) {
+    private static Value concat(TensorOps g, long axis, List<Value> parts) {
         List<Value> filled = parts.stream()
                 .filter(part -> !part.isFixed() || part.count() > 0)
                 .toList();
         return g.concat(axis, filled.isEmpty() ? parts : filled);
     }
 
-    private static List<Value> unpack(Ops g, Call c) {
+    private static List<Value> unpack(TensorOps g, NodeContext c) {
         long axis = c.attributes().integer("axis", 0);
         return split(g, c.input(0), axis, c.positive("num"), Value.ABSENT).stream()
                 .map(part -> g.squeeze(part, axis))
                 .toList();
     }
 
-    private static List<Value> split(Ops g, Value x, long axis, int count, Value sizes) {
+    private static List<Value> split(TensorOps g, Value x, long axis, int count, Value sizes) {
         if (count == 1) {
             return List.of(x);
         }
@@ -149,7 +149,7 @@ final class ShapeRules {
     }
 
     /** A size of -1 takes what the others leave. */
-    private static List<Value> splitUnevenly(Ops g, Call c) {
+    private static List<Value> splitUnevenly(TensorOps g, NodeContext c) {
         Value sizes = c.input(1).withRank(1);
         if (!sizes.isConstant() || LongStream.of(c.constants(1)).anyMatch(size -> size < 0)) {
             Value taken = g.reduce("ReduceSum", g.apply("Max", sizes, 0), false, 0);
@@ -159,7 +159,7 @@ final class ShapeRules {
         return split(g, c.input(0), c.constant(2), c.positive("num_split"), sizes);
     }
 
-    private static Value padSymmetrically(Ops g, Value x, long[] widths) {
+    private static Value padSymmetrically(TensorOps g, Value x, long[] widths) {
         Value y = x;
         for (int axis = 0; axis < x.rank(); axis++) {
             List<Value> parts = new ArrayList<>(List.of(y));

@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.format.Format;
-import io.millrace.engine.internal.format.Imported;
+import io.millrace.engine.internal.format.ImportedModel;
 import io.millrace.engine.internal.format.ModelFiles;
 import java.io.IOException;
 import java.util.List;
@@ -55,7 +55,7 @@ public final class TfjsFormat implements Format {
     }
 
     @Override
-    public Imported read(String entry, ModelFiles files) {
+    public ImportedModel read(String entry, ModelFiles files) {
         if (BINARY_GRAPHS.contains(entry)) {
             return readBinary(entry, files);
         }
@@ -80,7 +80,7 @@ public final class TfjsFormat implements Format {
         return readBinary(graph, files);
     }
 
-    private static Imported readBinary(String entry, ModelFiles files) {
+    private static ImportedModel readBinary(String entry, ModelFiles files) {
         try {
             Wire.GraphDef graph = Wire.GraphDef.parseFrom(files.map(entry));
             JsonNode json = JsonNodeFactory.instance.objectNode().set("weightsManifest", parse(MANIFEST, files));
@@ -90,8 +90,8 @@ public final class TfjsFormat implements Format {
         }
     }
 
-    private static Imported imported(JsonNode json, Wire.Artifacts.Builder start, ModelFiles files) {
-        Wire.Artifacts model = JsonForm.merge(json, start).build();
+    private static ImportedModel imported(JsonNode json, Wire.Artifacts.Builder start, ModelFiles files) {
+        Wire.Artifacts model = ProtoJson.merge(json, start).build();
         Wire.Signature signature = model.hasSignature()
                 ? model.getSignature()
                 : model.getUserDefinedMetadata().getSignature();
@@ -109,8 +109,8 @@ public final class TfjsFormat implements Format {
                 .getOutputsMap()
                 .forEach((key, port) -> metadata.put(
                         "signature.outputs." + key, Edge.parse(port.getName()).toString()));
-        return new Imported(
-                new Importer(model.getModelTopology(), weights, files.limits()).graph(signature), metadata, List.of());
+        return new ImportedModel(
+                new TfjsImporter(model.getModelTopology(), weights, files.limits()).graph(signature), metadata, List.of());
     }
 
     private static JsonNode parse(String name, ModelFiles files) {

@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import io.millrace.engine.ModelException;
-import io.millrace.engine.internal.format.Axes;
+import io.millrace.engine.internal.graph.Permutations;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -137,7 +137,7 @@ final class Value implements Operand {
 
     /** The axis at each stored position. */
     long[] axesAsStored() {
-        return Arrays.stream(Axes.inverse(order)).asLongStream().toArray();
+        return Arrays.stream(Permutations.inverse(order)).asLongStream().toArray();
     }
 
     boolean isPlain() {

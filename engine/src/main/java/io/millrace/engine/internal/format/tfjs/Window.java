@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import io.millrace.engine.ModelException;
-import io.millrace.engine.internal.format.Sliding;
+import io.millrace.engine.internal.format.KernelGeometry;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -9,13 +9,13 @@ import java.util.stream.LongStream;
 
 /** How a node's kernel slides over the spatial axes. */
 final class Window {
-    private final Call call;
-    private final Channels channels;
+    private final NodeContext call;
+    private final DataFormat channels;
     private final long[] kernel;
     private final long[] strides;
     private final long[] dilations;
 
-    private Window(Call call, Channels channels, long[] kernel, long[] dilations) {
+    private Window(NodeContext call, DataFormat channels, long[] kernel, long[] dilations) {
         this.call = call;
         this.channels = channels;
         this.kernel = kernel;
@@ -24,14 +24,14 @@ final class Window {
     }
 
     /** The window of a convolution, whose filter is its second input. */
-    static Window of(Call c) {
+    static Window of(NodeContext c) {
         long[] filter = c.positive("filter", c.input(1).shape());
-        Channels channels = Channels.of(c, filter.length);
+        DataFormat channels = DataFormat.of(c, filter.length);
         return new Window(
                 c, channels, Arrays.copyOfRange(filter, 0, filter.length - 2), sizes(c, channels, "dilations"));
     }
 
-    static Window ofPool(Call c, Channels channels) {
+    static Window ofPool(NodeContext c, DataFormat channels) {
         return new Window(c, channels, sizes(c, channels, "ksize"), sizes(c, channels, "dilations"));
     }
 
@@ -39,7 +39,7 @@ final class Window {
         return new Window(call, channels, kernel, factors);
     }
 
-    Channels channels() {
+    DataFormat channels() {
         return channels;
     }
 
@@ -86,22 +86,22 @@ final class Window {
         }
         Map.Entry<String, Object> padding = sliding(x)
                 .samePadding(true)
-                .orElseThrow(() -> new ModelException("not supported: " + Sliding.NO_SAME_PADDING));
+                .orElseThrow(() -> new ModelException("not supported: " + KernelGeometry.NO_SAME_PADDING));
         return on(node).with(padding.getKey(), padding.getValue());
     }
 
     /** This window over an input that has its channels first. */
-    Sliding sliding(Value x) {
+    KernelGeometry sliding(Value x) {
         long[] lengths =
                 LongStream.range(0, kernel.length).map(i -> x.length(i + 2)).toArray();
-        return new Sliding(lengths, kernel, strides, dilations);
+        return new KernelGeometry(lengths, kernel, strides, dilations);
     }
 
     private String padding() {
         return call.attributes().text("padding", "VALID");
     }
 
-    private static long[] sizes(Call c, Channels channels, String key) {
+    private static long[] sizes(NodeContext c, DataFormat channels, String key) {
         long[] all = c.attributes()
                 .integers(
                         key, LongStream.generate(() -> 1).limit(channels.rank()).toArray());

@@ -7,3 +7,4 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import org.jspecify.annotations.NullMarked;
+

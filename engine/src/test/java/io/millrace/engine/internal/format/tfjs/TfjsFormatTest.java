@@ -34,7 +34,7 @@ class TfjsFormatTest {
 
     @Test
     void findsAModelOfAnyNameAmongOtherJsonFiles() throws IOException {
-        Sketch sketch = Sketch.named(NETWORK);
+        EditableModel sketch = EditableModel.named(NETWORK);
         Files.move(sketch.write(folder), folder.resolve("faces.json"));
         Files.writeString(folder.resolve("labels.json"), "[\"face\"]");
 
@@ -51,7 +51,7 @@ class TfjsFormatTest {
 
     @Test
     void readsAFileThatAnEditorSaved() throws IOException {
-        Sketch sketch = Sketch.named(NETWORK);
+        EditableModel sketch = EditableModel.named(NETWORK);
         Path file = sketch.write(folder);
         Files.writeString(file, "\uFEFF" + sketch.model().toPrettyString().replace("\n", "\r\n") + "\r\n\r\n");
 
@@ -60,10 +60,10 @@ class TfjsFormatTest {
 
     @Test
     void readsTheFirstConvertersNumbersForTypesAndText() throws IOException {
-        Sketch sketch = Sketch.named(LOOP);
+        EditableModel sketch = EditableModel.named(LOOP);
         for (JsonNode attribute : sketch.model().findParents("s")) {
-            ArrayNode codes = Sketch.JSON.createArrayNode();
-            for (byte code : Sketch.JSON.convertValue(attribute.get("s"), byte[].class)) {
+            ArrayNode codes = EditableModel.JSON.createArrayNode();
+            for (byte code : EditableModel.JSON.convertValue(attribute.get("s"), byte[].class)) {
                 codes.add(code);
             }
             ((ObjectNode) attribute).set("s", codes);
@@ -77,7 +77,7 @@ class TfjsFormatTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "tensorflowjs_model.pb", "weights_manifest.json"})
     void readsABinaryGraphBesideItsManifest(String entry) throws IOException {
-        Sketch sketch = Sketch.named(LOOP);
+        EditableModel sketch = EditableModel.named(LOOP);
         writeBinary(sketch);
 
         expectAnswers(sketch, folder.resolve(entry));
@@ -85,7 +85,7 @@ class TfjsFormatTest {
 
     @Test
     void namesInputsAndOutputsAfterTheirNodesAndKeepsTheSignaturesKeys() throws IOException {
-        Sketch sketch = Sketch.withInput(-1, 4);
+        EditableModel sketch = EditableModel.withInput(-1, 4);
         sketch.node("top", "TopKV2", "x", sketch.constant("k", Tensor.of(new long[] {2})));
         ObjectNode outputs = sketch.model().withObject("/userDefinedMetadata/signature/outputs");
         outputs.putObject("classes").put("name", "top:1");
@@ -100,7 +100,7 @@ class TfjsFormatTest {
 
     @Test
     void takesFromTheSignatureTheShapesThatTheGraphDoesNotShow() throws IOException {
-        Sketch sketch = Sketch.withInput();
+        EditableModel sketch = EditableModel.withInput();
         sketch.model().withObject("/modelTopology/node/0/attr/shape/shape").put("unknownRank", true);
         sketch.node("y", "Unique", "x");
         for (String port : List.of("inputs/x", "outputs/y")) {
@@ -117,7 +117,7 @@ class TfjsFormatTest {
 
     @Test
     void cutsAtANodesResultAndNotAtAStepOnTheWay() throws IOException {
-        Sketch sketch = Sketch.withInput(1);
+        EditableModel sketch = EditableModel.withInput(1);
         sketch.node("root", "Rsqrt", "x");
         sketch.node("y", "Neg", "root");
 
@@ -129,7 +129,7 @@ class TfjsFormatTest {
 
     @Test
     void readsAChainOfThousandsOfNodes() throws IOException {
-        Sketch sketch = Sketch.withInput(1);
+        EditableModel sketch = EditableModel.withInput(1);
         for (int i = 0; i <= 5000; i++) {
             sketch.node("n" + i, "Neg", i == 0 ? "x" : "n" + (i - 1));
         }
@@ -139,9 +139,9 @@ class TfjsFormatTest {
 
     @Test
     void listsAllThatIsUnsupportedAtOnce() throws IOException {
-        Sketch sketch = Sketch.withInput(1, 4, 4, 1);
+        EditableModel sketch = EditableModel.withInput(1, 4, 4, 1);
         sketch.node("a", "Bincount", "x");
-        Sketch.withText(sketch.node("b", "MaxPool", "a"), "data_format", "NCHW_VECT_C");
+        EditableModel.withText(sketch.node("b", "MaxPool", "a"), "data_format", "NCHW_VECT_C");
         sketch.node("c", "Cast", "b").withObject("/attr/DstT").put("type", "DT_STRING");
         sketch.node("d", "PartitionedCall", "c").withObject("/attr/f/func").put("name", "f");
         function(sketch, "f", "IRFFT", "");
@@ -156,7 +156,7 @@ class TfjsFormatTest {
 
     @Test
     void namesTheNodeWhoseInputsDoNotFit() throws IOException {
-        Sketch sketch = Sketch.withInput(2, 3);
+        EditableModel sketch = EditableModel.withInput(2, 3);
         sketch.node("product", "MatMul", "x", "x");
 
         expectRefusal(sketch.write(folder), "MatMul node 'product'");
@@ -164,7 +164,7 @@ class TfjsFormatTest {
 
     @Test
     void refusesAnAxisThatIsComputed() throws IOException {
-        Sketch sketch = Sketch.withInput(2);
+        EditableModel sketch = EditableModel.withInput(2);
         sketch.node("total", "Sum", "x", "x");
 
         expectRefusal(sketch.write(folder), "Sum node 'total'", "must be a constant");
@@ -172,7 +172,7 @@ class TfjsFormatTest {
 
     @Test
     void refusesACycle() throws IOException {
-        Sketch sketch = Sketch.withInput(2);
+        EditableModel sketch = EditableModel.withInput(2);
         sketch.node("a", "Add", "x", "b");
         sketch.node("b", "Neg", "a");
 
@@ -198,7 +198,7 @@ class TfjsFormatTest {
 
     @Test
     void namesEveryMissingShard() throws IOException {
-        Path file = Sketch.named(NETWORK).write(folder);
+        Path file = EditableModel.named(NETWORK).write(folder);
         Files.delete(folder.resolve("shard0.bin"));
         Files.delete(folder.resolve("shard2.bin"));
 
@@ -216,7 +216,7 @@ class TfjsFormatTest {
                 "1024 100 1024 1024| are swapped"
             })
     void namesTheShardOfTheWrongSize(String sizes, String message) throws IOException {
-        Sketch sketch = Sketch.withInput(793);
+        EditableModel sketch = EditableModel.withInput(793);
         sketch.node("y", "Add", "x", sketch.constant("w", Tensor.of(new float[793], 793)));
         ArrayNode paths = sketch.model().withArray("/weightsManifest/0/paths").removeAll();
         for (String size : sizes.split(" ", -1)) {
@@ -230,7 +230,7 @@ class TfjsFormatTest {
     @ParameterizedTest
     @CsvSource({"version https://git-lfs.github.com/spec/v1, Git LFS pointer", "<!DOCTYPE html>, HTML page"})
     void namesWhatWasSavedInAShardsPlace(String contents, String message) throws IOException {
-        Path file = Sketch.named(NETWORK).write(folder);
+        Path file = EditableModel.named(NETWORK).write(folder);
         Files.writeString(folder.resolve("shard1.bin"), contents);
 
         expectRefusal(file, "shard1.bin", message);
@@ -239,7 +239,7 @@ class TfjsFormatTest {
     @ParameterizedTest
     @CsvSource({"../shard0.bin, outside the model's folder", "./shard0.bin, twice"})
     void refusesAShardsPath(String path, String message) throws IOException {
-        Sketch sketch = Sketch.named(NETWORK);
+        EditableModel sketch = EditableModel.named(NETWORK);
         sketch.model().withArray("/weightsManifest/0/paths").add(path);
 
         expectRefusal(sketch.write(folder), message);
@@ -247,7 +247,7 @@ class TfjsFormatTest {
 
     @Test
     void passesOverStringsAmongTheWeights() throws IOException {
-        Sketch sketch = Sketch.named(NETWORK);
+        EditableModel sketch = EditableModel.named(NETWORK);
         sketch.model().withArray("/weightsManifest/0/paths").insert(0, "text");
         sketch.model()
                 .withArray("/weightsManifest/0/weights")
@@ -263,7 +263,7 @@ class TfjsFormatTest {
 
     @Test
     void refusesAHugeWeight() throws IOException {
-        Sketch sketch = Sketch.named(NETWORK);
+        EditableModel sketch = EditableModel.named(NETWORK);
         sketch.model()
                 .withArray("/weightsManifest/0/weights/0/shape")
                 .add(1 << 20)
@@ -274,7 +274,7 @@ class TfjsFormatTest {
 
     @Test
     void refusesAHugeConstantThatTheGraphWouldCompute() throws IOException {
-        Sketch sketch = Sketch.withInput(1);
+        EditableModel sketch = EditableModel.withInput(1);
         String shape = sketch.constant("shape", Tensor.of(new long[] {20_000, 20_000}, 2));
         sketch.node("huge", "Fill", shape, sketch.constant("one", Tensor.of(new float[] {1})));
 
@@ -288,7 +288,7 @@ class TfjsFormatTest {
 
     @Test
     void refusesAFunctionThatCallsItself() throws IOException {
-        Sketch sketch = Sketch.withInput(1);
+        EditableModel sketch = EditableModel.withInput(1);
         sketch.node("y", "PartitionedCall", "x").withObject("/attr/f/func").put("name", "f");
         function(sketch, "f", "PartitionedCall", "f");
 
@@ -297,7 +297,7 @@ class TfjsFormatTest {
 
     @Test
     void refusesFunctionsThatUnfoldWithoutMeasure() throws IOException {
-        Sketch sketch = Sketch.withInput(1);
+        EditableModel sketch = EditableModel.withInput(1);
         sketch.node("y", "PartitionedCall", "x").withObject("/attr/f/func").put("name", "f40");
         function(sketch, "f0", "Neg", "");
         for (int i = 1; i <= 40; i++) {
@@ -310,14 +310,14 @@ class TfjsFormatTest {
     @ParameterizedTest
     @ValueSource(strings = {NETWORK, LOOP, "a recurrent layer", "Switch and Merge on a condition that is true"})
     void damagedJsonGivesAModelOrARefusal(String name) throws IOException {
-        Path file = Sketch.named(name).write(folder);
+        Path file = EditableModel.named(name).write(folder);
 
         Damage.expectModelOrRefusal(file, file, 40);
     }
 
     @Test
     void damagedWeightsAndBinaryGraphsGiveAModelOrARefusal() throws IOException {
-        writeBinary(Sketch.named(LOOP));
+        writeBinary(EditableModel.named(LOOP));
 
         for (String name : List.of("tensorflowjs_model.pb", "weights_manifest.json", "shard0.bin")) {
             Damage.expectModelOrRefusal(folder, folder.resolve(name), 30);
@@ -325,7 +325,7 @@ class TfjsFormatTest {
     }
 
     /** Adds a function that applies an operator twice. */
-    private static void function(Sketch sketch, String name, String op, String callee) {
+    private static void function(EditableModel sketch, String name, String op, String callee) {
         ObjectNode function =
                 sketch.model().withArray("/modelTopology/library/function").addObject();
         function.withObject("/signature").put("name", name);
@@ -344,9 +344,9 @@ class TfjsFormatTest {
         }
     }
 
-    private void writeBinary(Sketch sketch) throws IOException {
+    private void writeBinary(EditableModel sketch) throws IOException {
         Files.delete(sketch.write(folder));
-        Wire.GraphDef graph = JsonForm.merge(sketch.model().get("modelTopology"), Wire.GraphDef.newBuilder())
+        Wire.GraphDef graph = ProtoJson.merge(sketch.model().get("modelTopology"), Wire.GraphDef.newBuilder())
                 .build();
         Files.write(folder.resolve("tensorflowjs_model.pb"), graph.toByteArray());
         Files.writeString(
@@ -354,7 +354,7 @@ class TfjsFormatTest {
                 sketch.model().get("weightsManifest").toString());
     }
 
-    private static void expectAnswers(Sketch sketch, Path model) {
+    private static void expectAnswers(EditableModel sketch, Path model) {
         Map<String, Tensor> actual = Models.run(Model.read(model).graph(), sketch.inputs());
 
         assertThat(sketch.outputs()).allSatisfy((name, answer) -> assertThat(Models.error(answer, actual.get(name)))

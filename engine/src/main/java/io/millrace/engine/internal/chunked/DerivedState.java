@@ -1,0 +1,30 @@
+package io.millrace.engine.internal.chunked;
+
+import io.millrace.engine.Engine;
+import io.millrace.engine.Streaming;
+import io.millrace.engine.internal.chunked.derive.StepGraph;
+import io.millrace.engine.internal.chunked.state.ChunkInput;
+import io.millrace.engine.internal.chunked.state.ChunkResult;
+import java.util.List;
+
+/** Runs the derived step, so that each frame is computed once and all streams share a run. */
+record DerivedState(StepGraph step, Engine engine, int maxSteps) implements ChunkingStrategy {
+    @Override
+    public List<ChunkResult> advanceAll(List<ChunkInput> feeds, Deadline deadline) {
+        return step.advance(feeds, inputs -> deadline.run(engine, inputs));
+    }
+
+    @Override
+    public Streaming description() {
+        return new Streaming(
+                Streaming.Way.STATE,
+                step.delayFrames(),
+                step.stateBytes(),
+                "each layer keeps the frames that it still needs");
+    }
+
+    @Override
+    public String layout() {
+        return "state " + step.layout();
+    }
+}

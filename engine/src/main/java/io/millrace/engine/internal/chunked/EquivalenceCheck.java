@@ -1,0 +1,72 @@
+package io.millrace.engine.internal.chunked;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.engine.RecordException;
+import io.millrace.engine.internal.support.Noise;
+import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.tensor.TensorSpec;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** Tells whether a streamer gives what the whole graph gives. */
+final class EquivalenceCheck {
+    /** Rounding moves an output by far less than this, and a misplaced frame by far more. */
+    private static final double TOLERANCE = 1e-3;
+
+    private static final Duration TIME_LIMIT = Duration.ofMinutes(5);
+
+    private EquivalenceCheck() {}
+
+    /** Whether the whole graph takes noise of any of these lengths, and the streamer agrees on all that it takes. */
+    static boolean holdsAt(ChunkedModel streamer, UnaryOperator<Map<String, Tensor>> whole, int... lengths) {
+        TensorSpec spec = streamer.signature().input();
+        boolean checked = false;
+        for (int length : Arrays.stream(lengths).distinct().toArray()) {
+            Tensor input = Noise.sequence(spec, length, 3);
+            Map<String, Tensor> expected;
+            try {
+                expected = whole.apply(Map.of(spec.name(), input));
+            } catch (RecordException notThisLength) {
+                continue;
+            }
+            if (!holds(streamer, input, expected)) {
+                return false;
+            }
+            checked = true;
+        }
+        return checked;
+    }
+
+    /** Whether an input, in chunks of growing length, gives these outputs. A way that fails does not. */
+    static boolean holds(ChunkedModel streamer, Tensor input, Map<String, Tensor> expected) {
+        try {
+            Map<String, Tensor> actual = streamer.stream(input, chunk -> 1 + chunk * chunk / 2, TIME_LIMIT);
+            return actual.keySet().equals(expected.keySet())
+                    && expected.entrySet().stream()
+                            .allMatch(
+                                    output -> between(output.getValue(), requireNonNull(actual.get(output.getKey()))));
+        } catch (RecordException | IllegalArgumentException | IndexOutOfBoundsException e) {
+            return false;
+        }
+    }
+
+    static boolean between(Tensor expected, Tensor actual) {
+        if (!Arrays.equals(expected.shape(), actual.shape())) {
+            return false;
+        }
+        double difference = 0;
+        double norm = 0;
+        for (int i = 0, count = expected.count(); i < count; i++) {
+            double value = expected.getDouble(i);
+            // Noise may be outside a model's domain, as for a logarithm; that says nothing about the streaming.
+            if (Double.isFinite(value)) {
+                difference += (actual.getDouble(i) - value) * (actual.getDouble(i) - value);
+                norm += value * value;
+            }
+        }
+        return difference <= TOLERANCE * TOLERANCE * norm;
+    }
+}

@@ -1,0 +1,209 @@
+package io.millrace.engine.internal.format.coreml;
+
+import io.millrace.engine.ModelException;
+import io.millrace.engine.internal.format.ComputeType;
+import io.millrace.engine.internal.format.Idioms;
+import io.millrace.engine.internal.format.UnsupportedFeatureException;
+import io.millrace.engine.internal.format.coreml.Block.Operand;
+import io.millrace.engine.internal.format.coreml.Block.Operation;
+import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.tensor.DataType;
+import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.tensor.TensorSpec;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
+
+/** One operation as its rule sees it. Whatever is wrong with an argument is reported with the operator and node. */
+final class NodeContext extends Idioms {
+    private final CoreMlImporter translator;
+    private final Operation operation;
+
+    NodeContext(CoreMlImporter translator, Operation operation) {
+        super(translator.graph());
+        this.translator = translator;
+        this.operation = operation;
+    }
+
+    ImportState target() {
+        return translator.target();
+    }
+
+    /** A constant scalar of the type of the first result. */
+    String scalar(double value) {
+        return graph().scalar(result().type(), value);
+    }
+
+    boolean has(String key) {
+        return operation.arguments().containsKey(key);
+    }
+
+    /** The tensors of an argument that takes several. */
+    List<TensorSpec> specs(String key) {
+        return operands(key).stream().map(translator::tensor).toList();
+    }
+
+    TensorSpec spec(String key) {
+        return specs(key).get(0);
+    }
+
+    List<String> values(String key) {
+        return specs(key).stream().map(TensorSpec::name).toList();
+    }
+
+    String value(String key) {
+        return spec(key).name();
+    }
+
+    /** An argument as another type. A change between float16 and float32 is none, because we compute both in float32. */
+    String value(String key, DataType type) {
+        return spec(key).type() == type ? value(key) : cast(value(key), type);
+    }
+
+    /** An optional argument's value, or the empty name, as ONNX leaves an input out. */
+    String optional(String key) {
+        return has(key) ? value(key) : "";
+    }
+
+    /** The operation that writes an argument, if it is of this type. */
+    Optional<NodeContext> writer(String key, String type) {
+        return translator
+                .writer(operands(key).get(0))
+                .filter(writer -> writer.type().equals(type))
+                .map(writer -> new NodeContext(translator, writer));
+    }
+
+    /** The argument that most operators call {@code x}. */
+    String x() {
+        return value("x");
+    }
+
+    /** An argument's lengths, with -1 for a free one. */
+    long[] shape(String key) {
+        refuseIf(spec(key).rank() < 0, "'" + key + "' of unknown rank");
+        return spec(key).shape();
+    }
+
+    /** The rank of {@code x}. */
+    int rank() {
+        return shape("x").length;
+    }
+
+    /** The first result as the program declares it, in the type in which we compute it. */
+    TensorSpec result() {
+        TensorSpec result = operation.results().get(0);
+        return new TensorSpec(result.name(), ComputeType.of(result.type()), result.axes());
+    }
+
+    int resultCount() {
+        return operation.results().size();
+    }
+
+    /** An argument that must be a constant. */
+    Tensor tensor(String key) {
+        return tensors(key).get(0);
+    }
+
+    List<Tensor> tensors(String key) {
+        return values(key).stream()
+                .map(value -> graph().constantOf(value).orElseThrow(() -> new UnsupportedFeatureException("a computed '" + key + "'")))
+                .toList();
+    }
+
+    long[] integers(String key) {
+        return tensor(key).longs();
+    }
+
+    /** An argument with one integer for each of {@code count} axes. */
+    long[] integers(String key, int count, long fallback) {
+        long[] values = has(key)
+                ? integers(key)
+                : LongStream.generate(() -> fallback).limit(count).toArray();
+        if (values.length != count) {
+            throw malformed("'" + key + "' must have " + count + " values");
+        }
+        return values;
+    }
+
+    long integer(String key) {
+        return tensor(key).getLong(0);
+    }
+
+    long integer(String key, long fallback) {
+        return has(key) ? integer(key) : fallback;
+    }
+
+    double real(String key) {
+        return tensor(key).getDouble(0);
+    }
+
+    double real(String key, double fallback) {
+        return has(key) ? real(key) : fallback;
+    }
+
+    boolean flag(String key) {
+        return integer(key, 0) != 0;
+    }
+
+    /** An axis of a tensor of this rank, counted from the first. */
+    int axis(long axis, int rank) {
+        if (axis < -rank || axis >= rank) {
+            throw malformed("a tensor of rank " + rank + " has no axis " + axis);
+        }
+        return Math.floorMod(axis, rank);
+    }
+
+    /** The argument {@code axes} of {@code x}, in order and counted from the first. By default they are all. */
+    long[] axes() {
+        return has("axes")
+                ? Arrays.stream(integers("axes"))
+                        .map(axis -> axis(axis, rank()))
+                        .sorted()
+                        .toArray()
+                : LongStream.range(0, rank()).toArray();
+    }
+
+    List<String> texts(String key) {
+        return translator
+                .texts(operands(key).get(0))
+                .orElseThrow(() -> malformed("'" + key + "' must be text"))
+                .values();
+    }
+
+    String text(String key, String fallback) {
+        return has(key) ? texts(key).get(0) : fallback;
+    }
+
+    /** What a text argument means, by a table whose keys are in lower case. */
+    <T> T choice(String key, String fallback, Map<String, T> meanings) {
+        T meaning = meanings.get(text(key, fallback).toLowerCase(Locale.ROOT));
+        if (meaning == null) {
+            throw new UnsupportedFeatureException(key + " '" + text(key, fallback) + "'");
+        }
+        return meaning;
+    }
+
+    /** Translates one of the operation's blocks into a graph, and gives its results. */
+    List<TensorSpec> translate(int index, GraphBuilder into, List<TensorSpec> arguments) {
+        return translator.inner(into).translate(block(index), arguments);
+    }
+
+    Block block(int index) {
+        return operation.blocks().get(index);
+    }
+
+    ModelException malformed(String problem) {
+        return new ModelException(operation.type() + " node '" + operation.name() + "' is malformed: " + problem);
+    }
+
+    private List<Operand> operands(String key) {
+        List<Operand> operands = operation.arguments().getOrDefault(key, List.of());
+        if (operands.isEmpty()) {
+            throw malformed("it has no '" + key + "'");
+        }
+        return operands;
+    }
+}

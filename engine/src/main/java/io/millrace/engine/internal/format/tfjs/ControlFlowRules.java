@@ -1,0 +1,130 @@
+package io.millrace.engine.internal.format.tfjs;
+
+import io.millrace.engine.ModelException;
+import java.util.List;
+import java.util.Optional;
+
+/** Calls, branches and loops: TensorFlow 2's, which name functions, and TensorFlow 1's, which are {@link Regions}. */
+final class ControlFlowRules {
+    private ControlFlowRules() {}
+
+    static void addTo(Rules rules) {
+        rules.add(
+                "Identity Snapshot StopGradient Print EnsureShape PlaceholderWithDefault Enter LoopCond NextIteration",
+                (g, c) -> c.operand(0));
+        rules.addSeveral("IdentityN", (g, c) -> c.scope().get(c.edges()));
+        rules.addSeveral(
+                "PartitionedCall StatefulPartitionedCall",
+                (g, c) -> call(g, c, "f", c.scope().get(c.edges())));
+        rules.addSeveral("If StatelessIf", (g, c) -> {
+            List<Operand> arguments = c.scope().get(c.edges().subList(1, c.count()));
+            return ControlFlow.choose(
+                    g, c.input(0), (inner, side) -> call(inner, c, side ? "then_branch" : "else_branch", arguments));
+        });
+        rules.addSeveral("While StatelessWhile", ControlFlowRules::functionalLoop);
+        rules.addSeveral("Switch", (g, c) -> List.of(c.operand(0), c.operand(0)));
+        rules.add("Merge", ControlFlowRules::merge);
+        rules.add("Exit", ControlFlowRules::exit);
+    }
+
+    private static List<Operand> call(TensorOps g, NodeContext c, String attribute, List<Operand> arguments) {
+        return c.scope().importer().call(g, c.attributes().function(attribute), arguments);
+    }
+
+    private static List<Operand> functionalLoop(TensorOps outer, NodeContext c) {
+        GraphFunction body = c.scope().importer().function(c.attributes().function("body"));
+        return ControlFlow.loop(outer, c.scope().get(c.edges()), body::passesOn, new ControlFlow.Turn() {
+            @Override
+            public Value condition(TensorOps g, List<Operand> variables) {
+                return NodeContext.tensor(call(g, c, "cond", variables).get(0));
+            }
+
+            @Override
+            public List<Operand> next(TensorOps g, List<Operand> variables) {
+                return call(g, c, "body", variables);
+            }
+        });
+    }
+
+    /** Translates this {@code Merge} and its siblings at once, so that their branches are written once. */
+    private static Operand merge(TensorOps g, NodeContext c) {
+        if (c.count() == 1) {
+            return c.operand(0);
+        }
+        ImportScope scope = c.scope();
+        Regions regions = scope.routine().regions();
+        Edge condition = regions.condition(c.node())
+                .orElseThrow(() -> new ModelException("its inputs are not the two sides of one Switch"));
+        List<Wire.NodeDef> merges = scope.routine().live().stream()
+                .filter(other -> regions.isSameDecision(c.node(), other))
+                .toList();
+        List<Operand> results = ControlFlow.choose(g, NodeContext.tensor(scope.get(condition)), (inner, side) -> {
+            Regions.Branch branch = new Regions.Branch(condition, side);
+            NodeGraph body = scope.routine().body();
+            return scope.inside(branch, inner)
+                    .get(merges.stream()
+                            .map(merge -> body.input(
+                                    merge, regions.around(body.input(merge, 0)).contains(branch) ? 0 : 1))
+                            .toList());
+        });
+        for (int i = 0; i < merges.size(); i++) {
+            scope.bind(merges.get(i).getName(), results.get(i));
+        }
+        return results.get(merges.indexOf(c.node()));
+    }
+
+    /** Translates the whole loop at its first {@code Exit}. */
+    private static Operand exit(TensorOps outer, NodeContext c) {
+        ImportScope scope = c.scope();
+        GraphFunction routine = scope.routine();
+        Regions.Loop loop = routine.regions().loopOf(c.node(), routine.live());
+        List<Regions.Variable> variables = loop.variables();
+        List<Operand> initial = scope.get(variables.stream()
+                .map(variable -> routine.body().input(variable.enter(), 0))
+                .toList());
+        List<Operand> results = ControlFlow.loop(
+                outer,
+                initial,
+                i -> isGate(
+                        variables.get(i),
+                        routine.body().origin(variables.get(i).next()).node()),
+                new FlatTurn(scope, loop));
+        for (Wire.NodeDef node : routine.live()) {
+            for (int i = 0; node.getOp().equals("Exit") && i < variables.size(); i++) {
+                if (isGate(variables.get(i), routine.regions().source(node, 0).getName())) {
+                    scope.bind(node.getName(), results.get(i));
+                }
+            }
+        }
+        return Optional.ofNullable(scope.results().get(c.node().getName()))
+                .orElseThrow(() -> new ModelException("it leaves no loop"))
+                .get(0);
+    }
+
+    private static boolean isGate(Regions.Variable variable, String node) {
+        return variable.gate().filter(gate -> gate.getName().equals(node)).isPresent();
+    }
+
+    private record FlatTurn(ImportScope outer, Regions.Loop loop) implements ControlFlow.Turn {
+        @Override
+        public Value condition(TensorOps g, List<Operand> variables) {
+            return NodeContext.tensor(inside(g, variables).get(loop.condition()));
+        }
+
+        @Override
+        public List<Operand> next(TensorOps g, List<Operand> variables) {
+            return inside(g, variables)
+                    .get(loop.variables().stream().map(Regions.Variable::next).toList());
+        }
+
+        private ImportScope inside(TensorOps g, List<Operand> values) {
+            ImportScope scope = outer.inside(loop.frame(), g);
+            for (int i = 0; i < values.size(); i++) {
+                Operand value = values.get(i);
+                scope.bind(loop.variables().get(i).merge().getName(), value);
+                loop.variables().get(i).gate().ifPresent(gate -> scope.bind(gate.getName(), value, value));
+            }
+            return scope;
+        }
+    }
+}

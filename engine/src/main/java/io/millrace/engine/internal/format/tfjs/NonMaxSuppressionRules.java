@@ -1,0 +1,111 @@
+package io.millrace.engine.internal.format.tfjs;
+
+import io.millrace.engine.tensor.DataType;
+import io.millrace.engine.tensor.Tensor;
+import java.util.List;
+
+/** Non-maximum suppression. Its inputs are boxes, scores, the most to keep, the overlap, the least score, and sigma. */
+final class NonMaxSuppressionRules {
+    private static final Value NO_SCORE = Value.real(Double.NEGATIVE_INFINITY);
+
+    private NonMaxSuppressionRules() {}
+
+    static void addTo(Rules rules) {
+        rules.add(
+                "NonMaxSuppression",
+                (g, c) -> hard(g, c, Value.real(c.attributes().real("iou_threshold", 0.5f)), NO_SCORE));
+        rules.add("NonMaxSuppressionV2", (g, c) -> hard(g, c, c.reals(3), NO_SCORE));
+        rules.add("NonMaxSuppressionV3", (g, c) -> hard(g, c, c.reals(3), c.reals(4)));
+        rules.addSeveral("NonMaxSuppressionV4", (g, c) -> {
+            Value kept = hard(g, c, c.reals(3), c.reals(4));
+            return List.of(padded(g, c, kept), g.length(kept, 0));
+        });
+        rules.addSeveral("NonMaxSuppressionV5", (g, c) -> {
+            List<Operand> kept = ControlFlow.choose(g, g.apply("Greater", c.reals(5), 0), (inner, soft) -> {
+                if (soft) {
+                    return soft(inner, c);
+                }
+                Value indices = hard(inner, c, c.reals(3), c.reals(4));
+                return List.of(indices, inner.gather(c.reals(1), indices, 0));
+            });
+            Value indices = NodeContext.tensor(kept.get(0));
+            return List.of(padded(g, c, indices), padded(g, c, NodeContext.tensor(kept.get(1))), g.length(indices, 0));
+        });
+    }
+
+    private static Value hard(TensorOps g, NodeContext c, Value overlap, Value leastScore) {
+        Value boxes = g.unsqueeze(c.reals(0), 0);
+        Value scores = g.unsqueeze(g.unsqueeze(c.reals(1), 0), 0);
+        Value triples = g.node(
+                        "NonMaxSuppression", boxes, scores, g.flat(c.input(2)), g.flat(overlap), g.flat(leastScore))
+                .value();
+        return g.gather(triples.withShape(Value.FREE, 3), Value.integer(2), 1);
+    }
+
+    private static Value padded(TensorOps g, NodeContext c, Value kept) {
+        if (!c.attributes().flag("pad_to_max_output_size")) {
+            return kept;
+        }
+        Value paddings = g.vector(Value.integer(0), g.map("Sub", c.input(2), g.length(kept, 0)));
+        return g.pad(kept, paddings, "constant", Value.ABSENT)
+                .withShape(c.input(2).withRank(0).lengths());
+    }
+
+    /** The indices and scores that are kept, where each box that is kept lowers the scores of those that it overlaps. */
+    private static List<Operand> soft(TensorOps outer, NodeContext c) {
+        List<Operand> initial = List.of(Value.ints(), Value.of(Tensor.zeros(DataType.FLOAT32, 0)), c.reals(1));
+        Value boxes = c.reals(0);
+        Value most = c.input(2);
+        Value mostOverlap = c.reals(3);
+        Value leastScore = c.reals(4);
+        Value decay = outer.map("Div", Value.real(-0.5), c.reals(5));
+        return ControlFlow.loop(outer, initial, i -> false, new ControlFlow.Turn() {
+                    @Override
+                    public Value condition(TensorOps g, List<Operand> state) {
+                        Value best = g.reduce("ReduceMax", g.vector(NodeContext.tensor(state.get(2)), NO_SCORE), false, 0);
+                        return g.map(
+                                "And",
+                                g.map("Less", g.length(NodeContext.tensor(state.get(0)), 0), most),
+                                g.map("Greater", best, leastScore));
+                    }
+
+                    @Override
+                    public List<Operand> next(TensorOps g, List<Operand> state) {
+                        Value scores = NodeContext.tensor(state.get(2));
+                        Value best = g.node("ArgMax", scores).value();
+                        Value overlap = overlap(g, boxes, g.gather(boxes, best, 0));
+                        Value weight = g.map("Exp", g.map("Mul", decay, ElementwiseRules.square(g, overlap)));
+                        Value gone = g.map(
+                                "Or",
+                                g.map("Greater", overlap, mostOverlap),
+                                g.map("Equal", g.count(g.length(scores, 0)), best));
+                        return List.of(
+                                g.vector(NodeContext.tensor(state.get(0)), best),
+                                g.vector(NodeContext.tensor(state.get(1)), g.gather(scores, best, 0)),
+                                g.select(gone, NO_SCORE, g.map("Mul", scores, weight)));
+                    }
+                })
+                .subList(0, 2);
+    }
+
+    /** Intersection over union. A box is any two opposite corners. */
+    private static Value overlap(TensorOps g, Value boxes, Value box) {
+        Value shared = area(
+                g,
+                g.map("Max", corner(g, "Min", boxes), corner(g, "Min", box)),
+                g.map("Min", corner(g, "Max", boxes), corner(g, "Max", box)));
+        Value both = g.map(
+                "Add",
+                area(g, corner(g, "Min", boxes), corner(g, "Max", boxes)),
+                area(g, corner(g, "Min", box), corner(g, "Max", box)));
+        return g.map("Div", shared, g.apply("Max", g.map("Sub", both, shared), Float.MIN_NORMAL));
+    }
+
+    private static Value corner(TensorOps g, String which, Value boxes) {
+        return g.map(which, g.gather(boxes, Value.ints(0, 1), 1), g.gather(boxes, Value.ints(2, 3), 1));
+    }
+
+    private static Value area(TensorOps g, Value low, Value high) {
+        return g.reduce("ReduceProd", g.map("Relu", g.map("Sub", high, low)), false, 1);
+    }
+}

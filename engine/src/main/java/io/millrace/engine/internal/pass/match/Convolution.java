@@ -1,0 +1,81 @@
+package io.millrace.engine.internal.pass.match;
+
+import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.pass.Ops;
+import io.millrace.engine.tensor.DataType;
+import io.millrace.engine.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A two-dimensional {@code Conv} node whose weights and bias are {@code float32} constants.
+ *
+ * @param weights {@code [outputs, inputs of a group, height, width]}
+ * @param bias zeros where the node has none
+ */
+public record Convolution(Node node, Tensor weights, Tensor bias) {
+    /** The runtime keeps channels in blocks of up to this many, and pads or copies what does not fill them. */
+    public static final int CHANNEL_BLOCK = 16;
+
+    public static Optional<Convolution> of(Node node, GraphIndex survey) {
+        return survey.constant(node.input(1))
+                .filter(weights -> node.op().equals("Conv") && weights.rank() == 4)
+                .filter(weights -> weights.type() == DataType.FLOAT32 && weights.count() > 0)
+                .flatMap(weights -> (node.input(2).isEmpty()
+                                ? Optional.of(Tensor.zeros(DataType.FLOAT32, weights.length(0)))
+                                : survey.constant(node.input(2)))
+                        .map(bias -> new Convolution(node, weights, bias)));
+    }
+
+    public String input() {
+        return node.input(0);
+    }
+
+    public int groups() {
+        return (int) node.integer("group", 1);
+    }
+
+    public int outputChannels() {
+        return weights.length(0);
+    }
+
+    public int inputsPerGroup() {
+        return weights.length(1);
+    }
+
+    /** Whether the kernel is a square of this side that visits every pixel: no stride and no dilation. */
+    public boolean slides(int side) {
+        return weights.length(2) == side
+                && weights.length(3) == side
+                && Stream.of("strides", "dilations")
+                        .flatMapToLong(key -> Arrays.stream(node.integers(key)))
+                        .allMatch(step -> step == 1);
+    }
+
+    /** Whether it {@link #slides} over all channels at once, and keeps the height and width. */
+    public boolean isPlain(int side) {
+        return slides(side) && groups() == 1 && Arrays.stream(pads()).allMatch(pad -> pad == side / 2);
+    }
+
+    /** The zeros above, to the left, below and to the right, for an odd kernel that {@link #slides}. */
+    public long[] pads() {
+        long half = node.text("auto_pad", "").startsWith("SAME") ? weights.length(2) / 2 : 0;
+        return node.integers("pads", half, half, half, half);
+    }
+
+    /** The weights of some output channels, without a copy. */
+    public Tensor filters(int from, int to) {
+        int filterBytes = weights.sizeBytes() / outputChannels();
+        long[] shape = weights.shape();
+        shape[0] = (long) to - from;
+        return Tensor.wrap(weights.type(), weights.bytes().slice(from * filterBytes, (to - from) * filterBytes), shape);
+    }
+
+    /** Adds a node with this one's attributes and other operands. */
+    public String addLike(GraphBuilder graph, String op, String... operands) {
+        return Ops.like(graph, node, op, List.of(operands));
+    }
+}

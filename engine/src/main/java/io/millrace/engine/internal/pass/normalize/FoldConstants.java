@@ -1,0 +1,80 @@
+package io.millrace.engine.internal.pass.normalize;
+
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.pass.Ops;
+import io.millrace.engine.internal.runtime.Probe;
+import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.tensor.TensorSpec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Replaces each value that depends on no input's contents by a constant, so that other passes see weights and shapes
+ * as they are. The shape of a tensor whose shape is fixed counts as such a value.
+ */
+public final class FoldConstants {
+    /** Random operators differ at each run, and the runtime needs a quantised weight's DequantizeLinear to see it. */
+    private static final Pattern KEPT = Pattern.compile("Random.*|Bernoulli|Multinomial|Dropout|DequantizeLinear");
+
+    /** A large value made from a few bytes stays a node, so that a small file cannot fill the memory as it is read. */
+    private static final int SMALL_BYTES = 16 << 20;
+
+    private static final int MAX_GROWTH = 8;
+
+    private FoldConstants() {}
+
+    public static Graph apply(Graph graph) {
+        Map<String, TensorSpec> specs = Probe.specs(graph);
+        Map<String, Tensor> constants = new LinkedHashMap<>(graph.constants());
+        Set<String> known = new HashSet<>(constants.keySet());
+        List<Node> folded = new ArrayList<>();
+        List<Node> kept = new ArrayList<>();
+        for (Node node : graph.nodes()) {
+            TensorSpec operand = specs.get(node.input(0));
+            if (node.op().equals("Shape") && operand != null && operand.isFixed()) {
+                constants.put(node.output(), shape(node, operand.shape()));
+                known.add(node.output());
+            } else if (known.containsAll(node.reads()) && isFoldable(node, specs)) {
+                folded.add(node);
+                known.addAll(node.outputs());
+            } else {
+                kept.add(node);
+            }
+        }
+        Graph rest = graph.withNodes(kept).withConstants(constants).pruned();
+        Set<String> wanted = rest.captures();
+        if (wanted.isEmpty()) {
+            return rest;
+        }
+        constants.putAll(Probe.evaluate(graph.withNodes(folded).withConstants(constants), wanted));
+        return rest.withConstants(constants).pruned();
+    }
+
+    private static boolean isFoldable(Node node, Map<String, TensorSpec> specs) {
+        return !KEPT.matcher(node.op()).matches()
+                && node.subgraphs().isEmpty()
+                && node.outputs().stream().allMatch(specs::containsKey)
+                && sizeBytes(node.outputs(), specs) <= SMALL_BYTES + MAX_GROWTH * sizeBytes(node.inputs(), specs);
+    }
+
+    private static double sizeBytes(List<String> values, Map<String, TensorSpec> specs) {
+        return values.stream()
+                .map(specs::get)
+                .filter(spec -> spec != null && spec.isFixed())
+                .mapToDouble(spec -> (double) spec.type().sizeBytes(spec.shape()))
+                .sum();
+    }
+
+    private static Tensor shape(Node node, long[] shape) {
+        int start = Ops.position(node.integer("start", 0), shape.length);
+        int end = Math.max(start, Ops.position(node.integer("end", shape.length), shape.length));
+        return Tensor.of(Arrays.copyOfRange(shape, start, end), end - start);
+    }
+}

@@ -1,0 +1,107 @@
+package io.millrace.engine.internal.pass.shape;
+
+import io.millrace.engine.EngineOptions;
+import io.millrace.engine.ModelException;
+import io.millrace.engine.RecordException;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.pass.Ops;
+import io.millrace.engine.internal.pass.match.GraphIndex;
+import io.millrace.engine.internal.pass.match.PictureAxes;
+import io.millrace.engine.internal.runtime.Session;
+import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.tensor.TensorSpec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the picture's size out of a convolutional graph, where an exporter wrote it into resizes and reshapes. */
+public final class DynamicPictureSize {
+    private final GraphIndex survey;
+    private final PictureAxes axes;
+
+    /** The last feature map before the node at hand. */
+    private @Nullable TensorSpec map;
+
+    private DynamicPictureSize(Graph graph) {
+        survey = new GraphIndex(graph);
+        axes = PictureAxes.of(graph.inputs().get(0));
+    }
+
+    /**
+     * Frees the height and width of the first input.
+     *
+     * @param stride what the sides will be multiples of
+     * @param others the graph's other inputs, for a trial
+     * @return nothing where the graph then fails on another size
+     */
+    public static Optional<Graph> apply(Graph graph, int stride, Map<String, Tensor> others) {
+        DynamicPictureSize pass = new DynamicPictureSize(graph);
+        TensorSpec picture = graph.inputs().get(0);
+        List<TensorSpec> inputs = new ArrayList<>(graph.inputs());
+        inputs.set(0, TensorSpec.of(picture.name(), picture.type(), pass.sized(picture, -1, -1)));
+        Graph freed = pass.survey.rewrite(pass::free).graph().withInputs(inputs);
+
+        Map<String, Tensor> trial = new HashMap<>(others);
+        trial.put(picture.name(), Tensor.zeros(picture.type(), pass.sized(picture, 3L * stride, 7L * stride)));
+        try (Session session = Session.open(freed, EngineOptions.DEFAULT)) {
+            session.run(trial);
+            return Optional.of(freed);
+        } catch (ModelException | RecordException stillFixed) {
+            return Optional.empty();
+        }
+    }
+
+    private long[] sized(TensorSpec picture, long height, long width) {
+        long[] shape = picture.shape();
+        shape[axes.first()] = height;
+        shape[axes.first() + 1] = width;
+        return shape;
+    }
+
+    private Optional<Consumer<GraphBuilder>> free(Node node) {
+        TensorSpec result = survey.spec(node.output());
+        if (node.op().endsWith("Conv") && axes.strideOf(result) > 0) {
+            map = result;
+        }
+        if (node.op().equals("Resize")) {
+            return ResizeByScales.byScales(node, survey);
+        }
+        return node.op().equals("Reshape")
+                        && map != null
+                        && result.isFixed()
+                        && survey.constant(node.input(1)).isPresent()
+                ? freeReshape(node, result.shape(), map)
+                : Optional.empty();
+    }
+
+    /** Attention lays a map's cells out in one line, and then as the map again. */
+    private static Optional<Consumer<GraphBuilder>> freeReshape(Node node, long[] shape, TensorSpec map) {
+        long height = map.shape()[2];
+        long width = map.shape()[3];
+        for (int axis = shape.length - 2; axis > 0; axis--) {
+            if (shape[axis] == height && shape[axis + 1] == width) {
+                long[] before = Arrays.copyOf(shape, axis);
+                long[] after = Arrays.copyOfRange(shape, axis + 2, shape.length);
+                return Optional.of(graph -> {
+                    String grid = Ops.gather(graph, graph.add("Shape", map.name()), graph.ints(2, 3), 0);
+                    String target = Ops.concat(graph, 0, List.of(graph.ints(before), grid, graph.ints(after)));
+                    graph.add(node.withInputs(List.of(node.input(0), target)));
+                });
+            }
+        }
+        for (int axis = shape.length - 1; axis > 0; axis--) {
+            if (shape[axis] == height * width) {
+                shape[axis] = -1;
+                return Optional.of(graph -> graph.add(node.withInputs(List.of(node.input(0), graph.ints(shape)))));
+            }
+        }
+        return Optional.empty();
+    }
+}

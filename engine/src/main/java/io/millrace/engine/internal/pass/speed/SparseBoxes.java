@@ -1,0 +1,203 @@
+package io.millrace.engine.internal.pass.speed;
+
+import io.millrace.engine.EngineOptions;
+import io.millrace.engine.ModelException;
+import io.millrace.engine.RecordException;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.pass.Ops;
+import io.millrace.engine.internal.pass.match.GraphIndex;
+import io.millrace.engine.internal.pass.match.PictureAxes;
+import io.millrace.engine.internal.pass.normalize.FoldConstants;
+import io.millrace.engine.internal.pass.shape.ExtractSubgraph;
+import io.millrace.engine.internal.runtime.Session;
+import io.millrace.engine.internal.support.Distance;
+import io.millrace.engine.internal.support.Noise;
+import io.millrace.engine.tensor.DataType;
+import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.tensor.TensorSpec;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Computes the boxes of an anchor-free head, as in YOLO from v8 on, only at the cells where a class score passes.
+ *
+ * <p>Exporters spell the decoding of boxes in many ways, so it is not matched but tried: the graph's own must give
+ * what the one here gives, on seeded maps. The one here has no size in it.
+ */
+public final class SparseBoxes {
+    /** The added input: 1 less the threshold, so that a warm-up on zeros does not compute every box. */
+    private static final String HEADROOM = "millrace/headroom";
+
+    /** Keeps a cell whose score rounds the other way here than in the output. */
+    private static final double SLACK = 1e-5;
+
+    /** Wide enough for half precision; an anchor that is off by half a cell is well outside. */
+    private static final double MAX_DECODING_ERROR = 2e-3;
+
+    private static final int MIN_OPSET = 11;
+
+    /** The two maps at one stride, before any decoding. Each side of a box is a softmax over bins, or one number. */
+    private record Level(TensorSpec distances, TensorSpec scores, long stride) {
+        long bins() {
+            return distances.shape()[1] / 4;
+        }
+    }
+
+    private SparseBoxes() {}
+
+    /**
+     * Rewrites a graph whose output is {@code [1, 4 + classes, cells]}. The new output has the cells that pass, in
+     * their old order, with boxes in pixels. The graph also takes {@link #inputs}.
+     *
+     * @param picture the graph's one input, with every length set
+     * @return nothing where the graph has no such head
+     */
+    public static Optional<Graph> apply(Graph graph, TensorSpec picture) {
+        if (graph.opset() < MIN_OPSET
+                || graph.inputs().size() != 1
+                || graph.outputs().size() != 1) {
+            return Optional.empty();
+        }
+        try {
+            GraphIndex fixed = new GraphIndex(FoldConstants.apply(graph.withInputs(List.of(picture))));
+            PictureAxes axes = PictureAxes.of(picture);
+            List<Level> levels = levels(fixed, axes);
+            return levels.isEmpty() || !decodesAlike(fixed.graph(), levels, axes)
+                    ? Optional.empty()
+                    : Optional.of(sparse(graph, levels));
+        } catch (ModelException | RecordException notThisHead) {
+            return Optional.empty();
+        }
+    }
+
+    /** What the rewritten graph takes beside the picture. */
+    public static Map<String, Tensor> inputs(double minScore) {
+        return Map.of(HEADROOM, Tensor.of(new float[] {(float) (1 - minScore + SLACK)}));
+    }
+
+    private static List<Level> levels(GraphIndex survey, PictureAxes axes) {
+        TensorSpec output = survey.spec(survey.graph().outputs().get(0).name());
+        Map<Long, List<TensorSpec>> maps = new TreeMap<>();
+        Set<String> seen = new HashSet<>();
+        Deque<String> open = new ArrayDeque<>(List.of(output.name()));
+        while (!open.isEmpty()) {
+            TensorSpec value = survey.spec(open.pop());
+            if (seen.add(value.name())) {
+                long stride = survey.writer(value.name(), "Conv").isPresent() ? axes.strideOf(value) : 0;
+                if (stride > 0) {
+                    maps.computeIfAbsent(stride, key -> new ArrayList<>()).add(value);
+                } else {
+                    survey.writer(value.name()).ifPresent(node -> node.reads().forEach(open::push));
+                }
+            }
+        }
+        List<Level> levels = new ArrayList<>();
+        for (Map.Entry<Long, List<TensorSpec>> level : maps.entrySet()) {
+            List<TensorSpec> pair = level.getValue();
+            if (pair.size() != 2 || output.rank() != 3) {
+                return List.of();
+            }
+            int scores = pair.get(0).shape()[1] == output.shape()[1] - 4 ? 0 : 1;
+            levels.add(new Level(pair.get(1 - scores), pair.get(scores), level.getKey()));
+        }
+        return levels;
+    }
+
+    private static boolean decodesAlike(Graph graph, List<Level> levels, PictureAxes axes) {
+        Random random = new Random(1);
+        Map<String, Tensor> maps = new LinkedHashMap<>();
+        levels.stream()
+                .flatMap(level -> Stream.of(level.distances, level.scores))
+                .forEach(map -> maps.put(map.name(), Noise.of(map, random, -4, 4)));
+        Graph decoding = ExtractSubgraph.apply(graph, List.copyOf(maps.keySet()), List.of());
+        Tensor theirs = run(decoding, maps);
+        maps.putAll(inputs(0));
+        Tensor ours = run(sparse(decoding, levels), maps);
+        if (!Arrays.equals(theirs.shape(), ours.shape())) {
+            return false;
+        }
+        // TensorFlow exports give boxes as fractions of the picture.
+        return Stream.of(new long[] {1, 1}, new long[] {axes.width(), axes.height()})
+                .anyMatch(units -> IntStream.range(0, ours.length(1)).allMatch(row -> {
+                    float[] scaled = theirs.slice(1, row, row + 1).floats();
+                    for (int cell = 0; cell < scaled.length && row < 4; cell++) {
+                        scaled[cell] *= (float) units[row % 2];
+                    }
+                    return Distance.relative(Tensor.of(scaled, 1, 1, scaled.length), ours.slice(1, row, row + 1))
+                            <= MAX_DECODING_ERROR;
+                }));
+    }
+
+    private static Tensor run(Graph graph, Map<String, Tensor> inputs) {
+        try (Session session = Session.open(graph, EngineOptions.DEFAULT)) {
+            return session.run(inputs).values().iterator().next();
+        }
+    }
+
+    private static Graph sparse(Graph graph, List<Level> levels) {
+        List<TensorSpec> maps = levels.stream()
+                .flatMap(level -> Stream.of(level.distances, level.scores))
+                .toList();
+        GraphIndex body = new GraphIndex(graph.withOutputs(maps).pruned());
+        GraphBuilder builder = GraphBuilder.rewriting(graph).scope("boxes");
+        graph.inputs().forEach(builder::input);
+        builder.input(TensorSpec.of(HEADROOM, DataType.FLOAT32));
+        body.graph().nodes().forEach(builder::add);
+        List<String> rows =
+                levels.stream().map(level -> decode(builder, level, body)).toList();
+        long columns = 4 + levels.get(0).scores.shape()[1];
+        builder.output(
+                Ops.reshape(builder, Ops.transpose(builder, Ops.concat(builder, 0, rows), 1, 0), 1, columns, -1),
+                TensorSpec.of(graph.outputs().get(0).name(), DataType.FLOAT32, 1, columns, -1));
+        return builder.build();
+    }
+
+    /** {@code [cells that pass, 4 + classes]}. */
+    private static String decode(GraphBuilder graph, Level level, GraphIndex body) {
+        String best = graph.cast(Ops.reduce(graph, "ReduceMax", level.scores.name(), 1), DataType.FLOAT32);
+        String passes = graph.add("Greater", graph.add("Add", graph.add("Sigmoid", best), HEADROOM), graph.scalar(1));
+        SparseCells cells = SparseCells.where(graph, graph.cast(passes, DataType.FLOAT32));
+
+        String sides = cells.compute(level.distances.name(), body);
+        if (level.bins() > 1) {
+            String odds = graph.node("Softmax", Ops.reshape(graph, sides, -1, level.bins()))
+                    .with("axis", 1)
+                    .output();
+            Tensor bins = Tensor.of(LongStream.range(0, level.bins()).toArray(), level.bins(), 1);
+            sides = Ops.reshape(graph, graph.add("MatMul", odds, graph.constant(bins.cast(DataType.FLOAT32))), -1, 4);
+        }
+        String middles = graph.add("Add", cells.positions(), graph.scalar(0.5));
+        float[] centreAndSize = {
+            -0.5f, 0, 1, 0, // left
+            0, -0.5f, 0, 1, // top
+            0.5f, 0, 1, 0, // right
+            0, 0.5f, 0, 1, // bottom
+            0, 1, 0, 0, // the cell's row
+            1, 0, 0, 0, // the cell's column
+        };
+        String boxes = graph.add(
+                "MatMul",
+                Ops.concat(graph, 1, List.of(sides, middles)),
+                graph.constant(Tensor.of(centreAndSize, 6, 4)));
+        return Ops.concat(
+                graph,
+                1,
+                List.of(
+                        graph.add("Mul", boxes, graph.scalar((double) level.stride)),
+                        graph.add("Sigmoid", cells.pick(level.scores.name()))));
+    }
+}

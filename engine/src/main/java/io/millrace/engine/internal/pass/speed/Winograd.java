@@ -1,0 +1,137 @@
+package io.millrace.engine.internal.pass.speed;
+
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.pass.Ops;
+import io.millrace.engine.internal.pass.match.Convolution;
+import io.millrace.engine.internal.pass.match.GraphIndex;
+import io.millrace.engine.internal.pass.shape.ShapeHint;
+import io.millrace.engine.tensor.DataType;
+import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.tensor.TensorSpec;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * Computes wide 3x3 convolutions by Winograd's method, with a quarter to two fifths of the multiplications.
+ *
+ * <p>Each layer works with its channels last, and the runtime cancels the transposes between neighbours. Its products
+ * are one grouped 1x1 convolution, with a group for each place in a tile: of the runtime's kernels, that one loses least
+ * to reading so many weights for so few tiles.
+ */
+public final class Winograd {
+    /** Below this many multiplications in a group, changing the layout costs more than is saved. */
+    private static final long MIN_PRODUCTS = 25_000_000;
+
+    private static final double MAX_RELATIVE_COST = 0.9;
+
+    /** The first in which a graph can compute its padding and its ranges. */
+    private static final int MIN_OPSET = 11;
+
+    /** Layers are left alone once a model's transformed weights would pass this size. */
+    private static final long MAX_WEIGHT_BYTES = 512L << 20;
+
+    private final GraphIndex survey;
+    private final GraphIndex usual;
+    private final Map<String, Iterable<Tensor>> deferred;
+    private long weightBytes;
+
+    Winograd(GraphIndex survey, Map<String, Iterable<Tensor>> deferred) {
+        this.survey = survey;
+        Graph sized = ShapeHint.assume(survey.graph());
+        this.usual = sized.inputs().equals(survey.graph().inputs()) ? survey : new GraphIndex(sized);
+        this.deferred = deferred;
+    }
+
+    /** The transformed weights become inputs of the graph, and their contents are put in {@code deferred}. */
+    public static GraphIndex apply(GraphIndex survey, Map<String, Iterable<Tensor>> deferred) {
+        return survey.graph().opset() < MIN_OPSET ? survey : survey.rewrite(new Winograd(survey, deferred)::match);
+    }
+
+    private Optional<Consumer<GraphBuilder>> match(Node node) {
+        return Convolution.of(node, survey).filter(conv -> conv.slides(3)).flatMap(conv -> choose(conv)
+                .filter(tiling -> reserve(conv.weights().sizeBytes() / 9L * tiling.products()))
+                .map(tiling -> graph -> add(graph, conv, tiling)));
+    }
+
+    private Optional<WinogradTiling> choose(Convolution conv) {
+        int inputs = conv.inputsPerGroup();
+        int outputs = conv.outputChannels() / conv.groups();
+        ToDoubleFunction<WinogradTiling> cost = tiling -> tiling.relativeCost(inputs, outputs, conv.groups());
+        if (inputs % Convolution.CHANNEL_BLOCK != 0 || outputs % Convolution.CHANNEL_BLOCK != 0) {
+            return Optional.empty();
+        }
+        long[] shape = usual.spec(conv.node().output()).shape();
+        if (shape.length != 4
+                || shape[2] < 1
+                || shape[3] < 1
+                || 9 * shape[2] * shape[3] * inputs * outputs < MIN_PRODUCTS) {
+            return Optional.empty();
+        }
+        return WinogradTiling.all((int) shape[2], (int) shape[3])
+                .min(Comparator.comparingDouble(cost))
+                .filter(tiling -> cost.applyAsDouble(tiling) <= MAX_RELATIVE_COST);
+    }
+
+    private boolean reserve(long sizeBytes) {
+        boolean fits = weightBytes + sizeBytes <= MAX_WEIGHT_BYTES;
+        weightBytes += fits ? sizeBytes : 0;
+        return fits;
+    }
+
+    /** Adds what replaces a convolution. */
+    void add(GraphBuilder graph, Convolution conv, WinogradTiling tiling) {
+        long inputs = (long) conv.inputsPerGroup() * conv.groups();
+        long outputs = conv.outputChannels();
+        String pictures = Ops.transpose(graph, conv.input(), 0, 2, 3, 1);
+        TensorSpec input = survey.spec(conv.input());
+        String extent = input.isFixed()
+                ? graph.ints(input.shape()[0], input.shape()[2], input.shape()[3])
+                : Ops.gather(graph, graph.add("Shape", pictures), graph.ints(0, 1, 2), 0);
+        TileGrid grid = new TileGrid(graph, tiling, extent, conv.pads());
+
+        String spectra = transform(
+                graph,
+                grid.cut(pictures, inputs),
+                tiling.down().input(),
+                tiling.across().input(),
+                inputs);
+        // The tiles of a whole batch are one row of pixels, so that the weights are read once.
+        String products =
+                multiply(graph, Ops.reshape(graph, spectra, 1, 1, -1, tiling.products() * inputs), conv, tiling);
+        String results = transform(
+                graph, products, tiling.down().output(), tiling.across().output(), outputs);
+        graph.node("Transpose", grid.join(results, outputs))
+                .with("perm", new int[] {0, 3, 1, 2})
+                .writing(conv.node().output());
+    }
+
+    private String multiply(GraphBuilder graph, String spectra, Convolution conv, WinogradTiling tiling) {
+        String weights = graph.input(TensorSpec.of(
+                graph.freshName(conv.node().output() + "/weights"),
+                DataType.FLOAT32,
+                (long) tiling.products() * conv.outputChannels(),
+                conv.inputsPerGroup(),
+                1,
+                1));
+        deferred.put(weights, () -> tiling.spectra(conv.weights()).iterator());
+        String biases = graph.constant(tiling.biases(conv.bias()));
+        String products = graph.node("Conv", Ops.transpose(graph, spectra, 0, 3, 1, 2), weights, biases)
+                .with("group", tiling.products() * conv.groups())
+                .output();
+        return Ops.transpose(graph, products, 0, 2, 3, 1);
+    }
+
+    /** Applies a matrix to each of the two axes of every tile, which come just before the channels. */
+    private static String transform(GraphBuilder graph, String tiles, Tensor down, Tensor across, long channels) {
+        String rows = graph.add(
+                "MatMul",
+                graph.constant(down),
+                Ops.reshape(graph, tiles, -1, down.length(1), across.length(1) * channels));
+        return graph.add("MatMul", graph.constant(across), Ops.reshape(graph, rows, -1, across.length(1), channels));
+    }
+}

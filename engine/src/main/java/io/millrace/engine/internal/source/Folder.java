@@ -1,0 +1,23 @@
+package io.millrace.engine.internal.source;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Where a model's files are: on this disk, or somewhere that they are fetched from when they are asked for. */
+public interface Folder {
+    /** The file at a relative path that has no {@code ..} in it, on this disk. Empty if there is no such file. */
+    Optional<Path> find(String name) throws IOException;
+
+    /** The names of the files and folders in this one. Empty if it cannot be listed. */
+    List<String> list() throws IOException;
+
+    /** The folder of this name in this one, which need not exist. */
+    Folder child(String name);
+
+    /** What to tell the user of a model that is not found here. */
+    default String absence() {
+        return "no such file or folder";
+    }
+}

@@ -1,0 +1,36 @@
+package io.millrace.engine.internal.task;
+
+import io.millrace.engine.Failure;
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.ModelException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a broken model or machine from bad records, so that a whole topic is never drained into dead letters. */
+public final class FailureStreak {
+    private static final int LENGTH = 20;
+
+    private final Leases leases;
+    private final Duration timeout;
+    private int failures;
+
+    public FailureStreak(Leases leases, Duration timeout) {
+        this.leases = leases;
+        this.timeout = timeout;
+    }
+
+    /**
+     * Notes how a record ended. After 20 failed runs in a row, the warm-ups are run again.
+     *
+     * @throws ModelException if one of those fails too
+     */
+    public void observe(@Nullable Failure failure) {
+        if (failure == null) {
+            failures = 0;
+        } else if ((failure.kind() == FailureKind.TIMEOUT || failure.kind() == FailureKind.INFERENCE)
+                && ++failures == LENGTH) {
+            failures = 0;
+            leases.engines().forEach(engine -> engine.checkHealth(timeout));
+        }
+    }
+}
