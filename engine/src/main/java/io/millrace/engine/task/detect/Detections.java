@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** The size of an upright picture, and what was found in it, best score first. */
-public record Detections(int width, int height, List<Detection> detections) {
+public record Detections(int width, int height, List<Detection> detections) implements Trackable {
     /** The picture with a labelled box around each object. */
     public Drawing draw(Picture picture) {
         Drawing drawing = new Drawing(picture);

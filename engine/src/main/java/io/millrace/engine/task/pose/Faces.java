@@ -3,11 +3,21 @@ package io.millrace.engine.task.pose;
 import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Drawing;
 import io.millrace.engine.image.Picture;
+import io.millrace.engine.task.detect.Detection;
+import io.millrace.engine.task.detect.Trackable;
 import java.util.List;
 
 /** The size of an upright picture, and the faces in it, best score first. */
-public record Faces(int width, int height, List<Face> faces) {
+public record Faces(int width, int height, List<Face> faces) implements Trackable {
     private static final int[] AXIS_COLOURS = {0xff3030, 0x30e030, 0x3070ff};
+
+    /** Each face's box and score, with the label {@code face}. */
+    @Override
+    public List<Detection> detections() {
+        return faces.stream()
+                .map(face -> new Detection("face", 0, face.score(), face.box()))
+                .toList();
+    }
 
     /** The picture with a box and three axes on each face: red to its side, green down and blue straight ahead. */
     public Drawing draw(Picture picture) {
