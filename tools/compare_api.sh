@@ -8,7 +8,10 @@ list=$(IFS=, && echo "${modules[*]}")
 old=$(mktemp -d)
 trap 'rm -rf "$old"' EXIT
 
-git archive "${1:?give the commit of the release to compare with}" | tar -x -C "$old"
+release=${1:?give the commit of the release to compare with}
+# A shallow clone lacks it.
+git cat-file -e "$release" 2>/dev/null || git fetch -q origin "$release"
+git archive "$release" | tar -x -C "$old"
 (cd "$old" && mvn -B -q -Dquick -Dmaven.test.skip -pl "$list" -am package)
 for module in "${modules[@]}"; do
   cp "$old/$module/target/millrace-$module"-*[0-9].jar "$old/millrace-$module.jar"

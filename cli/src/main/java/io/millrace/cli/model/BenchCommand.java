@@ -184,7 +184,7 @@ public final class BenchCommand implements Callable<Integer> {
         if (profile) {
             ModelSettings settings = setup.model();
             Model model = Model.read(settings.location(), settings.limits());
-            try (TaskRuns runs = new TaskRuns(task, model, settings.options(), settings.limits())) {
+            try (RunRecorder runs = new RunRecorder(task, model, settings.options(), settings.limits())) {
                 profiles = LayerTimes.of(runs.of(picture), settings.options());
             }
         }
@@ -202,7 +202,7 @@ public final class BenchCommand implements Callable<Integer> {
                 model,
                 setup.settings().properties(AudioTaskType.STATE),
                 setup.settings().find(AudioTaskType.SAMPLE_RATE).orElse(0));
-        try (Chunks chunks = new Chunks(model, wiring, settings.options(), settings.limits())) {
+        try (ChunkRunner chunks = new ChunkRunner(model, wiring, settings.options(), settings.limits())) {
             return chunks.time(
                     input == null ? Map.of() : arrays(input, settings),
                     steps,
@@ -220,7 +220,7 @@ public final class BenchCommand implements Callable<Integer> {
         Map<String, Tensor> inputs = input == null ? noise(model) : arrays(input, settings);
         List<Map<String, Tensor>> items = Collections.nCopies(settings.options().batchSize(), inputs);
         if (profile) {
-            profiles = LayerTimes.of(List.of(new TaskRuns.Run(model, inputs)), settings.options());
+            profiles = LayerTimes.of(List.of(new RunRecorder.Run(model, inputs)), settings.options());
         }
         try (Engine engine = model.load(settings.options())) {
             return Timing.of(() -> engine.runAll(items, settings.options().timeout()), items.size(), seconds);

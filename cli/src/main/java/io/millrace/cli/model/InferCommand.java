@@ -76,7 +76,8 @@ public final class InferCommand implements Callable<Integer> {
     private Map<String, Tensor> run(Model model, Map<String, Tensor> inputs) {
         EngineOptions options = EngineOptions.DEFAULT.withOptimize(optimize.level());
         if (chunk != null) {
-            try (Chunks chunks = new Chunks(model, TensorRoles.of(model, Map.of(), 0), options, Limits.DEFAULT)) {
+            try (ChunkRunner chunks =
+                    new ChunkRunner(model, TensorRoles.of(model, Map.of(), 0), options, Limits.DEFAULT)) {
                 return chunks.infer(inputs, chunk);
             }
         }

@@ -64,7 +64,7 @@ public final class InspectCommand implements Runnable {
         facts.put("sizeBytes", model.graph().weightBytes());
         line("Weights", Terminal.size(model.graph().weightBytes()));
         family(model);
-        Chunks.describe(model).ifPresent(this::streaming);
+        ChunkRunner.describe(model).ifPresent(this::streaming);
         cost(model);
         Terminal.result(json ? facts.toPrettyString() : String.join("\n", lines));
     }
@@ -144,11 +144,11 @@ public final class InspectCommand implements Runnable {
                     String.join(", ", cost.rewrites()) + "; the weights then take "
                             + Terminal.size(cost.weightBytes()));
         }
-        long slotBytes = Sizing.slotBytes(model, cost);
+        long slotBytes = MemorySettings.slotBytes(model, cost);
         facts.put("slotBytes", slotBytes);
         line("Memory", bound + Terminal.size(slotBytes) + " a slot, outside the heap");
         ObjectNode flink = facts.putObject("flink");
-        Sizing.settings(slotBytes, slots).forEach((key, value) -> {
+        MemorySettings.settings(slotBytes, slots).forEach((key, value) -> {
             line(flink.isEmpty() ? "Flink" : "", key + ": " + value);
             flink.put(key, value);
         });

@@ -10,7 +10,6 @@ import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.pass.Optimizer;
-import io.millrace.engine.internal.pass.quantise.Quantise;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.tensor.Tensor;
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** {@code compile --int8}: quantises a model on the user's pictures, and says how far its answers moved. */
-public final class Int8Options {
+final class Int8Options {
     private static final int MAX_PICTURES = 200;
     private static final int HOLD_BACK_EVERY = 4;
 
@@ -56,7 +55,7 @@ public final class Int8Options {
             description = "The task that prepares the pictures, where the model cannot be recognised.")
     private @Nullable TaskType type;
 
-    public Model quantise(Model model, TaskOptions options) throws IOException {
+    Model quantise(Model model, TaskOptions options) throws IOException {
         String name = type == null ? recognise(model) : type.name();
         TaskSetup setup = Job.taskOf(options.pairs(List.of("task=" + name, "model=" + model.name())));
         if (!(setup.type() instanceof PictureTaskType<?> pictures)) {
@@ -65,10 +64,10 @@ public final class Int8Options {
         Task<?> task = pictures.task(setup.settings());
         Limits limits = setup.model().limits();
         EngineOptions plain = unoptimized(setup);
-        try (TaskRuns runs = new TaskRuns(task, model, plain, limits)) {
+        try (RunRecorder runs = new RunRecorder(task, model, plain, limits)) {
             Function<Path, Stream<Map<String, Tensor>>> inputs = file -> runs.of(read(file, limits)).stream()
                     .filter(run -> run.model().loadKey().equals(model.loadKey()))
-                    .map(TaskRuns.Run::inputs);
+                    .map(RunRecorder.Run::inputs);
             List<Path> usable =
                     files().stream().filter(file -> isUsable(file, inputs)).toList();
             if (usable.size() < 2) {

@@ -17,9 +17,9 @@ record LayerTimes(String model, double totalMs, List<Profile.Entry> layers) {
     private static final int MAX_NAME_LENGTH = 80;
 
     /** Profiles each model on the first of its runs. */
-    static List<LayerTimes> of(List<TaskRuns.Run> runs, EngineOptions options) throws IOException {
+    static List<LayerTimes> of(List<RunRecorder.Run> runs, EngineOptions options) throws IOException {
         Map<Model, LayerTimes> times = new LinkedHashMap<>();
-        for (TaskRuns.Run run : runs) {
+        for (RunRecorder.Run run : runs) {
             if (!times.containsKey(run.model())) {
                 Profile profile = run.model().profile(options, run.inputs(), RUNS);
                 List<Profile.Entry> costliest =

@@ -32,7 +32,7 @@ public final class DemoModels {
         return sets(given, setting);
     }
 
-    void note(String line) {
+    public void note(String line) {
         notes.accept(line);
     }
 

@@ -34,7 +34,7 @@ public final class ModelKeys {
             "engine.refresh",
             ValueType.POSITIVE_DURATION,
             DEFAULT.refresh().toSeconds() + "s",
-            "How often a folder of numbered engine files is looked at.");
+            "How often a folder of numbered engine files is checked for a new version.");
     static final Setting<Duration> TIMEOUT = Setting.withDefault(
             "engine.timeout",
             ValueType.POSITIVE_DURATION,

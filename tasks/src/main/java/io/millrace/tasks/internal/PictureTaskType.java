@@ -22,22 +22,22 @@ public non-sealed interface PictureTaskType<R> extends TaskType, Serializable {
     List<Setting<?>> ownSettings();
 
     @Override
-    PictureTask<R> task(Settings settings);
+    public PictureTask<R> task(Settings settings);
 
     /** The model's family, if the model is recognised as one for this task. */
-    Optional<String> familyOf(Model model);
+    public Optional<String> familyOf(Model model);
 
     /** Adds {@code width}, {@code height} and the task's own fields; {@link ResultJson} has the common shapes. */
-    void write(R answer, ObjectNode result);
+    public void write(R answer, ObjectNode result);
 
     /** A result in one line, for a person. */
-    String summary(JsonNode result);
+    public String summary(JsonNode result);
 
     /** Opens what draws results on their pictures. */
-    Painter painter(TaskSetup setup);
+    public Painter painter(TaskSetup setup);
 
     /** Records how an answer differs between a model and its quantised copy. */
-    void measureDrift(R original, R quantised, Drift drift);
+    public void measureDrift(R original, R quantised, Drift drift);
 
     /** The {@code key=value} pairs of the models that {@code demo} supplies where the user has named none. */
     default List<String> demoModels(DemoModels models) {
@@ -45,17 +45,17 @@ public non-sealed interface PictureTaskType<R> extends TaskType, Serializable {
     }
 
     /** A model inside Millrace that suits the scenes that {@code demo} draws when it is given no files. */
-    default Optional<String> sceneModel() {
+    public default Optional<String> sceneModel() {
         return Optional.empty();
     }
 
     @Override
-    default List<Setting<?>> settings() {
+    public default List<Setting<?>> settings() {
         return Stream.concat(PictureKeys.ALL.stream(), ownSettings().stream()).toList();
     }
 
     /** The whole result: where the picture came from, the model's id, and the answer. */
-    default ObjectNode result(ObjectNode source, String model, R answer) {
+    public default ObjectNode result(ObjectNode source, String model, R answer) {
         ObjectNode result = ResultJson.object();
         result.set("source", source);
         write(answer, result.put("model", model));

@@ -19,7 +19,7 @@ public final class PcmEncoder extends RichFlatMapFunction<Prediction<KafkaRecord
     /** What every client takes without being told to, with room for headers. */
     private static final int MAX_VALUE_BYTES = 900_000;
 
-    /** Headers that leave less room than this would multiply into a flood; the sink refuses the whole piece. */
+    /** If headers leave less room than this, the piece is not split, and the sink makes it a dead letter. */
     private static final int MIN_VALUE_BYTES = 64;
 
     private final Pcm encoding;

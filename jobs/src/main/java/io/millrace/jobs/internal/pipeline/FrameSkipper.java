@@ -37,7 +37,7 @@ final class FrameSkipper extends RichFilterFunction<KafkaRecord> {
 
     private final @Nullable Duration maxAge;
     private final @Nullable Double maxFps;
-    private transient Map<StreamId, Long> lastSlots;
+    private transient Map<StreamId, Long> lastIntervals;
     private transient Counter tooOld;
     private transient Counter tooFrequent;
 
@@ -59,7 +59,7 @@ final class FrameSkipper extends RichFilterFunction<KafkaRecord> {
 
     @Override
     public void open(OpenContext context) {
-        lastSlots = new LinkedHashMap<>(16, 0.75f, true);
+        lastIntervals = new LinkedHashMap<>(16, 0.75f, true);
         tooOld = counter("max-age");
         tooFrequent = counter("max-fps");
     }
@@ -73,7 +73,7 @@ final class FrameSkipper extends RichFilterFunction<KafkaRecord> {
             tooOld.inc();
             return false;
         }
-        if (maxFps != null && !isFirstInItsSlot(record, maxFps)) {
+        if (maxFps != null && !isFirstInItsInterval(record, maxFps)) {
             tooFrequent.inc();
             return false;
         }
@@ -81,17 +81,17 @@ final class FrameSkipper extends RichFilterFunction<KafkaRecord> {
     }
 
     /**
-     * Time is cut into slots of one frame each. Unlike a least gap, that keeps the full rate under jitter, survives a
+     * Time is cut into intervals of one frame each. Unlike a minimum gap, that keeps the full rate under jitter, survives a
      * camera's clock being set back, and picks the same frames on a replay.
      */
-    private boolean isFirstInItsSlot(KafkaRecord record, double fps) {
-        long slot = (long) (record.timestamp() * fps / 1000);
+    private boolean isFirstInItsInterval(KafkaRecord record, double fps) {
+        long interval = (long) (record.timestamp() * fps / 1000);
         UUID key = record.key() == null ? null : UUID.nameUUIDFromBytes(record.key());
-        Long last = lastSlots.put(new StreamId(record.topic(), record.partition(), key), slot);
-        if (lastSlots.size() > MAX_STREAMS) {
-            lastSlots.remove(lastSlots.keySet().iterator().next());
+        Long last = lastIntervals.put(new StreamId(record.topic(), record.partition(), key), interval);
+        if (lastIntervals.size() > MAX_STREAMS) {
+            lastIntervals.remove(lastIntervals.keySet().iterator().next());
         }
-        return last == null || last != slot;
+        return last == null || last != interval;
     }
 
     private Counter counter(String reason) {

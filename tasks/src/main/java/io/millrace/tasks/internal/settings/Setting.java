@@ -27,7 +27,7 @@ public record Setting<T>(
         return new Setting<>(key, type, description, null, whenAbsent);
     }
 
-    /** The same key, for a use in which it may be left out. */
+    /** The same setting, but optional. */
     public Setting<T> notRequired() {
         return isRequired() ? optional(key, type, "none", description) : this;
     }

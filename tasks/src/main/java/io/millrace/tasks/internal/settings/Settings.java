@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checked values for a list of {@link Setting}s, each with the place where it was typed. */
 public final class Settings {
-    /** Where pairs are usually typed. */
+    /** The origin of pairs, unless the caller names another. */
     private static final String COMMAND_LINE = "--set";
 
     private static final String KEY_PATTERN = "[\\w.-]+";

@@ -153,7 +153,7 @@ public final class ValueType<T> {
         return new ValueType<>(description, schema, parser.andThen(conversion));
     }
 
-    /** Words that follow "must be". */
+    /** What a value must be, as the end of a message: "KEY must be ...". */
     public String description() {
         return description;
     }

@@ -1,6 +1,6 @@
 /**
- * Settings and how they are typed: definitions, the YAML reader and {@code key=value} pairs. It knows no particular
- * key.
+ * The settings framework: a key's definition, value types, the YAML reader and {@code key=value} pairs. It knows no
+ * particular key.
  */
 @NullMarked
 package io.millrace.tasks.internal.settings;

@@ -27,8 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What {@code infer}, {@code bench} and {@code inspect} do with a model that streams. */
-public final class Chunks implements AutoCloseable {
+/** Runs a model chunk by chunk, for {@code infer}, {@code bench} and {@code inspect}. */
+final class ChunkRunner implements AutoCloseable {
     private static final int NOISE_CHUNKS = 32;
 
     /** Any rate will do for a model that asks for one and is only being described. */
@@ -38,7 +38,7 @@ public final class Chunks implements AutoCloseable {
     private final ChunkedModel streamer;
     private final Duration timeout;
 
-    public Chunks(Model model, TensorRoles wiring, EngineOptions options, Limits limits) {
+    ChunkRunner(Model model, TensorRoles wiring, EngineOptions options, Limits limits) {
         try {
             streamer = ChunkPlanner.open(leases.context(model, Model::read, options, limits), leases, wiring);
         } catch (RuntimeException e) {
@@ -48,27 +48,27 @@ public final class Chunks implements AutoCloseable {
         timeout = options.timeout();
     }
 
-    /** How a model streams, unless its inputs are plainly not frames in time. Inputs that mirror outputs count as state. */
-    public static Optional<Streaming> describe(Model model) {
+    /** How a model streams, unless its first input has no time axis. Inputs that mirror outputs count as state. */
+    static Optional<Streaming> describe(Model model) {
         long[] shape =
                 model.inputs().isEmpty() ? new long[0] : model.inputs().get(0).shape();
-        long freeAxes = Arrays.stream(shape)
+        long dynamicAxes = Arrays.stream(shape)
                 .skip(shape.length > 1 ? 1 : 0)
                 .filter(length -> length < 0)
                 .count();
         Map<String, String> state = likelyState(model);
-        if (shape.length != 3 && freeAxes != 1 && state.isEmpty()) {
+        if (shape.length != 3 && dynamicAxes != 1 && state.isEmpty()) {
             return Optional.empty();
         }
-        try (Chunks chunks =
-                new Chunks(model, TensorRoles.of(model, state, USUAL_SAMPLE_RATE), EngineOptions.DEFAULT, Limits.DEFAULT)) {
+        try (ChunkRunner chunks = new ChunkRunner(
+                model, TensorRoles.of(model, state, USUAL_SAMPLE_RATE), EngineOptions.DEFAULT, Limits.DEFAULT)) {
             return Optional.of(chunks.streamer.description());
         } catch (ModelException e) {
             return Optional.empty();
         }
     }
 
-    /** Pairs each later input with a later output of its kind: one that is named after it, or else the next. */
+    /** Pairs each later input with a later output of its type and rank: one that is named after it, or else the next. */
     private static Map<String, String> likelyState(Model model) {
         Map<String, String> state = new HashMap<>();
         for (TensorSpec input : model.inputs().stream().skip(1).toList()) {
@@ -84,7 +84,7 @@ public final class Chunks implements AutoCloseable {
     }
 
     /** Streams the one array, this many steps at a time, and joins the outputs. */
-    public Map<String, Tensor> infer(Map<String, Tensor> inputs, int steps) {
+    Map<String, Tensor> infer(Map<String, Tensor> inputs, int steps) {
         if (streamer.description().way() == Streaming.Way.HOLD) {
             Terminal.note("millrace: warning: the model cannot stream: "
                     + streamer.description().detail());
@@ -117,7 +117,8 @@ public final class Chunks implements AutoCloseable {
 
                     @Override
                     public void run() {
-                        Tensor chunk = ChunkSignature.fit(ports.input(), utterance.slice(ports.timeAxis(), from, from + steps));
+                        Tensor chunk = ChunkSignature.fit(
+                                ports.input(), utterance.slice(ports.timeAxis(), from, from + steps));
                         from = from + 2L * steps > length ? 0 : from + steps;
                         List<ChunkInput> feeds = memories.stream()
                                 .map(memory -> new ChunkInput(memory, chunk, false))

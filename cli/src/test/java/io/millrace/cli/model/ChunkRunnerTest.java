@@ -1,8 +1,7 @@
-package io.millrace.cli;
+package io.millrace.cli.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.cli.model.Chunks;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
@@ -19,12 +18,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class ChunksTest {
+class ChunkRunnerTest {
     @Test
     void anInferenceInChunksGivesTheWholeSound() {
         Model model = Models.of(TinyVocoder.graph(1));
         float[] steps = TinyVocoder.utterance(1, 10);
-        try (Chunks chunks = new Chunks(model, TensorRoles.of(model, Map.of(), 0), EngineOptions.DEFAULT, Limits.DEFAULT)) {
+        try (ChunkRunner chunks =
+                new ChunkRunner(model, TensorRoles.of(model, Map.of(), 0), EngineOptions.DEFAULT, Limits.DEFAULT)) {
             assertThat(chunks.infer(Map.of("x", Tensor.of(steps, 1, 1, steps.length)), 3))
                     .isEqualTo(Map.of("y", Tensor.of(TinyVocoder.sound(1, steps), 1, 1, 2L * steps.length)));
         }
@@ -37,16 +37,16 @@ class ChunksTest {
         Stream.of("x", "hidden", "cell")
                 .forEach(name -> graph.output(graph.add("Neg", name), TensorSpec.unknown("new_" + name)));
 
-        assertThat(Chunks.describe(Models.of(graph.build())).orElseThrow().detail())
+        assertThat(ChunkRunner.describe(Models.of(graph.build())).orElseThrow().detail())
                 .contains("[cell, hidden] get the outputs [new_cell, new_hidden]");
     }
 
     @Test
     void onlyAModelOfFramesInTimeIsDescribed() {
-        assertThat(Chunks.describe(Models.of(TinyVocoder.graph(1)))
+        assertThat(ChunkRunner.describe(Models.of(TinyVocoder.graph(1)))
                         .orElseThrow()
                         .way())
                 .isEqualTo(Streaming.Way.STATE);
-        assertThat(Chunks.describe(Models.of(Models.counting()))).isEmpty();
+        assertThat(ChunkRunner.describe(Models.of(Models.counting()))).isEmpty();
     }
 }

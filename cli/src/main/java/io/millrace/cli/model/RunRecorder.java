@@ -15,8 +15,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Shows what a task gives to its models for a record, so that they can be calibrated or profiled on just that. */
-final class TaskRuns implements AutoCloseable {
+/** Records the input tensors that a task feeds to its models, for calibration and profiling. */
+final class RunRecorder implements AutoCloseable {
     /** One run of a model, which the task may have rewritten. */
     record Run(Model model, Map<String, Tensor> inputs) {}
 
@@ -29,7 +29,7 @@ final class TaskRuns implements AutoCloseable {
     private final Task.Handler<?> handler;
     private final Limits limits;
 
-    TaskRuns(Task<?> task, Model model, EngineOptions options, Limits limits) {
+    RunRecorder(Task<?> task, Model model, EngineOptions options, Limits limits) {
         this.limits = limits;
         try {
             handler = task.open(leases.context(model, location -> Model.read(location, limits), options, limits));

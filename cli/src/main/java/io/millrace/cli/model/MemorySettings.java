@@ -7,7 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Flink's memory settings for a TaskManager whose slots each hold one copy of a model. */
-final class Sizing {
+final class MemorySettings {
     private static final long MIB = 1 << 20;
 
     /** The runtime's own code and tables, which all slots share. */
@@ -16,7 +16,7 @@ final class Sizing {
     /** Room for Kafka's buffers, and for a picture of 10 megapixels. */
     private static final long HEAP_PER_SLOT_MIB = 256;
 
-    private Sizing() {}
+    private MemorySettings() {}
 
     /** The memory outside the heap that a slot's engine holds, with its input buffer. */
     static long slotBytes(Model model, Cost cost) {

@@ -1,11 +1,10 @@
-package io.millrace.cli;
+package io.millrace.cli.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.cli.args.TaskOptions;
 import io.millrace.cli.console.CommandFailure;
-import io.millrace.cli.model.Int8Options;
 import io.millrace.engine.Model;
 import io.millrace.engine.internal.demo.Scene;
 import io.millrace.engine.task.Predictor;
