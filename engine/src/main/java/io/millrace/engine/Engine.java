@@ -4,6 +4,7 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.pass.Optimizer;
 import io.millrace.engine.internal.pass.shape.DynamicBatch;
 import io.millrace.engine.internal.runtime.Session;
+import io.millrace.engine.internal.support.PassFailure;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.time.Duration;
@@ -100,7 +101,7 @@ public final class Engine implements AutoCloseable {
         try {
             return DynamicBatch.apply(graph).map(freed -> open(freed, options));
         } catch (ModelException e) {
-            LOG.debug("the graph does not load with a free batch axis", e);
+            PassFailure.report("the dynamic-batch pass", e);
             return Optional.empty();
         }
     }

@@ -26,6 +26,22 @@ class ArchitectureTest {
     }
 
     @Test
+    void internalPackagesHaveNoCycles() {
+        slices().matching("io.millrace.engine.internal.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(ENGINE);
+    }
+
+    @Test
+    void internalPackagesHaveNoCyclesWithTheirSubpackagesCountedIn() {
+        slices().matching("io.millrace.engine.internal.(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(ENGINE);
+    }
+
+    @Test
     void formatsDoNotKnowEachOther() {
         slices().matching("..internal.format.(*)..")
                 .should()

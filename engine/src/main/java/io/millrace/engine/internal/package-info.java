@@ -5,4 +5,3 @@
 package io.millrace.engine.internal;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -13,7 +13,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Keeps the input until the utterance ends, and then runs the graph on all of it. */
-record BufferUntilEnd(ChunkSignature ports, Engine engine, int limitSteps, String reason) implements ChunkingStrategy.OneByOne {
+record BufferUntilEnd(ChunkSignature ports, Engine engine, int limitSteps, String reason)
+        implements ChunkingStrategy.OneByOne {
     @Override
     public ChunkResult advance(ChunkInput feed, Deadline deadline) {
         long steps = feed.memory().steps() + feed.chunk().length(ports.timeAxis());

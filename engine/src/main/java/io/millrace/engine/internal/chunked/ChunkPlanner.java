@@ -3,13 +3,13 @@ package io.millrace.engine.internal.chunked;
 import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Model;
-import io.millrace.engine.ModelException;
 import io.millrace.engine.Streaming;
 import io.millrace.engine.internal.chunked.derive.NotStreamableException;
 import io.millrace.engine.internal.chunked.derive.StepDeriver;
 import io.millrace.engine.internal.chunked.derive.StepGraph;
 import io.millrace.engine.internal.chunked.derive.Trace;
 import io.millrace.engine.internal.runtime.Session;
+import io.millrace.engine.internal.support.PassFailure;
 import io.millrace.engine.internal.task.Leases;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.tensor.TensorSpec;
@@ -78,13 +78,15 @@ public final class ChunkPlanner {
             StepGraph step = StepDeriver.apply(trace);
             Engine engine = load(
                     model.rewritten("step", step.graph()), context.options().withOptimize(EngineOptions.Optimize.NONE));
-            ChunkedModel streamer =
-                    new ChunkedModel(ChunkSignature.of(trace), new DerivedState(step, engine, trace.stepsWithin(PIECE_BYTES)));
+            ChunkedModel streamer = new ChunkedModel(
+                    ChunkSignature.of(trace), new DerivedState(step, engine, trace.stepsWithin(PIECE_BYTES)));
             if (EquivalenceCheck.holds(streamer, trace.exampleInput(), trace.exampleOutputs())) {
                 return streamer;
             }
-        } catch (NotStreamableException | ModelException e) {
+        } catch (NotStreamableException e) {
             obstacle = String.valueOf(e.getMessage());
+        } catch (RuntimeException e) {
+            obstacle = PassFailure.report("deriving its state", e);
         }
         return withoutState(model, trace, obstacle);
     }
@@ -113,7 +115,8 @@ public final class ChunkPlanner {
                 .flatMap(reach -> {
                     int steps = 4 * (reach.behind() + reach.ahead() + reach.shortest()) * reach.period();
                     int maxSteps = Math.max(steps, trace.stepsWithin(PIECE_BYTES));
-                    ChunkedModel streamer = new ChunkedModel(ports, new RecomputedContext(ports, engine, reach, maxSteps, obstacle));
+                    ChunkedModel streamer =
+                            new ChunkedModel(ports, new RecomputedContext(ports, engine, reach, maxSteps, obstacle));
                     // Padding may follow the length's remainder, and then no frame is known before the end.
                     return EquivalenceCheck.holdsAt(streamer, engine::run, steps, steps + 1, steps + reach.period() - 1)
                             ? Optional.of(streamer)

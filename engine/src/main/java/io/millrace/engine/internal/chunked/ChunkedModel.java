@@ -66,7 +66,8 @@ public final class ChunkedModel {
         int from = 0;
         do {
             int to = from + Math.min(length - from, pieceSteps.applyAsInt(outputs.size()));
-            ChunkInput piece = new ChunkInput(memory, feed.chunk().slice(ports.timeAxis(), from, to), feed.ends() && to == length);
+            ChunkInput piece =
+                    new ChunkInput(memory, feed.chunk().slice(ports.timeAxis(), from, to), feed.ends() && to == length);
             ChunkResult advance = way.advanceAll(List.of(piece), deadline).get(0);
             memory = advance.memory();
             outputs.add(advance.outputs());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.support.Noise;
+import io.millrace.engine.internal.support.PassFailure;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.time.Duration;
@@ -48,7 +49,10 @@ final class EquivalenceCheck {
                     && expected.entrySet().stream()
                             .allMatch(
                                     output -> between(output.getValue(), requireNonNull(actual.get(output.getKey()))));
-        } catch (RecordException | IllegalArgumentException | IndexOutOfBoundsException e) {
+        } catch (RecordException e) {
+            return false;
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            PassFailure.report("a chunking strategy", e);
             return false;
         }
     }

@@ -105,7 +105,8 @@ record ReceptiveField(int period, int behind, int ahead, int shortest, Map<Strin
             for (String name : plain.keySet()) {
                 int length = length(plain, name);
                 int made = shifted.isEmpty() ? 0 : length - length(shifted, name);
-                if (made <= 0 || !EquivalenceCheck.between(tail(plain, name, length / 2), tail(shifted, name, length / 2))) {
+                if (made <= 0
+                        || !EquivalenceCheck.between(tail(plain, name, length / 2), tail(shifted, name, length / 2))) {
                     return Optional.empty();
                 }
                 int[] range = requireNonNull(changed.get(name));

@@ -3,6 +3,8 @@ package io.millrace.engine.internal.chunked;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.Engine;
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.RecordException;
 import io.millrace.engine.Streaming;
 import io.millrace.engine.internal.chunked.state.ChunkInput;
 import io.millrace.engine.internal.chunked.state.ChunkResult;
@@ -17,7 +19,8 @@ import java.util.Map;
  * that context and the count of periods that have been given out. So it does not depend on the measured reach, whose
  * faintest frames may show on one processor and not on another.
  */
-record RecomputedContext(ChunkSignature ports, Engine engine, ReceptiveField reach, int maxSteps, String obstacle) implements ChunkingStrategy.OneByOne {
+record RecomputedContext(ChunkSignature ports, Engine engine, ReceptiveField reach, int maxSteps, String obstacle)
+        implements ChunkingStrategy.OneByOne {
     @Override
     public ChunkResult advance(ChunkInput feed, Deadline deadline) {
         int axis = ports.timeAxis();
@@ -35,7 +38,13 @@ record RecomputedContext(ChunkSignature ports, Engine engine, ReceptiveField rea
                         int frames = requireNonNull(reach.frames().get(name));
                         int outputAxis = ports.timeAxis(name);
                         int end = feed.ends() ? output.length(outputAxis) : (int) (to - start) * frames;
-                        outputs.put(name, output.slice(outputAxis, (int) (from - start) * frames, end));
+                        int begin = (int) (from - start) * frames;
+                        if (begin > end || end > output.length(outputAxis)) {
+                            throw new RecordException(
+                                    FailureKind.INFERENCE,
+                                    "the output '" + name + "' is shorter than its input implies");
+                        }
+                        outputs.put(name, output.slice(outputAxis, begin, end));
                     });
         }
         int dropped = (int) Math.max(0, to - contextPeriods() - start) * reach.period();

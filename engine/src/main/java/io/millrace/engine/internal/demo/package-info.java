@@ -6,4 +6,3 @@
 package io.millrace.engine.internal.demo;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -2,8 +2,6 @@ package io.millrace.engine.internal.format;
 
 import io.millrace.engine.ModelException;
 import java.util.List;
-import java.util.SortedSet;
-import java.util.TreeSet;
 
 /** A reader for one model format. */
 public interface Format {
@@ -21,11 +19,6 @@ public interface Format {
     /** Entry names that the format fixes. They find a model in a folder that cannot be listed. */
     default List<String> fixedEntries() {
         return List.of();
-    }
-
-    /** The operators that the reader has rules for, for the manual. */
-    default SortedSet<String> operators() {
-        return new TreeSet<>();
     }
 
     /**

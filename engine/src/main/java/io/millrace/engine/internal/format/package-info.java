@@ -6,4 +6,3 @@
 package io.millrace.engine.internal.format;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * String joined = builder.node("Concat", x, scaled).with("axis", 1).output();
  * }</pre>
  */
-public final class GraphBuilder {
+public final class GraphBuilder implements OnnxOps {
     private final @Nullable GraphBuilder outer;
     private final Set<String> taken;
     private final Map<String, Integer> suffixes;
@@ -113,11 +113,6 @@ public final class GraphBuilder {
         return name;
     }
 
-    /** A constant {@code int64} vector. */
-    public String ints(long... values) {
-        return constant(Tensor.of(values, values.length));
-    }
-
     /** A constant {@code float32} vector. */
     public String floats(float... values) {
         return constant(Tensor.of(values, values.length));
@@ -132,19 +127,10 @@ public final class GraphBuilder {
         return constant(Tensor.of(new double[] {value}).cast(type));
     }
 
-    public String cast(String value, DataType type) {
-        return node("Cast", value).with("to", type).output();
-    }
-
     /** The tensor behind a value, if it is a constant here or in a graph around this one. */
     public Optional<Tensor> constantOf(String value) {
         return Optional.ofNullable(constants.get(value))
                 .or(() -> outer == null ? Optional.empty() : outer.constantOf(value));
-    }
-
-    /** Adds a node that has no attributes and one output, and returns that. */
-    public String add(String op, String... inputs) {
-        return node(op, inputs).output();
     }
 
     /** Adds a node as it is. */
@@ -162,13 +148,9 @@ public final class GraphBuilder {
         }
     }
 
-    public Draft node(String op, String... inputs) {
-        return node(op, List.of(inputs));
-    }
-
-    /** Begins a node. It is added when its outputs are asked for. */
-    public Draft node(String op, List<String> inputs) {
-        return new Draft(op, inputs);
+    @Override
+    public GraphBuilder graph() {
+        return this;
     }
 
     /** The graph so far, without what its outputs do not need. */
@@ -194,7 +176,7 @@ public final class GraphBuilder {
         private final List<String> operands;
         private final Map<String, Attribute> attributes = new HashMap<>();
 
-        private Draft(String op, List<String> operands) {
+        Draft(String op, List<String> operands) {
             this.op = op;
             this.operands = operands;
         }
@@ -207,6 +189,11 @@ public final class GraphBuilder {
 
         public Draft with(Map.Entry<String, Object> attribute) {
             return with(attribute.getKey(), attribute.getValue());
+        }
+
+        public Draft withAttributesOf(Node node) {
+            attributes.putAll(node.attributes());
+            return this;
         }
 
         public String output() {

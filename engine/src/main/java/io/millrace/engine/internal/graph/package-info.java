@@ -6,4 +6,3 @@
 package io.millrace.engine.internal.graph;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -33,7 +33,12 @@ public final class Optimizer {
 
     /** At import: gives a converted graph the form that an ONNX exporter would have written. */
     public static Graph normalize(Graph graph) {
-        return FuseConvolutions.apply(FoldConstants.apply(graph));
+        return normalizeFolded(FoldConstants.apply(graph));
+    }
+
+    /** The rest of {@link #normalize}, for an importer that folds constants as it goes. */
+    public static Graph normalizeFolded(Graph graph) {
+        return FuseConvolutions.apply(graph);
     }
 
     /**

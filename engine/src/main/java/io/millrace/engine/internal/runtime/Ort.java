@@ -72,10 +72,26 @@ final class Ort {
             throws OrtException {
         try (TemporaryFolder folder = new TemporaryFolder()) {
             Path file = folder.path().resolve("model.onnx");
-            new OnnxWriter(graph, Map.of(), deferred).write(file);
-            return environment().createSession(file.toString(), options);
+            new OnnxWriter(UnsignedInputs.carriedAsSigned(graph), Map.of(), deferred).write(file);
+            return createSession(file, options);
         } catch (IOException e) {
             throw new ModelException("cannot write the model to the temporary folder: " + e, e);
+        }
+    }
+
+    /**
+     * On x86 the runtime turns signed INT8 activations into unsigned ones, for which it has faster kernels. From opset 21
+     * that rewrite can leave a stale {@code output_dtype} attribute, and the load fails. Such a graph stays signed.
+     */
+    private static OrtSession createSession(Path file, OrtSession.SessionOptions options) throws OrtException {
+        try {
+            return environment().createSession(file.toString(), options);
+        } catch (OrtException e) {
+            if (!String.valueOf(e.getMessage()).contains("output_dtype")) {
+                throw e;
+            }
+            options.addConfigEntry("session.qdqisint8allowed", "1");
+            return environment().createSession(file.toString(), options);
         }
     }
 
@@ -106,8 +122,8 @@ final class Ort {
         return switch (type) {
             case FLOAT32 -> OnnxJavaType.FLOAT;
             case FLOAT64 -> OnnxJavaType.DOUBLE;
-            case UINT16, UINT32, UINT64, UINT4, INT4, UNDEFINED ->
-                throw new ModelException("an input of type " + type + " is not supported");
+            case UINT16, UINT32, UINT64 -> carrier(UnsignedInputs.signed(type));
+            case UINT4, INT4, UNDEFINED -> throw new ModelException("an input of type " + type + " is not supported");
             default -> OnnxJavaType.valueOf(type.name());
         };
     }

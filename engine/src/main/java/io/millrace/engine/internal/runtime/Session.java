@@ -127,7 +127,9 @@ public final class Session implements AutoCloseable {
         Map<String, OnnxTensor> staged = new HashMap<>();
         try (Watchdog.Run run = watchdog.begin(timeout)) {
             for (Map.Entry<String, Tensor> input : inputs.entrySet()) {
-                staged.put(input.getKey(), stage(input.getValue(), staging));
+                staged.put(
+                        UnsignedInputs.feedName(input.getKey(), input.getValue().type()),
+                        stage(input.getValue(), staging));
             }
             try (OrtSession.Result result = session.run(staged, run.options())) {
                 return copyOut(result);

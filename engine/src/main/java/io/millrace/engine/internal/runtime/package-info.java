@@ -6,4 +6,3 @@
 package io.millrace.engine.internal.runtime;
 
 import org.jspecify.annotations.NullMarked;
-

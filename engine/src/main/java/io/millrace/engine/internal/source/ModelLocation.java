@@ -42,7 +42,8 @@ public record ModelLocation(Folder folder, String name) {
         Path parent = absolute.getParent();
         return parent == null
                 ? new ModelLocation(new LocalFolder(absolute), "")
-                : new ModelLocation(new LocalFolder(parent), absolute.getFileName().toString());
+                : new ModelLocation(
+                        new LocalFolder(parent), absolute.getFileName().toString());
     }
 
     /** Whether the text is a path on this disk, which a caller may resolve against a folder. */
@@ -70,7 +71,8 @@ public record ModelLocation(Folder folder, String name) {
 
     private static ModelLocation demo() {
         Path file = Cache.root().resolve("builtin/shapes.onnx");
-        try (InputStream in = ModelLocation.class.getResourceAsStream("/io/millrace/engine/internal/demo/shapes.onnx")) {
+        try (InputStream in =
+                ModelLocation.class.getResourceAsStream("/io/millrace/engine/internal/demo/shapes.onnx")) {
             byte[] model = requireNonNull(in).readAllBytes();
             if (!Files.exists(file) || !Arrays.equals(model, Files.readAllBytes(file))) {
                 AtomicFile.write(file, out -> out.write(model));

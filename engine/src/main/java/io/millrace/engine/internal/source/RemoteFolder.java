@@ -74,7 +74,8 @@ record RemoteFolder(
                 downloads);
     }
 
-    private static ModelLocation onServer(URI url, @Nullable URI listing, String token, String sha256, Downloads downloads) {
+    private static ModelLocation onServer(
+            URI url, @Nullable URI listing, String token, String sha256, Downloads downloads) {
         String path = Objects.toString(url.getRawPath(), "");
         if (url.getHost() == null || path.isEmpty()) {
             throw new ModelException("the URL names no file");

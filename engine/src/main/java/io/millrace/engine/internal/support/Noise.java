@@ -20,7 +20,9 @@ public final class Noise {
 
     /** Seeded values between -1 and 1, or small integer codes, with this length on the spec's dynamic axis. */
     public static Tensor sequence(TensorSpec spec, int length, long seed) {
-        long[] shape = Arrays.stream(spec.shape()).map(axis -> axis < 0 ? length : axis).toArray();
+        long[] shape = Arrays.stream(spec.shape())
+                .map(axis -> axis < 0 ? length : axis)
+                .toArray();
         TensorSpec fixed = TensorSpec.of(spec.name(), spec.type(), shape);
         Random random = new Random(seed);
         return spec.type().isFloating() ? of(fixed, random, -1, 1) : of(fixed, random, 0, 4);

@@ -186,8 +186,8 @@ class ChunkedModelTest {
     void aCropToTheLengthThatTheExporterFixedIsKept() {
         net.convolution(3, 1, 1, 2, 2);
         net.x = net.graph.add("Slice", net.x, net.graph.ints(0), net.graph.ints(50), net.graph.ints(2));
-        try (ChunkedModelFixture streams =
-                new ChunkedModelFixture(net.build().withInputs(List.of(TensorSpec.of("x", DataType.FLOAT32, 1, 4, 50))))) {
+        try (ChunkedModelFixture streams = new ChunkedModelFixture(
+                net.build().withInputs(List.of(TensorSpec.of("x", DataType.FLOAT32, 1, 4, 50))))) {
             streams.assertChunkedEqualsWhole(random, 50);
             assertThat(streams.loaded())
                     .as("the engines, once the step has failed its check")
@@ -198,8 +198,8 @@ class ChunkedModelTest {
     @Test
     void aHeldGraphTakesOnlyTheLengthThatTheExporterFixed() {
         net.x = net.graph.add("Resize", net.x, "", "", net.graph.ints(1, 4, 100));
-        try (ChunkedModelFixture streams =
-                new ChunkedModelFixture(net.build().withInputs(List.of(TensorSpec.of("x", DataType.FLOAT32, 1, 4, 50))))) {
+        try (ChunkedModelFixture streams = new ChunkedModelFixture(
+                net.build().withInputs(List.of(TensorSpec.of("x", DataType.FLOAT32, 1, 4, 50))))) {
             streams.assertChunkedEqualsWhole(random, 50);
             assertThatThrownBy(() -> streams.streamer().stream(Models.random(random, 1, 4, 30), chunk -> 7, NO_HURRY))
                     .isInstanceOf(RecordException.class)
@@ -208,11 +208,11 @@ class ChunkedModelTest {
     }
 
     @Test
-    void aRuleThatTripsLeavesTheOtherWays() {
+    void resizingAnEmptySliceFallsBackToRecomputing() {
         String nothing = net.graph.add("Slice", net.x, net.graph.ints(0), net.graph.ints(0), net.graph.ints(2));
         String stretched = net.graph.scope("stretch").add("Resize", nothing, "", net.graph.floats(1, 1, 2));
         net.x = net.graph.node("Concat", net.x, stretched).with("axis", 2).output();
-        assertThat(check(Streaming.Way.RECOMPUTE).detail()).contains("Resize node 'stretch");
+        assertThat(check(Streaming.Way.RECOMPUTE).detail()).contains("Resize node 'stretch", "it reads no frame");
     }
 
     @Test
@@ -245,15 +245,16 @@ class ChunkedModelTest {
         Tensor input = Models.random(random, 1, 4, 40);
         try (Engine engine = Models.of(graph).load()) {
             List<RecomputedContext> ways = IntStream.of(before, after)
-                    .mapToObj(reach ->
-                            new RecomputedContext(ports, engine, new ReceptiveField(1, reach, reach, 1, Map.of("y", 1)), 100, ""))
+                    .mapToObj(reach -> new RecomputedContext(
+                            ports, engine, new ReceptiveField(1, reach, reach, 1, Map.of("y", 1)), 100, ""))
                     .toList();
             ChunkState memory = ChunkState.EMPTY;
             List<Map<String, Tensor>> pieces = new ArrayList<>();
             for (int step = 0; step < 40; step++) {
                 ChunkResult advance = ways.get(step / 20)
                         .advance(
-                                new ChunkInput(memory, input.slice(2, step, step + 1), step == 39), Deadline.after(NO_HURRY));
+                                new ChunkInput(memory, input.slice(2, step, step + 1), step == 39),
+                                Deadline.after(NO_HURRY));
                 memory = advance.memory();
                 pieces.add(advance.outputs());
             }

@@ -30,7 +30,7 @@ record DelayLine(int source, int target, FrameWindow window, Tensor empty, Strin
         String past = graph.input(TensorSpec.of(name + PAST, empty.type(), -1, width));
         String read = graph.input(TensorSpec.of(name + READ, DataType.INT32, -1, window.size()));
         String keep = graph.input(TensorSpec.of(name + KEEP, DataType.INT32, -1));
-        String pool = graph.node("Concat", zeros, past, rows).with("axis", 0).output();
+        String pool = graph.concat(0, zeros, past, rows);
         graph.output(graph.add("Gather", pool, keep), TensorSpec.unknown(name + KEPT));
         return graph.add("Gather", pool, read);
     }

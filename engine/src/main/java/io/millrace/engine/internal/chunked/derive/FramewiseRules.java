@@ -50,7 +50,7 @@ final class FramewiseRules {
                 inputs.add(plain ? signal.rows() : step.framed(signal.rows(), withRank(signal.frame(), frame.length)));
             }
         }
-        String result = step.copy(node, inputs);
+        String result = step.copy(node, inputs).output();
         step.define(
                 node.output(),
                 plain ? result : step.flat(result, frame),
@@ -79,14 +79,15 @@ final class FramewiseRules {
                 axes.length > 0 && Arrays.stream(axes).noneMatch(axis -> axis == x.axis() + 1), "it reduces over time");
         String framed = step.framed(x.rows(), x.frame());
         String reduced = node.input(1).isEmpty()
-                ? step.copy(node.with("axes", axes), List.of(framed))
-                : step.copy(node, List.of(framed, step.graph().ints(axes)));
+                ? step.copy(node.with("axes", axes), List.of(framed)).output()
+                : step.copy(node, List.of(framed, step.ints(axes))).output();
         step.define(node.output(), step.flat(reduced, step.trace().frame(node.output())), x.timeline());
     }
 
     static void batchNormalization(Node node, StepBuilder step) {
         Signal x = step.signal(node.input(0));
-        NotStreamableException.unless(x.axis() != 1 && node.integer("training_mode", 0) == 0, "it normalises over time");
+        NotStreamableException.unless(
+                x.axis() != 1 && node.integer("training_mode", 0) == 0, "it normalises over time");
         long[] shape = x.frame().clone();
         shape[0] = -1;
         apply(node, step, x, step.reshape(x.rows(), shape));
@@ -124,7 +125,9 @@ final class FramewiseRules {
                         Stream.of(first), node.inputs().stream().skip(1).map(step::constant))
                 .toList();
         step.define(
-                node.output(), step.flat(step.copy(node, inputs), step.trace().frame(node.output())), x.timeline());
+                node.output(),
+                step.flat(step.copy(node, inputs).output(), step.trace().frame(node.output())),
+                x.timeline());
     }
 
     private static long[] withRank(long[] frame, int rank) {

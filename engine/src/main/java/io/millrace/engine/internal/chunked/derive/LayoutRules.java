@@ -17,7 +17,8 @@ final class LayoutRules {
         long[] frame = step.trace().frame(node.output());
         int axis = step.trace().timeAxis(node.output());
         long outer = FrameMatrix.product(x.frame(), 0, x.axis());
-        NotStreamableException.unless(outer == FrameMatrix.product(frame, 0, axis), "it lays channels end to end in time");
+        NotStreamableException.unless(
+                outer == FrameMatrix.product(frame, 0, axis), "it lays channels end to end in time");
         long innerBefore = x.width() / outer;
         long innerAfter = FrameMatrix.product(frame, axis, frame.length);
         long common = BigInteger.valueOf(innerBefore)
@@ -76,7 +77,7 @@ final class LayoutRules {
         List<String> framed = parts.stream()
                 .map(part -> step.framed(part.rows(), part.frame()))
                 .toList();
-        String joined = step.copy(node.with("axis", axis + 1), framed);
+        String joined = step.copy(node.with("axis", axis + 1), framed).output();
         step.define(
                 node.output(),
                 step.flat(joined, step.trace().frame(node.output())),

@@ -60,7 +60,7 @@ record RecurrentState(int timeline, Tensor empty, String name) implements Statef
         String lengths = graph.input(TensorSpec.of(name + LENGTHS, DataType.INT32, -1));
         String collect = graph.input(TensorSpec.of(name + COLLECT, DataType.INT32, -1));
         String zeros = graph.constant(Tensor.zeros(x.type(), 1, x.width()));
-        String pool = graph.node("Concat", zeros, x.rows()).with("axis", 0).output();
+        String pool = graph.concat(0, zeros, x.rows());
         String initial = step.transpose(step.reshape(past, -1, memories, hidden), 1, 0, 2);
 
         List<String> inputs = new ArrayList<>(List.of(graph.add("Gather", pool, deal)));
@@ -70,10 +70,8 @@ record RecurrentState(int timeline, Tensor empty, String name) implements Statef
         if (!node.input(7).isEmpty()) {
             inputs.add(step.constant(node.input(7)));
         }
-        List<String> outputs = step.copy(node, inputs, 1 + memories);
-        String kept = graph.node("Concat", outputs.subList(1, outputs.size()))
-                .with("axis", 2)
-                .output();
+        List<String> outputs = step.copy(node, inputs).outputs(1 + memories);
+        String kept = graph.concat(2, outputs.subList(1, outputs.size()));
         graph.output(step.reshape(kept, -1, empty.length(1)), TensorSpec.unknown(name + KEPT));
         return graph.add("Gather", step.reshape(outputs.get(0), -1, hidden), collect);
     }

@@ -66,13 +66,11 @@ final class SlicingRules {
         if (positions.equals(IntStream.range(0, (int) x.frame()[axis]).boxed().toList())) {
             return x;
         }
-        NotStreamableException.unless(!positions.isEmpty() && !positions.contains(TimePadding.ZERO), "it pads or empties a frame");
+        NotStreamableException.unless(
+                !positions.isEmpty() && !positions.contains(TimePadding.ZERO), "it pads or empties a frame");
         String indices = step.graph()
                 .ints(positions.stream().mapToLong(Integer::longValue).toArray());
-        String picked = step.graph()
-                .node("Gather", step.framed(x.rows(), x.frame()), indices)
-                .with("axis", axis + 1)
-                .output();
+        String picked = step.gather(step.framed(x.rows(), x.frame()), indices, axis + 1L);
         long[] frame = x.frame().clone();
         frame[axis] = positions.size();
         return x.withRows(step.flat(picked, frame), frame, x.axis());

@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.chunked.derive;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
-import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OnnxOps;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** The step so far, and what the rules need to add to it. */
-final class StepBuilder {
+final class StepBuilder implements OnnxOps {
     private final Trace trace;
     private final GraphBuilder graph;
     private final List<Timeline> timelines = new ArrayList<>(List.of(new Timeline.Input()));
@@ -35,7 +35,8 @@ final class StepBuilder {
         return trace;
     }
 
-    GraphBuilder graph() {
+    @Override
+    public GraphBuilder graph() {
         return graph;
     }
 
@@ -87,7 +88,8 @@ final class StepBuilder {
 
     /** The places of a window over a signal. Each row holds {@code size} frames, one after the other. */
     Signal windows(Signal signal, int size, int dilation, int stride) {
-        TimePadding edges = trace.agreed(run -> TimePadding.of(signal.picks().get(run), length(signal.timeline(), run)));
+        TimePadding edges =
+                trace.agreed(run -> TimePadding.of(signal.picks().get(run), length(signal.timeline(), run)));
         FrameWindow window = new FrameWindow(edges, size, dilation, stride);
         int target =
                 window.keepsPace() ? signal.timeline() : timeline(new Timeline.Windowed(signal.timeline(), window));
@@ -120,25 +122,6 @@ final class StepBuilder {
     /** An input that is the same for every utterance, or the empty name if it is left out. */
     String constant(String value) {
         return value.isEmpty() || graph.constantOf(value).isPresent() ? value : graph.constant(trace.constant(value));
-    }
-
-    /** Adds a node of the same operator and attributes. */
-    List<String> copy(Node node, List<String> inputs, int outputCount) {
-        GraphBuilder.Draft draft = graph.node(node.op(), inputs);
-        node.attributes().forEach(draft::with);
-        return draft.outputs(outputCount);
-    }
-
-    String copy(Node node, List<String> inputs) {
-        return copy(node, inputs, 1).get(0);
-    }
-
-    String reshape(String value, long... shape) {
-        return graph.add("Reshape", value, graph.ints(shape));
-    }
-
-    String transpose(String value, int... order) {
-        return graph.node("Transpose", value).with("perm", order).output();
     }
 
     /** Rows with each in a frame's shape. Axis {@code i} of the whole graph's value is axis {@code i + 1} of it. */

@@ -55,8 +55,7 @@ public final class StepDeriver {
             try {
                 step.graph().scope(node.name());
                 rule.accept(node, step);
-            } catch (RuntimeException e) {
-                // A rule that trips over a use which it does not foresee must cost only speed, since other ways remain.
+            } catch (NotStreamableException e) {
                 throw new NotStreamableException("no state can be derived for " + node + ": " + e.getMessage());
             }
         }

@@ -28,7 +28,8 @@ final class TemporalConvRules {
             return SlicingRules.padding("constant", length, pads[0], pads[1]);
         });
         int outputs = weights.length(0);
-        NotStreamableException.unless(weights.count() == outputs * weights.length(1) * size, "it filters along a second axis");
+        NotStreamableException.unless(
+                weights.count() == outputs * weights.length(1) * size, "it filters along a second axis");
         String rearranged = size == 1
                 ? step.graph().constant(weights.reshape(outputs, weights.length(1)))
                 : step.transpose(step.graph().constant(weights.reshape(outputs, weights.length(1), size)), 0, 2, 1);
@@ -42,7 +43,8 @@ final class TemporalConvRules {
         Signal x = alongTime(node, step);
         Tensor weights = step.trace().constant(node.input(1));
         int kernel = weights.length(x.axis());
-        NotStreamableException.unless(weights.count() == x.width() * weights.length(1) * kernel, "it filters along a second axis");
+        NotStreamableException.unless(
+                weights.count() == x.width() * weights.length(1) * kernel, "it filters along a second axis");
         int stride = setting(node, "strides", x, 1);
         int dilation = setting(node, "dilations", x, 1);
         int span = (kernel - 1) * dilation + 1 + setting(node, "output_padding", x, 0);
@@ -61,15 +63,11 @@ final class TemporalConvRules {
         GraphBuilder graph = step.graph();
         int groups = (int) node.integer("group", 1);
         int inputs = x.width() / groups;
-        String withZero = graph.node(
-                        "Concat",
-                        graph.constant(weights.reshape(groups, inputs, weights.length(1), kernel)),
-                        graph.constant(Tensor.zeros(weights.type(), groups, inputs, weights.length(1), 1)))
-                .with("axis", 3)
-                .output();
-        String phased = graph.node("Gather", withZero, graph.constant(Tensor.of(places, stride, size)))
-                .with("axis", 3)
-                .output();
+        String withZero = graph.concat(
+                3,
+                graph.constant(weights.reshape(groups, inputs, weights.length(1), kernel)),
+                graph.constant(Tensor.zeros(weights.type(), groups, inputs, weights.length(1), 1)));
+        String phased = graph.gather(withZero, graph.constant(Tensor.of(places, stride, size)), 3);
         Filter filter = new Filter(
                 step.transpose(phased, 3, 0, 2, 4, 1),
                 step.constant(node.input(2)),
@@ -86,6 +84,7 @@ final class TemporalConvRules {
     static void resize(Node node, StepBuilder step) {
         Signal x = step.lazySignal(node.input(0));
         Trace trace = step.trace();
+        NotStreamableException.unless(x.picks().get(0).length > 0, "it reads no frame");
         int factor = (int) trace.shape(node.output(), 0)[x.axis()] / x.picks().get(0).length;
         NotStreamableException.unless(
                 factor >= 1 && Arrays.equals(x.frame(), trace.frame(node.output())), "it does not only stretch time");
@@ -145,11 +144,7 @@ final class TemporalConvRules {
                     "Mul",
                     step.framed(windows.rows(), filter.size(), 1, filter.outputs()),
                     step.transpose(weights, 2, 0, 1));
-            result = graph.opset() < 13
-                    ? graph.node("ReduceSum", products)
-                            .with("axes", new long[] {1})
-                            .output()
-                    : graph.add("ReduceSum", products, graph.ints(1));
+            result = graph.reduce("ReduceSum", products, 1);
         } else {
             long inner = (long) filter.size() * inputs;
             String grouped =

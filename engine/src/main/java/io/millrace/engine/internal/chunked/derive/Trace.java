@@ -200,7 +200,8 @@ public final class Trace {
     <T> T agreed(IntFunction<T> ofRun) {
         T first = ofRun.apply(0);
         for (int run = 1; run < runCount(); run++) {
-            NotStreamableException.unless(first.equals(ofRun.apply(run)), "what it reads depends on the utterance's length");
+            NotStreamableException.unless(
+                    first.equals(ofRun.apply(run)), "what it reads depends on the utterance's length");
         }
         return first;
     }

@@ -27,9 +27,13 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds a graph's time axis by trying, and runs the graph for a {@link Trace}. */
 final class Tracer {
+    private static final Logger LOG = LoggerFactory.getLogger(Tracer.class);
+
     /** Lengths to try, shortest first. They have many divisors, because some graphs take only multiples. */
     private static final int[] LENGTHS = {12, 48, 240, 3840, 15360};
 
@@ -70,12 +74,11 @@ final class Tracer {
     static Optional<Trace> trace(Graph graph) {
         try {
             return new Tracer(graph).firstTrace();
-        } catch (ModelException needsItsDeclaredShape) {
+        } catch (ModelException e) {
+            LOG.debug("The graph does not load with dynamic input axes", e);
             return Optional.empty();
         }
     }
-
-    
 
     private Optional<Trace> firstTrace() {
         try (Session session = Session.open(instrumented(), EngineOptions.DEFAULT)) {

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.RuleTable;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -13,7 +14,7 @@ final class ActivationRules {
 
     private ActivationRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         rules.addRenamed("relu=Relu sigmoid=Sigmoid softplus=Softplus softsign=Softsign", (c, op) -> c.add(op, c.x()));
         rules.addRenamed(
                 "elu=Elu leaky_relu=LeakyRelu",

@@ -1,12 +1,13 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.tensor.DataType;
 
 /** Operators that work on each element alone, or on each pair of elements. */
 final class ArithmeticRules {
     private ArithmeticRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         rules.addRenamed(
                 """
                 abs=Abs acos=Acos asin=Asin atan=Atan atanh=Atanh ceil=Ceil cos=Cos cosh=Cosh erf=Erf exp=Exp

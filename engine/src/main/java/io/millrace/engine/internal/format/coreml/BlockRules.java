@@ -1,12 +1,13 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.RuleTable;
 import java.util.Arrays;
 
 /** Operators that crop a picture, or move blocks of its pixels to and from the channels or the batch. */
 final class BlockRules {
     private BlockRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         rules.add("crop", c -> crop(c, c.x(), c.integers("crop_height"), c.integers("crop_width")));
         rules.add("depth_to_space", c -> depthToSpace(c, "block_size", "DCR"));
         rules.add("pixel_shuffle", c -> depthToSpace(c, "upscale_factor", "CRD"));

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.format.coreml;
 
 import io.millrace.engine.internal.format.ComputeType;
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.tensor.DataType;
@@ -13,11 +14,11 @@ import java.util.function.UnaryOperator;
 final class ControlFlowRules {
     private ControlFlowRules() {}
 
-    static void addTo(Rules rules) {
-        rules.addSeveral("cond", ControlFlowRules::branch);
-        rules.addSeveral("while_loop", ControlFlowRules::loop);
-        rules.addSeveral("classify", ControlFlowRules::classify);
-        rules.addSeveral("non_maximum_suppression", ControlFlowRules::suppress);
+    static void addTo(RuleTable<NodeContext, String> rules) {
+        rules.addMultiOutput("cond", ControlFlowRules::branch);
+        rules.addMultiOutput("while_loop", ControlFlowRules::loop);
+        rules.addMultiOutput("classify", ControlFlowRules::classify);
+        rules.addMultiOutput("non_maximum_suppression", ControlFlowRules::suppress);
     }
 
     private static List<String> branch(NodeContext c) {
@@ -61,7 +62,7 @@ final class ControlFlowRules {
 
     /** A graph has only tensors: the label becomes its index, and the dictionary the probabilities in class order. */
     private static List<String> classify(NodeContext c) {
-        c.target().label(c.texts("classes"));
+        c.state().label(c.texts("classes"));
         String probabilities = c.value("probabilities");
         return List.of(
                 c.node("ArgMax", probabilities)

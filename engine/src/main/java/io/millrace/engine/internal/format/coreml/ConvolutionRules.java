@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.format.coreml;
 
 import io.millrace.engine.internal.format.KernelGeometry;
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.format.UnsupportedFeatureException;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import java.util.Arrays;
@@ -29,7 +30,7 @@ final class ConvolutionRules {
 
     private ConvolutionRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         rules.add("conv", ConvolutionRules::convolve);
         rules.add("conv_transpose", ConvolutionRules::convolveTransposed);
         rules.add("max_pool", c -> pool(c, c.node("MaxPool", c.x())));

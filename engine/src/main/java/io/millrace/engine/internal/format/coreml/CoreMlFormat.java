@@ -13,7 +13,6 @@ import io.millrace.engine.internal.format.ModelFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.SortedSet;
 import java.util.regex.Pattern;
 
 /** Core ML's ML programs: a package, the {@code .mlmodel} inside one, or a compiled model. */
@@ -38,11 +37,6 @@ public final class CoreMlFormat implements Format {
     @Override
     public List<String> fixedEntries() {
         return List.of(MANIFEST, TEXT, COMPILED);
-    }
-
-    @Override
-    public SortedSet<String> operators() {
-        return Rules.ALL.operators();
     }
 
     @Override

@@ -18,30 +18,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies the rules to one block's operations, and keeps what each of its variables stands for. */
 final class CoreMlImporter {
-    private final ImportState target;
+    private final ImportState state;
     private final GraphBuilder graph;
     private final @Nullable CoreMlImporter outer;
     private final Map<String, TensorSpec> tensors = new HashMap<>();
     private final Map<Operand, Operation> writers = new HashMap<>();
     private final Map<String, Block.Texts> texts = new HashMap<>();
 
-    CoreMlImporter(ImportState target) {
-        this(target, target.graph(), null);
+    CoreMlImporter(ImportState state) {
+        this(state, state.graph(), null);
     }
 
-    private CoreMlImporter(ImportState target, GraphBuilder graph, @Nullable CoreMlImporter outer) {
-        this.target = target;
+    private CoreMlImporter(ImportState state, GraphBuilder graph, @Nullable CoreMlImporter outer) {
+        this.state = state;
         this.graph = graph;
         this.outer = outer;
     }
 
-    /** A translator for a block inside this one, which writes to the given graph. */
+    /** A importer for a block inside this one, which writes to the given graph. */
     CoreMlImporter inner(GraphBuilder into) {
-        return new CoreMlImporter(target, into, this);
+        return new CoreMlImporter(state, into, this);
     }
 
-    ImportState target() {
-        return target;
+    ImportState state() {
+        return state;
     }
 
     GraphBuilder graph() {
@@ -61,7 +61,7 @@ final class CoreMlImporter {
     TensorSpec tensor(Operand operand) {
         if (operand instanceof Block.Numbers numbers) {
             Tensor tensor = numbers.tensor();
-            return TensorSpec.of(target.graph().constant(tensor), tensor.type(), tensor.shape());
+            return TensorSpec.of(state.graph().constant(tensor), tensor.type(), tensor.shape());
         }
         if (operand instanceof Block.Variable variable) {
             return variable(variable.name());
@@ -105,36 +105,37 @@ final class CoreMlImporter {
             TensorSpec result = operation.results().get(i);
             tensors.put(result.name(), new TensorSpec(values.get(i), ComputeType.of(result.type()), result.axes()));
             writers.put(new Block.Variable(result.name()), operation);
-            target.bind(result.name(), values.get(i));
+            state.bind(result.name(), values.get(i));
         }
     }
 
     private List<String> apply(Operation operation) {
-        NodeContext call = new NodeContext(this, operation);
+        NodeContext context = new NodeContext(this, operation);
         Optional<Function<NodeContext, List<String>>> rule = Rules.ALL.find(operation.type());
         if (rule.isEmpty()) {
-            return refuse(operation, operation.type());
+            state.unsupported().add(operation.type(), operation.name());
+            return placeholders(operation);
         }
         try {
-            List<String> values = rule.get().apply(call);
+            List<String> values = rule.get().apply(context);
             if (values.size() < operation.results().size()) {
-                throw call.malformed("it has too many results");
+                throw context.malformed("it has too many results");
             }
             return values;
         } catch (UnsupportedFeatureException refusal) {
-            return refuse(operation, operation.type() + " with " + refusal.getMessage());
+            refusal.addTo(state.unsupported(), operation.type(), operation.name());
+            return placeholders(operation);
         } catch (IllegalArgumentException
                 | IndexOutOfBoundsException
                 | ArithmeticException
                 | NegativeArraySizeException
                 | BufferUnderflowException e) {
-            throw call.malformed("its arguments do not fit each other (" + e.getMessage() + ")");
+            throw context.malformed("its arguments do not fit each other (" + e.getMessage() + ")");
         }
     }
 
     /** Translation goes on with values that nothing writes, to find all else that is unsupported. */
-    private List<String> refuse(Operation operation, String what) {
-        target.unsupported().add(what, operation.name());
+    private List<String> placeholders(Operation operation) {
         return operation.results().stream()
                 .map(result -> graph.freshName("refused/"))
                 .toList();

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.format.StridedSlice;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.tensor.DataType;
@@ -15,7 +16,7 @@ final class IndexingRules {
 
     private IndexingRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         rules.add("slice_by_index", c -> slice(c, c.x()));
         rules.add("slice_by_size", IndexingRules::sliceBySize);
         rules.add("slice_update", IndexingRules::updateSlice);

@@ -1,10 +1,12 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.RuleTable;
+
 /** Products of matrices. */
 final class LinearRules {
     private LinearRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         rules.add("linear", LinearRules::linear);
         rules.add("matmul", c -> c.add("MatMul", factor(c, "x"), factor(c, "y")));
         rules.add("einsum", c -> c.node("Einsum", c.values("values"))

@@ -110,8 +110,9 @@ final class MilProtoReader {
 
     private static TensorSpec variable(Wire.Variable variable) {
         Wire.Type.Tensor type = variable.getType().getTensor();
-        DataType declared =
-                ElementType.ofWireCode(type.getElement()).map(ElementType::declared).orElse(DataType.UNDEFINED);
+        DataType declared = ElementType.ofWireCode(type.getElement())
+                .map(ElementType::declared)
+                .orElse(DataType.UNDEFINED);
         return variable.getType().hasTensor() && type.getRank() >= 0
                 ? TensorSpec.of(variable.getName(), declared, shape(type))
                 : new TensorSpec(variable.getName(), declared, null);

@@ -193,7 +193,8 @@ final class MilTextParser {
     private TensorSpec variable(Type type) {
         String name = tokens.word();
         long[] shape = type.shape();
-        DataType declared = ElementType.named(type.element()).map(ElementType::declared).orElse(DataType.UNDEFINED);
+        DataType declared =
+                ElementType.named(type.element()).map(ElementType::declared).orElse(DataType.UNDEFINED);
         return shape == null ? new TensorSpec(name, declared, null) : TensorSpec.of(name, declared, shape);
     }
 

@@ -2,11 +2,12 @@ package io.millrace.engine.internal.format.coreml;
 
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.format.ComputeType;
-import io.millrace.engine.internal.format.Idioms;
+import io.millrace.engine.internal.format.RuleContext;
 import io.millrace.engine.internal.format.UnsupportedFeatureException;
 import io.millrace.engine.internal.format.coreml.Block.Operand;
 import io.millrace.engine.internal.format.coreml.Block.Operation;
 import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.graph.OnnxOps;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -18,18 +19,23 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 
 /** One operation as its rule sees it. Whatever is wrong with an argument is reported with the operator and node. */
-final class NodeContext extends Idioms {
-    private final CoreMlImporter translator;
+final class NodeContext implements RuleContext, OnnxOps {
+    private final CoreMlImporter importer;
     private final Operation operation;
 
-    NodeContext(CoreMlImporter translator, Operation operation) {
-        super(translator.graph());
-        this.translator = translator;
+    NodeContext(CoreMlImporter importer, Operation operation) {
+
+        this.importer = importer;
         this.operation = operation;
     }
 
-    ImportState target() {
-        return translator.target();
+    @Override
+    public GraphBuilder graph() {
+        return importer.graph();
+    }
+
+    ImportState state() {
+        return importer.state();
     }
 
     /** A constant scalar of the type of the first result. */
@@ -43,7 +49,7 @@ final class NodeContext extends Idioms {
 
     /** The tensors of an argument that takes several. */
     List<TensorSpec> specs(String key) {
-        return operands(key).stream().map(translator::tensor).toList();
+        return operands(key).stream().map(importer::tensor).toList();
     }
 
     TensorSpec spec(String key) {
@@ -70,10 +76,9 @@ final class NodeContext extends Idioms {
 
     /** The operation that writes an argument, if it is of this type. */
     Optional<NodeContext> writer(String key, String type) {
-        return translator
-                .writer(operands(key).get(0))
+        return importer.writer(operands(key).get(0))
                 .filter(writer -> writer.type().equals(type))
-                .map(writer -> new NodeContext(translator, writer));
+                .map(writer -> new NodeContext(importer, writer));
     }
 
     /** The argument that most operators call {@code x}. */
@@ -109,7 +114,8 @@ final class NodeContext extends Idioms {
 
     List<Tensor> tensors(String key) {
         return values(key).stream()
-                .map(value -> graph().constantOf(value).orElseThrow(() -> new UnsupportedFeatureException("a computed '" + key + "'")))
+                .map(value -> graph().constantOf(value)
+                        .orElseThrow(() -> new UnsupportedFeatureException("a computed '" + key + "'")))
                 .toList();
     }
 
@@ -167,8 +173,7 @@ final class NodeContext extends Idioms {
     }
 
     List<String> texts(String key) {
-        return translator
-                .texts(operands(key).get(0))
+        return importer.texts(operands(key).get(0))
                 .orElseThrow(() -> malformed("'" + key + "' must be text"))
                 .values();
     }
@@ -188,7 +193,7 @@ final class NodeContext extends Idioms {
 
     /** Translates one of the operation's blocks into a graph, and gives its results. */
     List<TensorSpec> translate(int index, GraphBuilder into, List<TensorSpec> arguments) {
-        return translator.inner(into).translate(block(index), arguments);
+        return importer.inner(into).translate(block(index), arguments);
     }
 
     Block block(int index) {

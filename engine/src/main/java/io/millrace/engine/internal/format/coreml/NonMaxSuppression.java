@@ -1,7 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
-import io.millrace.engine.tensor.DataType;
 
 /**
  * Core ML's non-maximum suppression, in which a box has one class: the one of its best score.
@@ -17,16 +16,11 @@ record NonMaxSuppression(GraphBuilder graph, boolean perClass, long minRows, lon
                 .with("keepdims", 0)
                 .output();
         String most = graph.ints(maxRows < 0 ? Integer.MAX_VALUE : maxRows);
-        String ranked = perClass
-                ? graph.add("Unsqueeze", byClass(scores, best), graph.ints(0))
-                : graph.add("Unsqueeze", best, graph.ints(0, 1));
-        String triples = graph.node(
-                        "NonMaxSuppression", graph.add("Unsqueeze", boxes, graph.ints(0)), ranked, most, iou, minScore)
+        String ranked = perClass ? graph.unsqueeze(byClass(scores, best), 0) : graph.unsqueeze(best, 0, 1);
+        String triples = graph.node("NonMaxSuppression", graph.unsqueeze(boxes, 0), ranked, most, iou, minScore)
                 .with("center_point_box", 1)
                 .output();
-        String indices = graph.node("Gather", triples, graph.scalar(DataType.INT64, 2))
-                .with("axis", 1)
-                .output();
+        String indices = graph.gather(triples, graph.index(2), 1);
         String count = graph.add("Min", graph.add("Shape", indices), most);
         String order = graph.node("TopK", graph.add("Gather", best, indices), count)
                 .outputs(2)
@@ -44,18 +38,17 @@ record NonMaxSuppression(GraphBuilder graph, boolean perClass, long minRows, lon
         }
         String count = graph.node("Shape", rows).with("end", 1).output();
         String missing = graph.add("Max", graph.add("Sub", graph.ints(minRows), count), graph.ints(0));
-        String pads =
-                graph.node("Concat", graph.ints(0), missing).with("axis", 0).output();
+        String pads = graph.concat(0, graph.ints(0), missing);
         return graph.add("Pad", rows, pads, filler, graph.ints(0));
     }
 
     /** One row for each class, in which the boxes of the other classes can pass no threshold. */
     private String byClass(String scores, String best) {
-        String classes = graph.add("Gather", graph.add("Shape", scores), graph.scalar(DataType.INT64, 1));
-        String all = graph.add("Range", graph.scalar(DataType.INT64, 0), classes, graph.scalar(DataType.INT64, 1));
+        String classes = graph.add("Gather", graph.add("Shape", scores), graph.index(1));
+        String all = graph.count(classes);
         String own =
                 graph.node("ArgMax", scores).with("axis", 1).with("keepdims", 0).output();
-        String matches = graph.add("Equal", graph.add("Unsqueeze", all, graph.ints(1)), own);
+        String matches = graph.add("Equal", graph.unsqueeze(all, 1), own);
         return graph.add("Where", matches, best, graph.scalar(Double.NEGATIVE_INFINITY));
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Permutations;
 import java.util.Arrays;
@@ -12,7 +13,7 @@ final class NormalizationRules {
 
     private NormalizationRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         rules.add("batch_norm", NormalizationRules::batch);
         rules.add("instance_norm", NormalizationRules::instance);
         rules.add("layer_norm", NormalizationRules::layer);

@@ -23,7 +23,7 @@ final class PipelineImporter {
 
     private static final Map<Integer, String> COLOUR_SPACES = Map.of(10, "grey", 20, "rgb", 30, "bgr", 40, "grey");
 
-    private final ImportState target;
+    private final ImportState state;
     private final Map<String, TensorSpec> features = new HashMap<>();
     private final Map<String, DataType> declared = new HashMap<>();
     private final Map<String, String> metadata = new TreeMap<>();
@@ -32,7 +32,7 @@ final class PipelineImporter {
     private List<String> outputs = List.of();
 
     PipelineImporter(Limits limits) {
-        target = new ImportState(limits);
+        state = new ImportState(limits);
     }
 
     void add(Wire.Model model, Weights constants) {
@@ -53,7 +53,7 @@ final class PipelineImporter {
 
     void add(Block main, Wire.Description description) {
         describe(description);
-        List<TensorSpec> results = new CoreMlImporter(target)
+        List<TensorSpec> results = new CoreMlImporter(state)
                 .translate(main, main.inputs().stream().map(this::feature).toList());
         main.operations().forEach(operation -> operation.results().forEach(r -> declared.put(r.name(), r.type())));
         outputs = main.outputs();
@@ -64,7 +64,7 @@ final class PipelineImporter {
 
     /** The runtime infers a fixed shape itself. Of a flexible one it may lose lengths that the program declares. */
     ImportedModel imported() {
-        target.unsupported().throwIfAny();
+        state.unsupported().throwIfAny();
         Map<String, TensorSpec> values = new LinkedHashMap<>();
         for (String name : outputs) {
             TensorSpec value = written(name);
@@ -75,7 +75,7 @@ final class PipelineImporter {
                             ? TensorSpec.unknown(value.name())
                             : new TensorSpec(cast(value, type), type, value.isFixed() ? null : value.axes()));
         }
-        return new ImportedModel(target.finish(values), metadata, target.labels());
+        return new ImportedModel(state.finish(values), metadata, state.labels());
     }
 
     private void add(Wire.Pipeline pipeline, Wire.Description description, Weights constants) {
@@ -87,7 +87,7 @@ final class PipelineImporter {
 
     private void add(Wire.Suppression stage, Wire.Description description) {
         describe(description);
-        GraphBuilder graph = target.graph().scope("suppression/");
+        GraphBuilder graph = state.graph().scope("suppression/");
         TensorSpec scores = written(stage.getScoresInput());
         TensorSpec boxes = written(stage.getBoxesInput());
         Wire.Feature.Range rows = description.getOutputList().stream()
@@ -104,7 +104,7 @@ final class PipelineImporter {
         features.put(stage.getScoresOutput(), matrix(suppression.rows(scores.name(), kept)));
         features.put(stage.getBoxesOutput(), matrix(suppression.rows(boxes.name(), kept)));
         outputs = List.of(stage.getScoresOutput(), stage.getBoxesOutput());
-        target.label(
+        state.label(
                 stage.hasLabels()
                         ? stage.getLabels().getValueList()
                         : stage.getNumericLabels().getValueList().stream()
@@ -130,7 +130,7 @@ final class PipelineImporter {
     private String threshold(String name, double fallback) {
         return features.containsKey(name) || offered.contains(name)
                 ? feature(TensorSpec.of(name, DataType.FLOAT32)).name()
-                : target.graph().scalar(fallback);
+                : state.graph().scalar(fallback);
     }
 
     private void describe(Wire.Description description) {
@@ -161,12 +161,12 @@ final class PipelineImporter {
             return new TensorSpec(known.name(), known.type(), wanted.axes());
         }
         if (wanted.type() == DataType.UNDEFINED) {
-            target.unsupported().add("a state, or another input that is not a tensor", wanted.name());
+            state.unsupported().add("a state, or another input that is not a tensor", wanted.name());
         }
         TensorSpec input = pictures.contains(wanted.name())
                 ? new TensorSpec(wanted.name(), DataType.FLOAT32, wanted.axes())
                 : wanted;
-        target.input(input);
+        state.input(input);
         DataType computed = ComputeType.of(wanted.type());
         TensorSpec value = new TensorSpec(cast(input, computed), computed, wanted.axes());
         features.put(wanted.name(), value);
@@ -184,6 +184,6 @@ final class PipelineImporter {
     private String cast(TensorSpec value, DataType type) {
         return value.type() == type
                 ? value.name()
-                : target.graph().scope(value.name() + "/cast").cast(value.name(), type);
+                : state.graph().scope(value.name() + "/cast").cast(value.name(), type);
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
@@ -15,10 +16,10 @@ final class RecurrentRules {
 
     private RecurrentRules() {}
 
-    static void addTo(Rules rules) {
-        rules.addSeveral("lstm", RecurrentRules::lstm);
-        rules.addSeveral("gru", RecurrentRules::gru);
-        rules.addSeveral("rnn", RecurrentRules::rnn);
+    static void addTo(RuleTable<NodeContext, String> rules) {
+        rules.addMultiOutput("lstm", RecurrentRules::lstm);
+        rules.addMultiOutput("gru", RecurrentRules::gru);
+        rules.addMultiOutput("rnn", RecurrentRules::rnn);
     }
 
     /** The gates are input, forget, output and cell; ONNX has the output before the forget gate. */

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import java.util.List;
 
@@ -7,7 +8,7 @@ import java.util.List;
 final class ReductionRules {
     private ReductionRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         rules.addRenamed(
                 """
                 reduce_l1_norm=ReduceL1 reduce_l2_norm=ReduceL2 reduce_log_sum=ReduceLogSum reduce_max=ReduceMax
@@ -18,7 +19,7 @@ final class ReductionRules {
         rules.addRenamed(
                 "reduce_argmax=ArgMax reduce_argmin=ArgMin",
                 (c, op) -> reduced(c, c.node(op, c.x()).with("axis", c.integer("axis", -1))));
-        rules.addSeveral("topk", c -> top(c, c.has("k") ? c.reshape(c.value("k"), 1) : c.ints(1)));
+        rules.addMultiOutput("topk", c -> top(c, c.has("k") ? c.reshape(c.value("k"), 1) : c.ints(1)));
         rules.add(
                 "argsort", c -> top(c, c.lengthOf(c.x(), c.integer("axis", -1))).get(1));
         rules.add("cumsum", ReductionRules::cumulativeSum);

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.tensor.DataType;
 import java.util.Arrays;
@@ -18,7 +19,7 @@ final class ResizeRules {
 
     private ResizeRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         rules.add("upsample_nearest_neighbor", c -> nearest(scaled(c), "asymmetric", "floor"));
         rules.add("upsample_bilinear", ResizeRules::upsampleBilinear);
         rules.add("resize_nearest_neighbor", c -> nearestToCentre(sized(c, "", targetSize(c), 2)));

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,7 +13,7 @@ import java.util.stream.LongStream;
 final class ShapeRules {
     private ShapeRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         rules.add("identity", NodeContext::x);
         rules.add("shape", c -> c.add("Shape", c.x()));
         rules.add("reshape", ShapeRules::reshape);
@@ -27,7 +28,7 @@ final class ShapeRules {
         rules.add("pad", ShapeRules::pad);
         rules.add("concat", ShapeRules::concat);
         rules.add("stack", c -> stack(c, c.integer("axis")));
-        rules.addSeveral("split", ShapeRules::split);
+        rules.addMultiOutput("split", ShapeRules::split);
         rules.add("fill", c -> fill(c, c.value("shape")));
         rules.add("fill_like", c -> fill(c, c.add("Shape", c.value("ref_tensor"))));
         rules.add("range_1d", c -> c.add("Range", bound(c, "start"), bound(c, "end"), bound(c, "step")));

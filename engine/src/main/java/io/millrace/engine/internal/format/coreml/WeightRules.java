@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.coreml;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -19,19 +20,19 @@ import java.util.stream.Stream;
 final class WeightRules {
     private WeightRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         rules.add("const", c -> c.value("val"));
         rules.add("constexpr_cast", c -> c.value("source_val"));
         rules.add("constexpr_affine_dequantize", c -> weights(c, affine(c)));
         rules.add("constexpr_blockwise_shift_scale", c -> weights(c, blockwise(c, c.tensor("data"))));
         rules.add("constexpr_lut_to_dense", c -> weights(c, palettised(c)));
         rules.add("constexpr_sparse_to_dense", c -> weights(c, dense(c, mask(c), c.tensor("nonzero_data"))));
-        rules.addSeveral("constexpr_lut_to_sparse", WeightRules::sparsePalettised);
-        rules.addSeveral("constexpr_sparse_blockwise_shift_scale", WeightRules::sparseBlockwise);
+        rules.addMultiOutput("constexpr_lut_to_sparse", WeightRules::sparsePalettised);
+        rules.addMultiOutput("constexpr_sparse_blockwise_shift_scale", WeightRules::sparseBlockwise);
     }
 
     private static String weights(NodeContext c, Tensor tensor) {
-        return c.target().graph().constant(tensor.cast(c.result().type()));
+        return c.state().graph().constant(tensor.cast(c.result().type()));
     }
 
     private static Tensor affine(NodeContext c) {
@@ -124,7 +125,7 @@ final class WeightRules {
                 .filter(i -> mask.getLong(i) != 0)
                 .toArray();
         Tensor nonzero = generate(c, new long[] {kept.length}, i -> dense.getDouble(kept[i]));
-        return Stream.of(mask, nonzero).map(c.target().graph()::constant).toList();
+        return Stream.of(mask, nonzero).map(c.state().graph()::constant).toList();
     }
 
     /** A tensor whose elements are asked for once each, in order. */
@@ -141,7 +142,7 @@ final class WeightRules {
     private static void checkSize(NodeContext c, long[] shape) {
         Weights.checkSize(
                 TensorSpec.of(c.result().name(), DataType.FLOAT32, shape),
-                c.target().limits());
+                c.state().limits());
     }
 
     /** A tensor cut into a grid of equal blocks, each of which has a scale or a table of its own. */

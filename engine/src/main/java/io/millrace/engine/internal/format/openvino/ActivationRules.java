@@ -1,115 +1,104 @@
 package io.millrace.engine.internal.format.openvino;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.tensor.DataType;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** Functions of one tensor that keep its shape. */
 final class ActivationRules {
     private ActivationRules() {}
 
-    static void addTo(Rules rules) {
-        Stream.of("Abs", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Cos", "Cosh", "Erf", "Exp", "IsNaN", "Log")
-                .forEach(type -> rules.one(type, op -> op.add(type, op.in(0))));
-        Stream.of("Mish", "Sigmoid", "Sign", "Sin", "Sinh", "Tan", "Tanh")
-                .forEach(type -> rules.one(type, op -> op.add(type, op.in(0))));
-        Map.of(
-                        "HSwish",
-                        "HardSwish",
-                        "LogicalNot",
-                        "Not",
-                        "Negative",
-                        "Neg",
-                        "SoftPlus",
-                        "Softplus",
-                        "SoftSign",
-                        "Softsign")
-                .forEach((type, onnx) -> rules.one(type, op -> op.add(onnx, op.in(0))));
-        rules.one("Ceiling", op -> rounded(op, "Ceil"));
-        rules.one("Clamp", ActivationRules::clamp);
-        rules.one(
+    static void addTo(RuleTable<NodeContext, String> rules) {
+        Stream.of("Abs Acos Acosh Asin Asinh Atan Atanh Cos Cosh Erf Exp IsNaN Log Mish Sigmoid Sign Sin Sinh Tan Tanh"
+                        .split(" "))
+                .forEach(op -> rules.add(op, c -> c.add(op, c.in(0))));
+        rules.addRenamed(
+                "HSwish=HardSwish LogicalNot=Not Negative=Neg SoftPlus=Softplus SoftSign=Softsign",
+                (c, op) -> c.add(op, c.in(0)));
+        rules.add("Ceiling", c -> rounded(c, "Ceil"));
+        rules.add("Clamp", ActivationRules::clamp);
+        rules.add(
                 "Elu",
-                op -> op.node("Elu", op.in(0)).with("alpha", op.real("alpha")).output());
-        rules.one("Floor", op -> rounded(op, "Floor"));
-        rules.one("Gelu", op -> op.node("Gelu", op.in(0))
+                c -> c.node("Elu", c.in(0)).with("alpha", c.real("alpha")).output());
+        rules.add("Floor", c -> rounded(c, "Floor"));
+        rules.add("Gelu", c -> c.node("Gelu", c.in(0))
                 .with(
                         "approximate",
-                        op.choice("approximation_mode", "erf", "tanh").replace("erf", "none"))
+                        c.choice("approximation_mode", "erf", "tanh").replace("erf", "none"))
                 .output());
-        rules.one("HSigmoid", op -> hardSigmoid(op, 1 / 6.0, 0.5));
-        rules.one(
+        rules.add("HSigmoid", c -> hardSigmoid(c, 1 / 6.0, 0.5));
+        rules.add(
                 "HardSigmoid",
-                op -> hardSigmoid(
-                        op, op.constant(1).getDouble(0), op.constant(2).getDouble(0)));
-        rules.one("IsFinite", op -> op.add("Less", op.add("Abs", op.in(0)), op.scalar(Double.POSITIVE_INFINITY)));
-        rules.one("IsInf", op -> op.node("IsInf", op.in(0))
-                .with("detect_negative", op.flag("detect_negative", true))
-                .with("detect_positive", op.flag("detect_positive", true))
+                c -> hardSigmoid(c, c.constant(1).getDouble(0), c.constant(2).getDouble(0)));
+        rules.add("IsFinite", c -> c.add("Less", c.add("Abs", c.in(0)), c.scalar(Double.POSITIVE_INFINITY)));
+        rules.add("IsInf", c -> c.node("IsInf", c.in(0))
+                .with("detect_negative", c.flag("detect_negative", true))
+                .with("detect_positive", c.flag("detect_positive", true))
                 .output());
-        rules.one("LogSoftmax", op -> alongAxis(op, "LogSoftmax"));
-        rules.one("PReLU", ActivationRules::parametricRelu);
-        rules.one(
+        rules.add("LogSoftmax", c -> alongAxis(c, "LogSoftmax"));
+        rules.add("PReLU", ActivationRules::parametricRelu);
+        rules.add(
                 "ReLU",
-                op -> op.type(0).isFloating()
-                        ? op.add("Relu", op.in(0))
-                        : op.add("Max", op.in(0), op.graph().scalar(op.type(0), 0)));
-        rules.one("Round", ActivationRules::round);
-        rules.one("Selu", op -> op.node("Selu", op.in(0))
-                .with("alpha", op.constant(1).getDouble(0))
-                .with("gamma", op.constant(2).getDouble(0))
+                c -> c.type(0).isFloating()
+                        ? c.add("Relu", c.in(0))
+                        : c.add("Max", c.in(0), c.graph().scalar(c.type(0), 0)));
+        rules.add("Round", ActivationRules::round);
+        rules.add("Selu", c -> c.node("Selu", c.in(0))
+                .with("alpha", c.constant(1).getDouble(0))
+                .with("gamma", c.constant(2).getDouble(0))
                 .output());
-        rules.one("SoftMax", op -> alongAxis(op, "Softmax"));
-        rules.one("Sqrt", op -> op.add("Sqrt", op.in(0)));
-        rules.one("Swish", ActivationRules::swish);
+        rules.add("SoftMax", c -> alongAxis(c, "Softmax"));
+        rules.add("Sqrt", c -> c.add("Sqrt", c.in(0)));
+        rules.add("Swish", ActivationRules::swish);
     }
 
-    private static String alongAxis(NodeContext op, String onnx) {
-        return op.node(onnx, op.in(0)).with("axis", op.integer("axis", 1)).output();
+    private static String alongAxis(NodeContext c, String op) {
+        return c.node(op, c.in(0)).with("axis", c.integer("axis", 1)).output();
     }
 
-    private static String rounded(NodeContext op, String onnx) {
-        return op.type(0).isFloating() ? op.add(onnx, op.in(0)) : op.in(0);
+    private static String rounded(NodeContext c, String op) {
+        return c.type(0).isFloating() ? c.add(op, c.in(0)) : c.in(0);
     }
 
-    private static String round(NodeContext op) {
-        String mode = op.choice("mode", "half_to_even", "half_away_from_zero");
-        if (mode.equals("half_to_even") || !op.type(0).isFloating()) {
-            return rounded(op, "Round");
+    private static String round(NodeContext c) {
+        String mode = c.choice("mode", "half_to_even", "half_away_from_zero");
+        if (mode.equals("half_to_even") || !c.type(0).isFloating()) {
+            return rounded(c, "Round");
         }
-        String magnitude = op.add("Floor", op.add("Add", op.add("Abs", op.in(0)), op.scalar(Math.nextDown(0.5f))));
-        return op.add("Mul", op.add("Sign", op.in(0)), magnitude);
+        String magnitude = c.add("Floor", c.add("Add", c.add("Abs", c.in(0)), c.scalar(Math.nextDown(0.5f))));
+        return c.add("Mul", c.add("Sign", c.in(0)), magnitude);
     }
 
-    private static String clamp(NodeContext op) {
-        if (op.type(0).isFloating()) {
-            return op.add("Clip", op.in(0), op.scalar(op.real("min")), op.scalar(op.real("max")));
+    private static String clamp(NodeContext c) {
+        if (c.type(0).isFloating()) {
+            return c.add("Clip", c.in(0), c.scalar(c.real("min")), c.scalar(c.real("max")));
         }
-        String min = op.graph().scalar(DataType.INT64, Math.ceil(op.real("min")));
-        String max = op.graph().scalar(DataType.INT64, Math.floor(op.real("max")));
-        return op.cast(op.add("Clip", op.in(0, DataType.INT64), min, max), op.type(0));
+        String min = c.graph().scalar(DataType.INT64, Math.ceil(c.real("min")));
+        String max = c.graph().scalar(DataType.INT64, Math.floor(c.real("max")));
+        return c.cast(c.add("Clip", c.in(0, DataType.INT64), min, max), c.type(0));
     }
 
-    private static String hardSigmoid(NodeContext op, double alpha, double beta) {
-        return op.node("HardSigmoid", op.in(0))
+    private static String hardSigmoid(NodeContext c, double alpha, double beta) {
+        return c.node("HardSigmoid", c.in(0))
                 .with("alpha", alpha)
                 .with("beta", beta)
                 .output();
     }
 
     /** A vector of slopes as long as the channel axis belongs to that axis; any other shape is broadcast. */
-    private static String parametricRelu(NodeContext op) {
-        if (op.isConstant(1) && op.constant(1).count() == 1) {
-            return op.node("LeakyRelu", op.in(0))
-                    .with("alpha", op.constant(1).getDouble(0))
+    private static String parametricRelu(NodeContext c) {
+        if (c.isConstant(1) && c.constant(1).count() == 1) {
+            return c.node("LeakyRelu", c.in(0))
+                    .with("alpha", c.constant(1).getDouble(0))
                     .output();
         }
         boolean perChannel =
-                op.shape(1).length == 1 && op.rank(0) > 2 && (op.shape(0)[1] < 0 || op.shape(0)[1] == op.shape(1)[0]);
-        return op.add("PRelu", op.in(0), perChannel ? NormalizationRules.perChannel(op, 1) : op.in(1));
+                c.shape(1).length == 1 && c.rank(0) > 2 && (c.shape(0)[1] < 0 || c.shape(0)[1] == c.shape(1)[0]);
+        return c.add("PRelu", c.in(0), perChannel ? NormalizationRules.perChannel(c, 1) : c.in(1));
     }
 
-    private static String swish(NodeContext op) {
-        boolean plain = !op.has(1) || (op.isConstant(1) && op.constant(1).getDouble(0) == 1);
-        return op.add("Mul", op.in(0), op.add("Sigmoid", plain ? op.in(0) : op.add("Mul", op.in(0), op.in(1))));
+    private static String swish(NodeContext c) {
+        boolean plain = !c.has(1) || (c.isConstant(1) && c.constant(1).getDouble(0) == 1);
+        return c.add("Mul", c.in(0), c.add("Sigmoid", plain ? c.in(0) : c.add("Mul", c.in(0), c.in(1))));
     }
 }

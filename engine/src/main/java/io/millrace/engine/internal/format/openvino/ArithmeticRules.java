@@ -1,101 +1,91 @@
 package io.millrace.engine.internal.format.openvino;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.tensor.DataType;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BinaryOperator;
 
 /** Functions of several tensors: element by element, and products of matrices. */
 final class ArithmeticRules {
     private ArithmeticRules() {}
 
-    static void addTo(Rules rules) {
-        Map.of("Add", "Add", "Subtract", "Sub", "Multiply", "Mul", "Power", "Pow", "Maximum", "Max", "Minimum", "Min")
-                .forEach((type, onnx) -> rules.one(type, op -> binary(op, onnx)));
-        Map.of(
-                        "Equal",
-                        "Equal",
-                        "Greater",
-                        "Greater",
-                        "GreaterEqual",
-                        "GreaterOrEqual",
-                        "Less",
-                        "Less",
-                        "LessEqual",
-                        "LessOrEqual")
-                .forEach((type, onnx) -> rules.one(type, op -> binary(op, onnx)));
+    static void addTo(RuleTable<NodeContext, String> rules) {
+        rules.addRenamed(
+                """
+                Add=Add Subtract=Sub Multiply=Mul Power=Pow Maximum=Max Minimum=Min Equal=Equal Greater=Greater
+                GreaterEqual=GreaterOrEqual Less=Less LessEqual=LessOrEqual
+                """,
+                ArithmeticRules::binary);
         for (String logic : List.of("And", "Or", "Xor")) {
-            rules.one("Logical" + logic, op -> binary(op, logic));
-            rules.one("Bitwise" + logic, op -> binary(op, bitwise(op, logic)));
+            rules.add("Logical" + logic, c -> binary(c, logic));
+            rules.add("Bitwise" + logic, c -> binary(c, bitwise(c, logic)));
         }
-        rules.one("BitwiseNot", op -> op.add(bitwise(op, "Not"), op.in(0)));
-        rules.one("Divide", ArithmeticRules::divide);
-        rules.one("Einsum", op -> op.node("Einsum", op.ins())
-                .with("equation", op.text("equation", ""))
+        rules.add("BitwiseNot", c -> c.add(bitwise(c, "Not"), c.in(0)));
+        rules.add("Divide", ArithmeticRules::divide);
+        rules.add("Einsum", c -> c.node("Einsum", c.ins())
+                .with("equation", c.text("equation", ""))
                 .output());
-        rules.one("FloorMod", op -> broadcast(op, (a, b) -> op.floorMod(op.type(0), a, b)));
-        rules.one("MatMul", ArithmeticRules::matMul);
-        rules.one(
+        rules.add("FloorMod", c -> broadcast(c, (a, b) -> c.floorMod(c.type(0), a, b)));
+        rules.add("MatMul", ArithmeticRules::matMul);
+        rules.add(
                 "Mod",
-                op -> broadcast(
-                        op, (a, b) -> op.node("Mod", a, b).with("fmod", 1).output()));
-        rules.one("NotEqual", op -> op.add("Not", binary(op, "Equal")));
-        rules.one("ScaledDotProductAttention", ArithmeticRules::attention);
-        rules.one("Select", op -> broadcast(op, (condition, then) -> op.select(op.type(1), condition, then, op.in(2))));
-        rules.one("SquaredDifference", op -> {
-            String difference = binary(op, "Sub");
-            return op.add("Mul", difference, difference);
+                c -> broadcast(c, (a, b) -> c.node("Mod", a, b).with("fmod", 1).output()));
+        rules.add("NotEqual", c -> c.add("Not", binary(c, "Equal")));
+        rules.add("ScaledDotProductAttention", ArithmeticRules::attention);
+        rules.add("Select", c -> broadcast(c, (condition, then) -> c.select(c.type(1), condition, then, c.in(2))));
+        rules.add("SquaredDifference", c -> {
+            String difference = binary(c, "Sub");
+            return c.add("Mul", difference, difference);
         });
     }
 
-    private static String binary(NodeContext op, String onnx) {
-        return broadcast(op, (a, b) -> op.add(onnx, a, b));
+    private static String binary(NodeContext c, String op) {
+        return broadcast(c, (a, b) -> c.add(op, a, b));
     }
 
-    private static String broadcast(NodeContext op, BinaryOperator<String> function) {
-        op.choice("auto_broadcast", "numpy", "none", "explicit");
-        return function.apply(op.in(0), op.in(1));
+    private static String broadcast(NodeContext c, BinaryOperator<String> function) {
+        c.choice("auto_broadcast", "numpy", "none", "explicit");
+        return function.apply(c.in(0), c.in(1));
     }
 
-    private static String bitwise(NodeContext op, String logic) {
-        return op.type(0) == DataType.BOOL ? logic : "Bitwise" + logic;
+    private static String bitwise(NodeContext c, String logic) {
+        return c.type(0) == DataType.BOOL ? logic : "Bitwise" + logic;
     }
 
-    private static String divide(NodeContext op) {
-        return op.type(0).isFloating() || !op.flag("m_pythondiv", true)
-                ? binary(op, "Div")
-                : broadcast(op, (a, b) -> op.floorDivide(op.type(0), a, b));
+    private static String divide(NodeContext c) {
+        return c.type(0).isFloating() || !c.flag("m_pythondiv", true)
+                ? binary(c, "Div")
+                : broadcast(c, (a, b) -> c.floorDivide(c.type(0), a, b));
     }
 
-    private static String matMul(NodeContext op) {
-        boolean first = op.flag("transpose_a", false) && op.rank(0) > 1;
-        boolean second = op.flag("transpose_b", false) && op.rank(1) > 1;
-        if (second && op.rank(0) == 2 && op.rank(1) == 2 && op.type(0).isFloating()) {
-            return op.node("Gemm", op.in(0), op.in(1))
+    private static String matMul(NodeContext c) {
+        boolean first = c.flag("transpose_a", false) && c.rank(0) > 1;
+        boolean second = c.flag("transpose_b", false) && c.rank(1) > 1;
+        if (second && c.rank(0) == 2 && c.rank(1) == 2 && c.type(0).isFloating()) {
+            return c.node("Gemm", c.in(0), c.in(1))
                     .with("transA", first)
                     .with("transB", true)
                     .output();
         }
-        return op.add("MatMul", first ? transposed(op, 0) : op.in(0), second ? transposed(op, 1) : op.in(1));
+        return c.add("MatMul", first ? transposed(c, 0) : c.in(0), second ? transposed(c, 1) : c.in(1));
     }
 
-    private static String transposed(NodeContext op, int input) {
-        return op.transposeMatrices(op.in(input), op.rank(input));
+    private static String transposed(NodeContext c, int input) {
+        return c.transposeMatrices(c.in(input), c.rank(input));
     }
 
     /** The inputs are the query, key and value, and then perhaps a mask and a scale. */
-    private static String attention(NodeContext op) {
-        op.refuseIf(op.has(5), "a sink");
-        return op.attention(
-                op.in(0), transposed(op, 1), op.in(2), op.has(4) ? op.in(4) : "", scores -> masked(op, scores));
+    private static String attention(NodeContext c) {
+        c.refuseIf(c.has(5), "a sink");
+        return c.attention(c.in(0), transposed(c, 1), c.in(2), c.has(4) ? c.in(4) : "", scores -> masked(c, scores));
     }
 
-    private static String masked(NodeContext op, String scores) {
-        if (op.flag("causal", false)) {
-            String square = op.node("Shape", scores).with("start", -2).output();
-            String never = op.add("Expand", op.scalar(-Float.MAX_VALUE), square);
-            return op.add("Add", scores, op.add("Trilu", never, op.index(1)));
+    private static String masked(NodeContext c, String scores) {
+        if (c.flag("causal", false)) {
+            String square = c.node("Shape", scores).with("start", -2).output();
+            String never = c.add("Expand", c.scalar(-Float.MAX_VALUE), square);
+            return c.add("Add", scores, c.add("Trilu", never, c.index(1)));
         }
-        return op.has(3) ? op.masked(scores, op.in(3), op.type(3)) : scores;
+        return c.has(3) ? c.masked(scores, c.in(3), c.type(3)) : scores;
     }
 }

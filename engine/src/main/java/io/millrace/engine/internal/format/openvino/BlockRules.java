@@ -1,94 +1,84 @@
 package io.millrace.engine.internal.format.openvino;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.Permutations;
 
 /** Layers that move blocks of elements between the batch, channel and spatial axes. */
 final class BlockRules {
     private BlockRules() {}
 
-    static void addTo(Rules rules) {
-        rules.one("BatchToSpace", BlockRules::batchToSpace);
-        rules.one("DepthToSpace", op -> op.node("DepthToSpace", picture(op))
-                .with("blocksize", op.integer("block_size", 1))
-                .with("mode", blocksFirst(op) ? "DCR" : "CRD")
+    static void addTo(RuleTable<NodeContext, String> rules) {
+        rules.add("BatchToSpace", BlockRules::batchToSpace);
+        rules.add("DepthToSpace", c -> c.node("DepthToSpace", picture(c))
+                .with("blocksize", c.integer("block_size", 1))
+                .with("mode", blocksFirst(c) ? "DCR" : "CRD")
                 .output());
-        rules.one(
-                "ShuffleChannels",
-                op -> shuffled(op, op.in(0), op.axis(0, op.integer("axis", 1)), op.integer("group", 1)));
-        rules.one("SpaceToBatch", BlockRules::spaceToBatch);
-        rules.one("SpaceToDepth", op -> {
-            long size = op.integer("block_size", 1);
+        rules.add("ShuffleChannels", c -> shuffled(c, c.in(0), c.axis(0, c.integer("axis", 1)), c.integer("group", 1)));
+        rules.add("SpaceToBatch", BlockRules::spaceToBatch);
+        rules.add("SpaceToDepth", c -> {
+            long size = c.integer("block_size", 1);
             String deep =
-                    op.node("SpaceToDepth", picture(op)).with("blocksize", size).output();
-            return blocksFirst(op) ? deep : shuffled(op, deep, 1, size * size);
+                    c.node("SpaceToDepth", picture(c)).with("blocksize", size).output();
+            return blocksFirst(c) ? deep : shuffled(c, deep, 1, size * size);
         });
     }
 
-    private static String picture(NodeContext op) {
-        op.refuseIf(op.rank(0) != 4, "a rank other than 4");
-        return op.in(0);
+    private static String picture(NodeContext c) {
+        c.refuseIf(c.rank(0) != 4, "a rank other than 4");
+        return c.in(0);
     }
 
-    private static boolean blocksFirst(NodeContext op) {
-        return op.choice("mode", "blocks_first", "depth_first").equals("blocks_first");
+    private static boolean blocksFirst(NodeContext c) {
+        return c.choice("mode", "blocks_first", "depth_first").equals("blocks_first");
     }
 
     /** Deals an axis's groups out in turn. */
-    private static String shuffled(NodeContext op, String x, int axis, long groups) {
-        String shape = op.add("Shape", x);
-        String grouped = op.add(
+    private static String shuffled(NodeContext c, String x, int axis, long groups) {
+        String shape = c.add("Shape", x);
+        String grouped = c.add(
                 "Reshape",
                 x,
-                op.concat(
-                        0,
-                        op.slice(shape, 0, 0, axis),
-                        op.ints(groups, -1),
-                        op.slice(shape, 0, axis + 1L, op.rank(0))));
-        return op.add("Reshape", op.transpose(grouped, Permutations.moving(op.rank(0) + 1, axis + 1, axis)), shape);
+                c.concat(0, c.slice(shape, 0, 0, axis), c.ints(groups, -1), c.slice(shape, 0, axis + 1L, c.rank(0))));
+        return c.add("Reshape", c.transpose(grouped, Permutations.moving(c.rank(0) + 1, axis + 1, axis)), shape);
     }
 
     /** One axis at a time, from the last, so that the first axis's block varies slowest in the new batch. */
-    private static String spaceToBatch(NodeContext op) {
-        long[] blocks = op.constant(1).longs();
-        int rank = op.rank(0);
-        String x = op.add("Pad", op.in(0), op.concat(0, op.vector(2), op.vector(3)));
+    private static String spaceToBatch(NodeContext c) {
+        long[] blocks = c.constant(1).longs();
+        int rank = c.rank(0);
+        String x = c.add("Pad", c.in(0), c.concat(0, c.vector(2), c.vector(3)));
         for (int axis = rank - 1; axis > 0; axis--) {
             if (blocks[axis] != 1) {
-                String shape = op.add("Shape", x);
-                String rest = op.slice(shape, 0, axis + 1L, rank);
-                String length = op.add("Div", op.lengthOf(x, axis), op.ints(blocks[axis]));
-                String split = op.add(
-                        "Reshape", x, op.concat(0, op.slice(shape, 0, 0, axis), length, op.ints(blocks[axis]), rest));
-                x = op.add(
+                String shape = c.add("Shape", x);
+                String rest = c.slice(shape, 0, axis + 1L, rank);
+                String length = c.add("Div", c.lengthOf(x, axis), c.ints(blocks[axis]));
+                String split = c.add(
+                        "Reshape", x, c.concat(0, c.slice(shape, 0, 0, axis), length, c.ints(blocks[axis]), rest));
+                x = c.add(
                         "Reshape",
-                        op.transpose(split, Permutations.moving(rank + 1, axis + 1, 0)),
-                        op.concat(0, op.ints(-1), op.slice(shape, 0, 1, axis), length, rest));
+                        c.transpose(split, Permutations.moving(rank + 1, axis + 1, 0)),
+                        c.concat(0, c.ints(-1), c.slice(shape, 0, 1, axis), length, rest));
             }
         }
         return x;
     }
 
-    private static String batchToSpace(NodeContext op) {
-        long[] blocks = op.constant(1).longs();
-        int rank = op.rank(0);
-        String x = op.in(0);
+    private static String batchToSpace(NodeContext c) {
+        long[] blocks = c.constant(1).longs();
+        int rank = c.rank(0);
+        String x = c.in(0);
         for (int axis = 1; axis < rank; axis++) {
             if (blocks[axis] != 1) {
-                String shape = op.add("Shape", x);
-                String split =
-                        op.add("Reshape", x, op.concat(0, op.ints(blocks[axis], -1), op.slice(shape, 0, 1, rank)));
-                String length = op.add("Mul", op.lengthOf(x, axis), op.ints(blocks[axis]));
-                x = op.add(
+                String shape = c.add("Shape", x);
+                String split = c.add("Reshape", x, c.concat(0, c.ints(blocks[axis], -1), c.slice(shape, 0, 1, rank)));
+                String length = c.add("Mul", c.lengthOf(x, axis), c.ints(blocks[axis]));
+                x = c.add(
                         "Reshape",
-                        op.transpose(split, Permutations.moving(rank + 1, 0, axis + 1)),
-                        op.concat(
-                                0,
-                                op.ints(-1),
-                                op.slice(shape, 0, 1, axis),
-                                length,
-                                op.slice(shape, 0, axis + 1L, rank)));
+                        c.transpose(split, Permutations.moving(rank + 1, 0, axis + 1)),
+                        c.concat(
+                                0, c.ints(-1), c.slice(shape, 0, 1, axis), length, c.slice(shape, 0, axis + 1L, rank)));
             }
         }
-        return op.add("Pad", x, op.add("Neg", op.concat(0, op.vector(2), op.vector(3))));
+        return c.add("Pad", x, c.add("Neg", c.concat(0, c.vector(2), c.vector(3))));
     }
 }

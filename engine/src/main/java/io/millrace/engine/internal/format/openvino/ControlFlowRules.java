@@ -2,6 +2,7 @@ package io.millrace.engine.internal.format.openvino;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Permutations;
 import io.millrace.engine.tensor.DataType;
@@ -16,56 +17,56 @@ import java.util.Map;
 final class ControlFlowRules {
     private ControlFlowRules() {}
 
-    static void addTo(Rules rules) {
-        rules.many("If", ControlFlowRules::choose);
-        rules.many("Loop", op -> {
-            String trips = op.single(0, DataType.INT64);
-            String endless = op.add("Less", trips, op.index(0));
-            return repeat(op, op.add("Where", endless, forever(op), trips), op.single(1, DataType.BOOL));
+    static void addTo(RuleTable<NodeContext, String> rules) {
+        rules.addMultiOutput("If", ControlFlowRules::choose);
+        rules.addMultiOutput("Loop", c -> {
+            String trips = c.single(0, DataType.INT64);
+            String endless = c.add("Less", trips, c.index(0));
+            return repeat(c, c.add("Where", endless, forever(c), trips), c.single(1, DataType.BOOL));
         });
-        rules.many("TensorIterator", op -> {
-            op.refuseIf(
-                    op.layer().xml().child("port_map").all("input").noneMatch(ControlFlowRules::isSliced),
+        rules.addMultiOutput("TensorIterator", c -> {
+            c.refuseIf(
+                    c.layer().xml().child("port_map").all("input").noneMatch(ControlFlowRules::isSliced),
                     "no sliced input");
-            return repeat(op, forever(op), op.graph().scalar(DataType.BOOL, 1));
+            return repeat(c, forever(c), c.graph().scalar(DataType.BOOL, 1));
         });
     }
 
-    private static List<String> choose(NodeContext op) {
-        if (op.isConstant(0)) {
-            return branch(op, op.constant(0).getLong(0) == 0 ? "else" : "then", op.graph());
+    private static List<String> choose(NodeContext c) {
+        if (c.isConstant(0)) {
+            return branch(c, c.constant(0).getLong(0) == 0 ? "else" : "then", c.graph());
         }
-        GraphBuilder.Draft node = op.node("If", op.in(0, DataType.BOOL));
+        GraphBuilder.Draft node = c.node("If", c.in(0, DataType.BOOL));
         for (String side : List.of("then", "else")) {
-            GraphBuilder branch = op.graph().subgraph();
-            branch(op, side, branch).forEach(branch::output);
+            GraphBuilder branch = c.graph().subgraph();
+            branch(c, side, branch).forEach(branch::output);
             node.with(side + "_branch", branch.build());
         }
-        return node.outputs(op.outputs().size());
+        return node.outputs(c.outputs().size());
     }
 
-    private static List<String> branch(NodeContext op, String side, GraphBuilder graph) {
-        XmlElement ports = op.layer().xml().child(side + "_port_map");
+    private static List<String> branch(NodeContext c, String side, GraphBuilder graph) {
+        XmlElement ports = c.layer().xml().child(side + "_port_map");
         Map<String, Value> parameters = new HashMap<>();
-        ports.all("input").forEach(port -> parameters.put(inner(port), op.value(outer(port))));
-        Network body = Network.of(op.layer().xml().child(side + "_body"));
-        Map<String, Value> results = op.translation().translate(body, graph, parameters);
+        ports.all("input").forEach(port -> parameters.put(inner(port), c.value(outer(port))));
+        Network body = Network.of(c.layer().xml().child(side + "_body"));
+        Map<String, Value> results = c.importer().translate(body, graph, parameters);
         return outputs(ports).stream()
                 .map(port -> result(results, inner(port)).name())
                 .toList();
     }
 
-    private static List<String> repeat(NodeContext op, String maxTrips, String condition) {
-        XmlElement ports = op.layer().xml().child("port_map");
-        Network network = Network.of(op.layer().xml().child("body"));
+    private static List<String> repeat(NodeContext c, String maxTrips, String condition) {
+        XmlElement ports = c.layer().xml().child("port_map");
+        Network network = Network.of(c.layer().xml().child("body"));
         Map<String, String> fedBack = new HashMap<>();
-        op.layer()
+        c.layer()
                 .xml()
                 .child("back_edges")
                 .all("edge")
                 .forEach(edge -> fedBack.put(edge.get("to-layer"), edge.get("from-layer")));
 
-        GraphBuilder body = op.graph().subgraph();
+        GraphBuilder body = c.graph().subgraph();
         String turn = body.input(TensorSpec.of(body.freshName("turn"), DataType.INT64));
         String going = body.input(TensorSpec.of(body.freshName("going"), DataType.BOOL));
         List<String> operands = new ArrayList<>(List.of(maxTrips, condition));
@@ -79,12 +80,12 @@ final class ControlFlowRules {
                         Value.of(body.add("Reshape", turn, body.ints(declared.shape())), declared, Value.Kind.SHAPED));
                 continue;
             }
-            Value outside = op.value(outer(port));
+            Value outside = c.value(outer(port));
             Value.Kind kind = outside.kind() == Value.Kind.CONSTANT ? Value.Kind.SHAPED : outside.kind();
             if (isSliced(port)) {
-                String parts = op.add("Div", op.lengthOf(outside.name(), axis(port)), op.ints(partSize(op, port)));
-                operands.set(0, op.add("Min", operands.get(0), op.reshape(parts)));
-                parameters.put(inner(port), Value.of(part(op, body, port, turn), declared, kind));
+                String parts = c.add("Div", c.lengthOf(outside.name(), axis(port)), c.ints(partSize(c, port)));
+                operands.set(0, c.add("Min", operands.get(0), c.reshape(parts)));
+                parameters.put(inner(port), Value.of(part(c, body, port, turn), declared, kind));
             } else if (fedBack.containsKey(inner(port))) {
                 operands.add(outside.name());
                 carried.add(fedBack.get(inner(port)));
@@ -96,7 +97,7 @@ final class ControlFlowRules {
             }
         }
 
-        Map<String, Value> results = op.translation().translate(network, body, parameters);
+        Map<String, Value> results = c.importer().translate(network, body, parameters);
         body.output(ports.all("output")
                 .filter(port -> port.get("purpose").equals("execution_condition"))
                 .findFirst()
@@ -108,55 +109,52 @@ final class ControlFlowRules {
                 .toList();
         stacked.forEach(port -> body.output(result(results, inner(port)).name()));
         List<String> made =
-                op.node("Loop", operands).with("body", body.build()).outputs(carried.size() + stacked.size());
+                c.node("Loop", operands).with("body", body.build()).outputs(carried.size() + stacked.size());
         return outputs(ports).stream()
                 .map(port -> stacked.contains(port)
                         ? unstacked(
-                                op,
-                                port,
-                                made.get(carried.size() + stacked.indexOf(port)),
-                                result(results, inner(port)))
+                                c, port, made.get(carried.size() + stacked.indexOf(port)), result(results, inner(port)))
                         : made.get(carried.indexOf(inner(port))))
                 .toList();
     }
 
     /** The part of a sliced input that belongs to a turn. */
-    private static String part(NodeContext op, GraphBuilder body, XmlElement port, String turn) {
-        long length = op.shape(outer(port))[op.axis(outer(port), axis(port))];
+    private static String part(NodeContext c, GraphBuilder body, XmlElement port, String turn) {
+        long length = c.shape(outer(port))[c.axis(outer(port), axis(port))];
         boolean forward = port.integer("stride", 1) > 0;
         long low = forward ? port.integer("start", 0) : port.integer("end", 0);
         long high = forward ? port.integer("end", -1) : port.integer("start", -1);
-        op.refuseIf(low != 0 || (high != -1 && (length < 0 || high < length - 1)), "slices of a part of an input");
-        String whole = op.in(outer(port));
-        String size = body.ints(partSize(op, port));
+        c.refuseIf(low != 0 || (high != -1 && (length < 0 || high < length - 1)), "slices of a part of an input");
+        String whole = c.in(outer(port));
+        String size = body.ints(partSize(c, port));
         String done = body.add("Mul", turn, size);
-        String from = forward ? done : body.add("Sub", body.add("Sub", op.lengthOf(whole, axis(port)), size), done);
+        String from = forward ? done : body.add("Sub", body.add("Sub", c.lengthOf(whole, axis(port)), size), done);
         return body.add("Slice", whole, from, body.add("Add", from, size), body.ints(axis(port)));
     }
 
     /** From the results of all turns along a new first axis: the last, or all of them joined along the port's axis. */
-    private static String unstacked(NodeContext op, XmlElement port, String stack, Value result) {
+    private static String unstacked(NodeContext c, XmlElement port, String stack, Value result) {
         if (!isSliced(port)) {
-            return op.add("Gather", stack, op.index(-1));
+            return c.add("Gather", stack, c.index(-1));
         }
         int rank = result.spec().rank();
         int axis = (int) Math.floorMod(axis(port), (long) rank);
-        String ordered = port.integer("stride", 1) > 0 ? stack : op.reversed(stack, 0);
-        String shape = op.add("Shape", stack);
-        return op.add(
+        String ordered = port.integer("stride", 1) > 0 ? stack : c.reversed(stack, 0);
+        String shape = c.add("Shape", stack);
+        return c.add(
                 "Reshape",
-                op.transpose(ordered, Permutations.moving(rank + 1, 0, axis)),
-                op.concat(0, op.slice(shape, 0, 1, axis + 1L), op.ints(-1), op.slice(shape, 0, axis + 2L, rank + 1L)));
+                c.transpose(ordered, Permutations.moving(rank + 1, 0, axis)),
+                c.concat(0, c.slice(shape, 0, 1, axis + 1L), c.ints(-1), c.slice(shape, 0, axis + 2L, rank + 1L)));
     }
 
-    private static long partSize(NodeContext op, XmlElement port) {
+    private static long partSize(NodeContext c, XmlElement port) {
         long size = port.integer("part_size", 1);
-        op.refuseIf(size < 1 || Math.abs(port.integer("stride", 1)) != size, "slices that overlap or leave gaps");
+        c.refuseIf(size < 1 || Math.abs(port.integer("stride", 1)) != size, "slices that overlap or leave gaps");
         return size;
     }
 
-    private static String forever(NodeContext op) {
-        return op.index(Long.MAX_VALUE);
+    private static String forever(NodeContext c) {
+        return c.index(Long.MAX_VALUE);
     }
 
     /** The entries for the layer's outputs, in their order. */

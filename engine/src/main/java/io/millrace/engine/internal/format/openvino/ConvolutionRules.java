@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.openvino;
 
+import io.millrace.engine.internal.format.RuleTable;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -7,94 +8,94 @@ import java.util.stream.IntStream;
 final class ConvolutionRules {
     private ConvolutionRules() {}
 
-    static void addTo(Rules rules) {
-        rules.one("Convolution", op -> convolve(op, op.in(1), 1));
-        rules.one("GroupConvolution", op -> convolve(op, ungrouped(op), op.length(1, 0)));
-        rules.one("ConvolutionBackpropData", op -> transposed(op, op.in(1), 1));
-        rules.one("GroupConvolutionBackpropData", op -> transposed(op, ungrouped(op), op.length(1, 0)));
+    static void addTo(RuleTable<NodeContext, String> rules) {
+        rules.add("Convolution", c -> convolve(c, c.in(1), 1));
+        rules.add("GroupConvolution", c -> convolve(c, ungrouped(c), c.length(1, 0)));
+        rules.add("ConvolutionBackpropData", c -> transposed(c, c.in(1), 1));
+        rules.add("GroupConvolutionBackpropData", c -> transposed(c, ungrouped(c), c.length(1, 0)));
     }
 
-    private static String convolve(NodeContext op, String weights, long groups) {
-        Window window = window(op);
+    private static String convolve(NodeContext c, String weights, long groups) {
+        Window window = window(c);
         long[] pads = window.statedPads();
         if (Arrays.stream(pads).anyMatch(pad -> pad < 0)) {
-            return window.unpadded("Conv", window.pad(op.in(0), pads, 0), weights)
+            return window.unpadded("Conv", window.pad(c.in(0), pads, 0), weights)
                     .with("group", groups)
                     .output();
         }
-        return window.node("Conv", op.in(0), weights).with("group", groups).output();
+        return window.node("Conv", c.in(0), weights).with("group", groups).output();
     }
 
-    private static String transposed(NodeContext op, String weights, long groups) {
-        Window window = window(op);
-        long[] extra = op.integers("output_padding", window.axes, 0);
-        if (op.has(2) && (!op.isConstant(2) || window.any(i -> window.lengths[i] < 0))) {
-            return croppedWhileRunning(op, window, whole(op, window, weights, groups), extra);
+    private static String transposed(NodeContext c, String weights, long groups) {
+        Window window = window(c);
+        long[] extra = c.integers("output_padding", window.axes, 0);
+        if (c.has(2) && (!c.isConstant(2) || window.any(i -> window.lengths[i] < 0))) {
+            return croppedWhileRunning(c, window, whole(c, window, weights, groups), extra);
         }
-        long[] crops = op.has(2) && window.padsToSame() ? cropsToShape(op, window, extra) : window.statedPads();
-        if (op.has(2) && !window.padsToSame()) {
-            long[] wanted = op.constant(2).longs();
+        long[] crops = c.has(2) && window.padsToSame() ? cropsToShape(c, window, extra) : window.statedPads();
+        if (c.has(2) && !window.padsToSame()) {
+            long[] wanted = c.constant(2).longs();
             for (int i = 0; i < window.axes; i++) {
-                crops[window.axes + i] = fullLength(op, window, i) + extra[i] - crops[i] - wanted[i];
+                crops[window.axes + i] = fullLength(c, window, i) + extra[i] - crops[i] - wanted[i];
             }
         }
         if (window.any(i -> extra[i] >= window.strides[i] || crops[i] < 0 || crops[window.axes + i] < 0)) {
             return window.pad(
-                    whole(op, window, weights, groups),
+                    whole(c, window, weights, groups),
                     Window.joined(window.each(i -> -crops[i]), window.each(i -> extra[i] - crops[window.axes + i])),
                     0);
         }
-        return window.unpadded("ConvTranspose", op.in(0), weights)
+        return window.unpadded("ConvTranspose", c.in(0), weights)
                 .with("group", groups)
                 .with("pads", crops)
                 .with("output_padding", extra)
                 .output();
     }
 
-    private static String whole(NodeContext op, Window window, String weights, long groups) {
-        return window.unpadded("ConvTranspose", op.in(0), weights)
+    private static String whole(NodeContext c, Window window, String weights, long groups) {
+        return window.unpadded("ConvTranspose", c.in(0), weights)
                 .with("group", groups)
                 .output();
     }
 
     /** For an output shape that is computed, or an input of free size, as TensorFlow's decoders have. */
-    private static String croppedWhileRunning(NodeContext op, Window window, String whole, long[] extra) {
-        String excess = op.add("Sub", op.node("Shape", whole).with("start", 2).output(), op.vector(2));
-        String before = op.ints(Arrays.copyOf(window.statedPads(), window.axes));
+    private static String croppedWhileRunning(NodeContext c, Window window, String whole, long[] extra) {
+        String excess = c.add("Sub", c.node("Shape", whole).with("start", 2).output(), c.vector(2));
+        String before = c.ints(Arrays.copyOf(window.statedPads(), window.axes));
         if (window.padsToSame()) {
-            String total = op.add("Max", op.add("Add", excess, op.ints(extra)), op.ints(0));
-            before = op.add(
-                    "Div", op.add("Add", total, op.ints(window.autoPad().equals("same_lower") ? 0 : 1)), op.ints(2));
+            String total = c.add("Max", c.add("Add", excess, c.ints(extra)), c.ints(0));
+            before =
+                    c.add("Div", c.add("Add", total, c.ints(window.autoPad().equals("same_lower") ? 0 : 1)), c.ints(2));
         }
-        String pads = op.concat(0, op.add("Neg", before), op.add("Sub", before, excess));
-        return op.add("Pad", whole, pads, "", op.ints(window.each(i -> i + 2L)));
+        String pads = c.concat(0, c.add("Neg", before), c.add("Sub", before, excess));
+        return c.add("Pad", whole, pads, "", c.ints(window.each(i -> i + 2L)));
     }
 
-    private static long[] cropsToShape(NodeContext op, Window window, long[] extra) {
-        long[] wanted = op.constant(2).longs();
-        long[] totals = window.each(i -> fullLength(op, window, i) + extra[i] - wanted[i]);
+    private static long[] cropsToShape(NodeContext c, Window window, long[] extra) {
+        long[] wanted = c.constant(2).longs();
+        long[] totals = window.each(i -> fullLength(c, window, i) + extra[i] - wanted[i]);
         long[] crops = window.halves(
                 window.each(i -> Math.max(0, totals[i])), window.autoPad().equals("same_lower"));
         return Window.joined(window.each(i -> crops[i]), window.each(i -> totals[i] - crops[i]));
     }
 
-    private static long fullLength(NodeContext op, Window window, int axis) {
-        return (op.length(0, axis + 2) - 1) * window.strides[axis] + window.sliding.reach(axis);
+    private static long fullLength(NodeContext c, Window window, int axis) {
+        return (c.length(0, axis + 2) - 1) * window.strides[axis] + window.sliding.reach(axis);
     }
 
-    private static Window window(NodeContext op) {
+    private static Window window(NodeContext c) {
         return new Window(
-                op,
-                IntStream.range(2 - op.rank(0), 0)
-                        .mapToLong(axis -> op.length(1, axis))
+                c,
+                IntStream.range(2 - c.rank(0), 0)
+                        .mapToLong(axis -> c.length(1, axis))
                         .toArray());
     }
 
-    private static String ungrouped(NodeContext op) {
-        long[] shape = IntStream.range(1, op.rank(1))
-                .mapToLong(axis -> op.length(1, axis))
+    private static String ungrouped(NodeContext c) {
+        long[] shape = IntStream.range(1, c.rank(1))
+                .mapToLong(axis -> c.length(1, axis))
                 .toArray();
-        shape[0] *= op.length(1, 0);
-        return op.reshape(op.in(1), shape);
+        shape[0] *= c.length(1, 0);
+        return c.reshape(c.in(1), shape);
     }
 }

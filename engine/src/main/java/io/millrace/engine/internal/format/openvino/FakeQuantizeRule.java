@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.openvino;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.tensor.DataType;
 import java.util.Arrays;
 
@@ -17,45 +18,43 @@ final class FakeQuantizeRule {
 
     private FakeQuantizeRule() {}
 
-    static void addTo(Rules rules) {
-        rules.one("FakeQuantize", FakeQuantizeRule::quantize);
+    static void addTo(RuleTable<NodeContext, String> rules) {
+        rules.add("FakeQuantize", FakeQuantizeRule::quantize);
     }
 
-    private static String quantize(NodeContext op) {
-        op.choice("auto_broadcast", "numpy", "none", "explicit");
-        String steps = op.scalar((double) op.integer("levels") - 1);
-        String step = op.add("Div", op.add("Sub", op.in(4), op.in(3)), steps);
-        String aboveLowest = op.add("Mul", level(op, steps), step);
-        return isOneNumber(op, 3) && op.constant(3).getDouble(0) == 0
-                ? aboveLowest
-                : op.add("Add", aboveLowest, op.in(3));
+    private static String quantize(NodeContext c) {
+        c.choice("auto_broadcast", "numpy", "none", "explicit");
+        String steps = c.scalar((double) c.integer("levels") - 1);
+        String step = c.add("Div", c.add("Sub", c.in(4), c.in(3)), steps);
+        String aboveLowest = c.add("Mul", level(c, steps), step);
+        return isOneNumber(c, 3) && c.constant(3).getDouble(0) == 0 ? aboveLowest : c.add("Add", aboveLowest, c.in(3));
     }
 
-    private static String level(NodeContext op, String steps) {
-        String x = op.in(0, DataType.FLOAT32);
-        boolean bytes = op.integer("levels") == BYTE_STEPS + 1;
-        if (bytes && isOneNumber(op, 1) && isOneNumber(op, 2)) {
-            double step = (op.constant(2).getDouble(0) - op.constant(1).getDouble(0)) / BYTE_STEPS;
-            double zero = -op.constant(1).getDouble(0) / step;
+    private static String level(NodeContext c, String steps) {
+        String x = c.in(0, DataType.FLOAT32);
+        boolean bytes = c.integer("levels") == BYTE_STEPS + 1;
+        if (bytes && isOneNumber(c, 1) && isOneNumber(c, 2)) {
+            double step = (c.constant(2).getDouble(0) - c.constant(1).getDouble(0)) / BYTE_STEPS;
+            double zero = -c.constant(1).getDouble(0) / step;
             double zeroPoint = Math.max(0, Math.min(BYTE_STEPS, Math.rint(zero)));
             if (step > 0 && Math.abs(zero - zeroPoint) < ZERO_POINT_SLACK) {
-                return asByte(op, x, step, zeroPoint);
+                return asByte(c, x, step, zeroPoint);
             }
         }
-        String range = op.add("Sub", op.in(2), op.in(1));
+        String range = c.add("Sub", c.in(2), c.in(1));
         // Weights that are all zero have an empty range.
-        String width = op.add("Where", op.add("Equal", range, op.scalar(0)), op.scalar(1e-30), range);
-        String position = op.add("Mul", op.add("Sub", x, op.in(1)), op.add("Div", steps, width));
-        return bytes ? asByte(op, position, 1, 0) : op.add("Round", op.add("Clip", position, op.scalar(0), steps));
+        String width = c.add("Where", c.add("Equal", range, c.scalar(0)), c.scalar(1e-30), range);
+        String position = c.add("Mul", c.add("Sub", x, c.in(1)), c.add("Div", steps, width));
+        return bytes ? asByte(c, position, 1, 0) : c.add("Round", c.add("Clip", position, c.scalar(0), steps));
     }
 
     /** Scales, rounds and clips in one quick operator. */
-    private static String asByte(NodeContext op, String x, double step, double zeroPoint) {
-        String bytes = op.add("QuantizeLinear", x, op.scalar(step), op.graph().scalar(DataType.UINT8, zeroPoint));
-        return op.cast(bytes, DataType.FLOAT32);
+    private static String asByte(NodeContext c, String x, double step, double zeroPoint) {
+        String bytes = c.add("QuantizeLinear", x, c.scalar(step), c.graph().scalar(DataType.UINT8, zeroPoint));
+        return c.cast(bytes, DataType.FLOAT32);
     }
 
-    private static boolean isOneNumber(NodeContext op, int input) {
-        return op.isConstant(input) && Arrays.stream(op.shape(input)).allMatch(length -> length == 1);
+    private static boolean isOneNumber(NodeContext c, int input) {
+        return c.isConstant(input) && Arrays.stream(c.shape(input)).allMatch(length -> length == 1);
     }
 }

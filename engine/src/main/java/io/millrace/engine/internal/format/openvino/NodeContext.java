@@ -1,8 +1,9 @@
 package io.millrace.engine.internal.format.openvino;
 
-import io.millrace.engine.internal.format.Idioms;
+import io.millrace.engine.internal.format.RuleContext;
 import io.millrace.engine.internal.format.UnsupportedFeatureException;
 import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.graph.OnnxOps;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -14,28 +15,34 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** All that a rule sees: one layer with its attributes and inputs, and the graph that is being written. */
-final class NodeContext extends Idioms {
+final class NodeContext implements RuleContext, OnnxOps {
+    private final GraphBuilder graph;
     private final Layer layer;
     private final List<Value> inputs;
     private final List<Value> outputs;
 
-    private final OpenVinoImporter translation;
+    private final OpenVinoImporter importer;
 
-    NodeContext(Layer layer, List<Value> inputs, List<Value> outputs, GraphBuilder graph, OpenVinoImporter translation) {
-        super(graph);
+    NodeContext(Layer layer, List<Value> inputs, List<Value> outputs, GraphBuilder graph, OpenVinoImporter importer) {
+        this.graph = graph;
         this.layer = layer;
         this.inputs = inputs;
         this.outputs = outputs;
 
-        this.translation = translation;
+        this.importer = importer;
+    }
+
+    @Override
+    public GraphBuilder graph() {
+        return graph;
     }
 
     Layer layer() {
         return layer;
     }
 
-    OpenVinoImporter translation() {
-        return translation;
+    OpenVinoImporter importer() {
+        return importer;
     }
 
     /** The opset in which this version of the layer's type appeared. */
@@ -175,7 +182,7 @@ final class NodeContext extends Idioms {
     /** The contents of an input that the rule must know now. */
     Tensor constant(int input) {
         refuseIf(!isConstant(input), "an input " + input + " that is not constant");
-        return translation.evaluate(in(input));
+        return importer.evaluate(in(input));
     }
 
     /** The type and shape of each output. */

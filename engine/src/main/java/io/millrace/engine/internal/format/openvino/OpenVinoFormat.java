@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
@@ -25,11 +24,6 @@ public final class OpenVinoFormat implements Format {
     @Override
     public boolean isEntry(String fileName) {
         return fileName.toLowerCase(Locale.ROOT).endsWith(EXTENSION);
-    }
-
-    @Override
-    public SortedSet<String> operators() {
-        return Rules.ALL.types();
     }
 
     @Override

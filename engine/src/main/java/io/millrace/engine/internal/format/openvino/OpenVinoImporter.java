@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -125,7 +126,7 @@ final class OpenVinoImporter {
         List<Value> ports = layer.outputs().stream()
                 .map(port -> Value.of("", typed(port, inputs), kind))
                 .toList();
-        Optional<Rules.Rule> rule = Rules.ALL.find(layer.type());
+        Optional<Function<NodeContext, List<String>>> rule = Rules.ALL.find(layer.type());
         String version = layer.xml().get("version");
         try {
             if (rule.isPresent() && KNOWN_OPSET.matcher(version).matches()) {
@@ -136,7 +137,7 @@ final class OpenVinoImporter {
             }
             unsupported.add(rule.isPresent() ? layer.type() + " of '" + version + "'" : layer.type(), layer.name());
         } catch (UnsupportedFeatureException refusal) {
-            unsupported.add(layer.type() + " with " + refusal.getMessage(), layer.name());
+            refusal.addTo(unsupported, layer.type(), layer.name());
         }
         // Stand-ins let the later rules say what they cannot take either.
         return ports.stream()

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.openvino;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,64 +12,64 @@ final class PoolingRules {
 
     private PoolingRules() {}
 
-    static void addTo(Rules rules) {
-        rules.one("AdaptiveAvgPool", op -> adaptive(op, "ReduceMean"));
-        rules.many("AdaptiveMaxPool", op -> withoutIndices(op, adaptive(op, "ReduceMax")));
-        rules.one("AvgPool", PoolingRules::average);
-        rules.many("MaxPool", op -> withoutIndices(op, maximum(op)));
+    static void addTo(RuleTable<NodeContext, String> rules) {
+        rules.add("AdaptiveAvgPool", c -> adaptive(c, "ReduceMean"));
+        rules.addMultiOutput("AdaptiveMaxPool", c -> withoutIndices(c, adaptive(c, "ReduceMax")));
+        rules.add("AvgPool", PoolingRules::average);
+        rules.addMultiOutput("MaxPool", c -> withoutIndices(c, maximum(c)));
     }
 
-    private static List<String> withoutIndices(NodeContext op, String pooled) {
-        op.refuseIf(op.isRead(1), "its indices in use");
+    private static List<String> withoutIndices(NodeContext c, String pooled) {
+        c.refuseIf(c.isRead(1), "its indices in use");
         return List.of(pooled, "");
     }
 
-    private static String maximum(NodeContext op) {
-        Window window = new Window(op, op.integers("kernel"));
-        return hasEmptyWindows(op, window)
-                ? window.unpadded("MaxPool", window.pad(op.in(0), pads(op, window), -Float.MAX_VALUE))
+    private static String maximum(NodeContext c) {
+        Window window = new Window(c, c.integers("kernel"));
+        return hasEmptyWindows(c, window)
+                ? window.unpadded("MaxPool", window.pad(c.in(0), pads(c, window), -Float.MAX_VALUE))
                         .output()
-                : pooling(op, window, "MaxPool").output();
+                : pooling(c, window, "MaxPool").output();
     }
 
     /** Padding that counts does so as far as the last window goes. */
-    private static String average(NodeContext op) {
-        Window window = new Window(op, op.integers("kernel"));
+    private static String average(NodeContext c) {
+        Window window = new Window(c, c.integers("kernel"));
         boolean padded = window.pads()
                 .map(pads -> Arrays.stream(pads).anyMatch(pad -> pad != 0))
                 .orElse(true);
         if (!padded && Arrays.equals(window.kernel, window.lengths)) {
-            return op.add("GlobalAveragePool", op.in(0));
+            return c.add("GlobalAveragePool", c.in(0));
         }
-        boolean countsPads = padded && !op.flag("exclude-pad", op.flag("exclude_pad", false));
-        if (!hasEmptyWindows(op, window)) {
-            return pooling(op, window, "AveragePool")
+        boolean countsPads = padded && !c.flag("exclude-pad", c.flag("exclude_pad", false));
+        if (!hasEmptyWindows(c, window)) {
+            return pooling(c, window, "AveragePool")
                     .with("count_include_pad", countsPads)
                     .output();
         }
-        String mean = paddedMean(op, window, op.in(0));
+        String mean = paddedMean(c, window, c.in(0));
         if (countsPads) {
             return mean;
         }
-        String share = paddedMean(op, window, op.add("Expand", op.scalar(1), op.add("Shape", op.in(0))));
-        return op.add("Div", mean, op.add("Max", share, op.scalar(Float.MIN_NORMAL)));
+        String share = paddedMean(c, window, c.add("Expand", c.scalar(1), c.add("Shape", c.in(0))));
+        return c.add("Div", mean, c.add("Max", share, c.scalar(Float.MIN_NORMAL)));
     }
 
     /** The runtime would merge a padding with plain zeros into the pooling, and then refuse its width. */
-    private static String paddedMean(NodeContext op, Window window, String x) {
-        return window.unpadded("AveragePool", window.pad(x, pads(op, window), -0.0))
+    private static String paddedMean(NodeContext c, Window window, String x) {
+        return window.unpadded("AveragePool", window.pad(x, pads(c, window), -0.0))
                 .output();
     }
 
-    private static GraphBuilder.Draft pooling(NodeContext op, Window window, String onnx) {
+    private static GraphBuilder.Draft pooling(NodeContext c, Window window, String op) {
         return window.padsToSame()
-                ? window.node(onnx, op.in(0))
-                : window.unpadded(onnx, op.in(0)).with("pads", pads(op, window));
+                ? window.node(op, c.in(0))
+                : window.unpadded(op, c.in(0)).with("pads", pads(c, window));
     }
 
     /** Whether a window may lie wholly in the padding, which ONNX does not allow. */
-    private static boolean hasEmptyWindows(NodeContext op, Window window) {
-        long[] pads = pads(op, window);
+    private static boolean hasEmptyWindows(NodeContext c, Window window) {
+        long[] pads = pads(c, window);
         return window.any(i -> Math.max(pads[i], pads[window.axes + i]) >= window.kernel[i]);
     }
 
@@ -76,11 +77,11 @@ final class PoolingRules {
      * The padding with which rounding down gives all the layer's windows, whatever the input's lengths. PyTorch's way
      * of rounding up leaves out a window that would begin in the padding.
      */
-    private static long[] pads(NodeContext op, Window window) {
+    private static long[] pads(NodeContext c, Window window) {
         if (window.padsToSame()) {
             return window.pads().orElseGet(window::statedPads);
         }
-        String rounding = op.choice("rounding_type", "floor", "ceil", "ceil_torch");
+        String rounding = c.choice("rounding_type", "floor", "ceil", "ceil_torch");
         long[] pads = window.statedPads();
         for (int i = 0; i < window.axes && !rounding.equals("floor"); i++) {
             long end = pads[window.axes + i] + window.strides[i] - 1;
@@ -90,30 +91,30 @@ final class PoolingRules {
     }
 
     /** Windows of unequal length are reduced one by one, an axis at a time. */
-    private static String adaptive(NodeContext op, String reduction) {
-        long[] counts = op.constant(1).longs();
+    private static String adaptive(NodeContext c, String reduction) {
+        long[] counts = c.constant(1).longs();
         if (Arrays.stream(counts).allMatch(count -> count == 1)) {
-            return op.add(reduction.equals("ReduceMax") ? "GlobalMaxPool" : "GlobalAveragePool", op.in(0));
+            return c.add(reduction.equals("ReduceMax") ? "GlobalMaxPool" : "GlobalAveragePool", c.in(0));
         }
-        String pooled = op.in(0);
-        for (int axis = 2; axis < op.rank(0); axis++) {
+        String pooled = c.in(0);
+        for (int axis = 2; axis < c.rank(0); axis++) {
             long count = counts[axis - 2];
-            pooled = count == op.shape(0)[axis] ? pooled : windows(op, reduction, pooled, axis, count);
+            pooled = count == c.shape(0)[axis] ? pooled : windows(c, reduction, pooled, axis, count);
         }
         return pooled;
     }
 
-    private static String windows(NodeContext op, String reduction, String x, int axis, long count) {
-        op.refuseIf(count > MAX_WINDOWS, "more than " + MAX_WINDOWS + " windows on an axis");
-        String length = op.shape(0)[axis] < 0 ? op.lengthOf(op.in(0), axis) : op.ints(op.shape(0)[axis]);
+    private static String windows(NodeContext c, String reduction, String x, int axis, long count) {
+        c.refuseIf(count > MAX_WINDOWS, "more than " + MAX_WINDOWS + " windows on an axis");
+        String length = c.shape(0)[axis] < 0 ? c.lengthOf(c.in(0), axis) : c.ints(c.shape(0)[axis]);
 
         List<String> parts = new ArrayList<>();
         for (long i = 0; i < count; i++) {
-            String from = op.add("Div", op.add("Mul", length, op.ints(i)), op.ints(count));
-            String end = op.add("Add", op.add("Mul", length, op.ints(i + 1)), op.ints(count - 1));
-            String part = op.add("Slice", x, from, op.add("Div", end, op.ints(count)), op.ints(axis));
-            parts.add(op.add(reduction, part, op.ints(axis)));
+            String from = c.add("Div", c.add("Mul", length, c.ints(i)), c.ints(count));
+            String end = c.add("Add", c.add("Mul", length, c.ints(i + 1)), c.ints(count - 1));
+            String part = c.add("Slice", x, from, c.add("Div", end, c.ints(count)), c.ints(axis));
+            parts.add(c.add(reduction, part, c.ints(axis)));
         }
-        return op.concat(axis, parts);
+        return c.concat(axis, parts);
     }
 }

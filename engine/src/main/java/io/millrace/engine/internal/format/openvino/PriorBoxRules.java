@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.openvino;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.util.ArrayList;
@@ -33,30 +34,30 @@ final class PriorBoxRules {
 
     private PriorBoxRules() {}
 
-    static void addTo(Rules rules) {
-        rules.one("PriorBox", PriorBoxRules::bySizes);
-        rules.one("PriorBoxClustered", PriorBoxRules::clustered);
+    static void addTo(RuleTable<NodeContext, String> rules) {
+        rules.add("PriorBox", PriorBoxRules::bySizes);
+        rules.add("PriorBoxClustered", PriorBoxRules::clustered);
     }
 
-    private static String clustered(NodeContext op) {
-        double[] widths = op.reals("width");
-        double[] heights = op.reals("height");
+    private static String clustered(NodeContext c) {
+        double[] widths = c.reals("width");
+        double[] heights = c.reals("height");
         List<Anchor> anchors = IntStream.range(0, widths.length)
                 .mapToObj(i -> new Anchor(0, 0, widths[i], heights[i], false))
                 .toList();
-        float across = op.real("step_w", 0) == 0 ? op.real("step", 0) : op.real("step_w");
-        float down = op.real("step_h", 0) == 0 ? op.real("step", 0) : op.real("step_h");
-        String step = across == 0 && down == 0 ? evenStep(op) : op.graph().floats(across, down, across, down);
-        return grid(op, anchors, step, op.real("offset"), op.scalar(1));
+        float across = c.real("step_w", 0) == 0 ? c.real("step", 0) : c.real("step_w");
+        float down = c.real("step_h", 0) == 0 ? c.real("step", 0) : c.real("step_h");
+        String step = across == 0 && down == 0 ? evenStep(c) : c.graph().floats(across, down, across, down);
+        return grid(c, anchors, step, c.real("offset"), c.scalar(1));
     }
 
-    private static String bySizes(NodeContext op) {
-        List<Anchor> anchors = new ArrayList<>(dense(op));
-        double[] minSizes = op.reals("min_size");
-        double[] maxSizes = op.reals("max_size");
-        boolean inPixels = op.flag("scale_all_sizes", true);
-        op.refuseIf(!inPixels && (maxSizes.length > 0 || !anchors.isEmpty()), "relative and absolute sizes");
-        List<Double> ratios = ratios(op);
+    private static String bySizes(NodeContext c) {
+        List<Anchor> anchors = new ArrayList<>(dense(c));
+        double[] minSizes = c.reals("min_size");
+        double[] maxSizes = c.reals("max_size");
+        boolean inPixels = c.flag("scale_all_sizes", true);
+        c.refuseIf(!inPixels && (maxSizes.length > 0 || !anchors.isEmpty()), "relative and absolute sizes");
+        List<Double> ratios = ratios(c);
         for (int i = 0; i < minSizes.length; i++) {
             anchors.add(Anchor.centred(minSizes[i], 1));
             int beforeRatios = anchors.size();
@@ -66,35 +67,33 @@ final class PriorBoxRules {
             }
             if (i < maxSizes.length) {
                 anchors.add(
-                        op.flag("min_max_aspect_ratios_order", true) ? beforeRatios : anchors.size(),
+                        c.flag("min_max_aspect_ratios_order", true) ? beforeRatios : anchors.size(),
                         Anchor.centred(Math.sqrt(minSizes[i] * maxSizes[i]), 1));
             }
-            checkCount(op, anchors.size());
+            checkCount(c, anchors.size());
         }
         // MXNet's sizes and steps are shares of the picture's height.
-        String unit = inPixels ? op.scalar(1) : op.slice(op.in(1, DataType.FLOAT32), 0, 0, 1);
-        float step = op.real("step", 0);
+        String unit = inPixels ? c.scalar(1) : c.slice(c.in(1, DataType.FLOAT32), 0, 0, 1);
+        float step = c.real("step", 0);
         if (step == 0) {
-            return grid(op, anchors, evenStep(op), 0.5, unit);
+            return grid(c, anchors, evenStep(c), 0.5, unit);
         }
-        String stated =
-                !inPixels && step == -1 ? op.slice(evenStep(op), 0, 1, 2) : op.add("Mul", op.scalar(step), unit);
-        return grid(op, anchors, stated, op.real("offset"), unit);
+        String stated = !inPixels && step == -1 ? c.slice(evenStep(c), 0, 1, 2) : c.add("Mul", c.scalar(step), unit);
+        return grid(c, anchors, stated, c.real("offset"), unit);
     }
 
     /** Anchors of fixed sizes, each repeated on a small grid within the cell. */
-    private static List<Anchor> dense(NodeContext op) {
-        double[] sizes = op.reals("fixed_size");
-        double[] densities = op.reals("density");
-        List<Double> fixedRatios =
-                Arrays.stream(op.reals("fixed_ratio")).boxed().toList();
+    private static List<Anchor> dense(NodeContext c) {
+        double[] sizes = c.reals("fixed_size");
+        double[] densities = c.reals("density");
+        List<Double> fixedRatios = Arrays.stream(c.reals("fixed_ratio")).boxed().toList();
         List<Anchor> anchors = new ArrayList<>();
         for (int i = 0; i < sizes.length; i++) {
             int density = (int) densities[i];
             double shift = Math.floor(sizes[i] / density);
             double first = shift / 2 - Math.floor(sizes[i] / 2);
-            for (double ratio : fixedRatios.isEmpty() ? ratios(op) : fixedRatios) {
-                checkCount(op, anchors.size() + (long) density * density);
+            for (double ratio : fixedRatios.isEmpty() ? ratios(c) : fixedRatios) {
+                checkCount(c, anchors.size() + (long) density * density);
                 Anchor shape = Anchor.centred(sizes[i], ratio);
                 for (int at = 0; at < density * density; at++) {
                     int row = at / density;
@@ -107,76 +106,73 @@ final class PriorBoxRules {
     }
 
     /** The distinct aspect ratios, of which the first is one. */
-    private static List<Double> ratios(NodeContext op) {
+    private static List<Double> ratios(NodeContext c) {
         List<Double> ratios = new ArrayList<>(List.of(1.0));
-        for (double ratio : op.reals("aspect_ratio")) {
+        for (double ratio : c.reals("aspect_ratio")) {
             if (ratios.stream().noneMatch(known -> Math.abs(known - ratio) < 1e-6)) {
-                ratios.addAll(op.flag("flip", false) ? List.of(ratio, 1 / ratio) : List.of(ratio));
+                ratios.addAll(c.flag("flip", false) ? List.of(ratio, 1 / ratio) : List.of(ratio));
             }
-            checkCount(op, ratios.size());
+            checkCount(c, ratios.size());
         }
         return ratios;
     }
 
-    private static void checkCount(NodeContext op, long anchors) {
-        op.refuseIf(anchors > MAX_ANCHORS, "more than " + MAX_ANCHORS + " anchors in a cell");
+    private static void checkCount(NodeContext c, long anchors) {
+        c.refuseIf(anchors > MAX_ANCHORS, "more than " + MAX_ANCHORS + " anchors in a cell");
     }
 
-    private static String grid(NodeContext op, List<Anchor> anchors, String step, double offset, String unit) {
-        String cells = op.add(
+    private static String grid(NodeContext c, List<Anchor> anchors, String step, double offset, String unit) {
+        String cells = c.add(
                 "Add",
-                op.add(
-                        "Mul",
-                        op.reshape(positions(op, 0), -1, 1, 1, 1),
-                        op.graph().floats(0, 1, 0, 1)),
-                op.add("Mul", op.reshape(positions(op, 1), -1, 1, 1), op.graph().floats(1, 0, 1, 0)));
-        String centres = op.add("Mul", op.add("Add", cells, op.scalar(offset)), step);
-        String pixels = op.add("Add", centres, op.add("Mul", table(op, anchors, Anchor::corners), unit));
-        String boxes = op.add("Div", pixels, asCorners(op, 1));
+                c.add("Mul", c.reshape(positions(c, 0), -1, 1, 1, 1), c.graph().floats(0, 1, 0, 1)),
+                c.add("Mul", c.reshape(positions(c, 1), -1, 1, 1), c.graph().floats(1, 0, 1, 0)));
+        String centres = c.add("Mul", c.add("Add", cells, c.scalar(offset)), step);
+        String pixels = c.add("Add", centres, c.add("Mul", table(c, anchors, Anchor::corners), unit));
+        String boxes = c.add("Div", pixels, asCorners(c, 1));
         double any = Double.POSITIVE_INFINITY;
-        boxes = op.add(
+        boxes = c.add(
                 "Max",
                 boxes,
                 table(
-                        op,
+                        c,
                         anchors,
                         anchor -> anchor.clipped
                                 ? DoubleStream.of(0, 0, -any, -any)
                                 : DoubleStream.of(-any, -any, -any, -any)));
-        boxes = op.add(
+        boxes = c.add(
                 "Min",
                 boxes,
                 table(
-                        op,
+                        c,
                         anchors,
                         anchor -> anchor.clipped
                                 ? DoubleStream.of(any, any, 1, 1)
                                 : DoubleStream.of(any, any, any, any)));
-        if (op.flag("clip", false)) {
-            boxes = op.add("Clip", boxes, op.scalar(0), op.scalar(1));
+        if (c.flag("clip", false)) {
+            boxes = c.add("Clip", boxes, c.scalar(0), c.scalar(1));
         }
-        double[] variances = op.reals("variance").length == 0 ? new double[] {0.1} : op.reals("variance");
+        double[] variances = c.reals("variance").length == 0 ? new double[] {0.1} : c.reals("variance");
         String variance =
-                op.graph().constant(Tensor.of(variances, variances.length).cast(DataType.FLOAT32));
-        return op.reshape(op.concat(0, boxes, op.add("Expand", variance, op.add("Shape", boxes))), 2, -1);
+                c.graph().constant(Tensor.of(variances, variances.length).cast(DataType.FLOAT32));
+        return c.reshape(c.concat(0, boxes, c.add("Expand", variance, c.add("Shape", boxes))), 2, -1);
     }
 
-    private static String positions(NodeContext op, int axis) {
-        String count = op.add("Gather", op.in(0, DataType.FLOAT32), op.index(axis));
-        return op.add("Range", op.scalar(0), count, op.scalar(1));
+    private static String positions(NodeContext c, int axis) {
+        String count = c.add("Gather", c.in(0, DataType.FLOAT32), c.index(axis));
+        return c.add("Range", c.scalar(0), count, c.scalar(1));
     }
 
-    private static String evenStep(NodeContext op) {
-        return op.add("Div", asCorners(op, 1), asCorners(op, 0));
+    private static String evenStep(NodeContext c) {
+        return c.add("Div", asCorners(c, 1), asCorners(c, 0));
     }
 
     /** An input's height and width in the order of a box's coordinates. */
-    private static String asCorners(NodeContext op, int input) {
-        return op.add("Gather", op.in(input, DataType.FLOAT32), op.ints(1, 0, 1, 0));
+    private static String asCorners(NodeContext c, int input) {
+        return c.add("Gather", c.in(input, DataType.FLOAT32), c.ints(1, 0, 1, 0));
     }
 
-    private static String table(NodeContext op, List<Anchor> anchors, Function<Anchor, DoubleStream> row) {
+    private static String table(NodeContext c, List<Anchor> anchors, Function<Anchor, DoubleStream> row) {
         double[] values = anchors.stream().flatMapToDouble(row).toArray();
-        return op.graph().constant(Tensor.of(values, anchors.size(), 4).cast(DataType.FLOAT32));
+        return c.graph().constant(Tensor.of(values, anchors.size(), 4).cast(DataType.FLOAT32));
     }
 }

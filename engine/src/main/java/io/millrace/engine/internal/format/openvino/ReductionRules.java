@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.openvino;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.tensor.DataType;
 import java.util.List;
 import java.util.stream.Stream;
@@ -8,40 +9,40 @@ import java.util.stream.Stream;
 final class ReductionRules {
     private ReductionRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, String> rules) {
         Stream.of("ReduceL1", "ReduceL2", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum")
-                .forEach(type -> rules.one(type, op -> reduce(op, type, op.in(0))));
-        rules.one("ReduceLogicalAnd", op -> logical(op, "ReduceMin"));
-        rules.one("ReduceLogicalOr", op -> logical(op, "ReduceMax"));
-        rules.one("CumSum", op -> op.node("CumSum", op.in(0), op.has(1) ? op.single(1, DataType.INT64) : op.index(0))
-                .with("exclusive", op.flag("exclusive", false))
-                .with("reverse", op.flag("reverse", false))
+                .forEach(type -> rules.add(type, c -> reduce(c, type, c.in(0))));
+        rules.add("ReduceLogicalAnd", c -> logical(c, "ReduceMin"));
+        rules.add("ReduceLogicalOr", c -> logical(c, "ReduceMax"));
+        rules.add("CumSum", c -> c.node("CumSum", c.in(0), c.has(1) ? c.single(1, DataType.INT64) : c.index(0))
+                .with("exclusive", c.flag("exclusive", false))
+                .with("reverse", c.flag("reverse", false))
                 .output());
-        rules.one("NonZero", op -> op.add("NonZero", op.in(0)));
-        rules.many("TopK", ReductionRules::topK);
+        rules.add("NonZero", c -> c.add("NonZero", c.in(0)));
+        rules.addMultiOutput("TopK", ReductionRules::topK);
     }
 
-    private static String reduce(NodeContext op, String onnx, String x) {
-        return op.node(onnx, x, op.vector(1))
-                .with("keepdims", op.flag("keep_dims", false))
+    private static String reduce(NodeContext c, String op, String x) {
+        return c.node(op, x, c.vector(1))
+                .with("keepdims", c.flag("keep_dims", false))
                 .with("noop_with_empty_axes", true)
                 .output();
     }
 
-    private static String logical(NodeContext op, String onnx) {
-        return op.cast(reduce(op, onnx, op.in(0, DataType.INT32)), DataType.BOOL);
+    private static String logical(NodeContext c, String op) {
+        return c.cast(reduce(c, op, c.in(0, DataType.INT32)), DataType.BOOL);
     }
 
-    private static List<String> topK(NodeContext op) {
-        long axis = op.integer("axis");
-        String count = op.vector(1);
-        boolean bytes = op.type(0).bits() == Byte.SIZE;
-        List<String> top = op.node("TopK", bytes ? op.in(0, DataType.INT32) : op.in(0), count)
+    private static List<String> topK(NodeContext c) {
+        long axis = c.integer("axis");
+        String count = c.vector(1);
+        boolean bytes = c.type(0).bits() == Byte.SIZE;
+        List<String> top = c.node("TopK", bytes ? c.in(0, DataType.INT32) : c.in(0), count)
                 .with("axis", axis)
-                .with("largest", op.choice("mode", "max", "min").equals("max"))
+                .with("largest", c.choice("mode", "max", "min").equals("max"))
                 .outputs(2);
-        String indices = op.choice("sort", "value", "index", "none").equals("index")
-                ? op.node("TopK", top.get(1), count)
+        String indices = c.choice("sort", "value", "index", "none").equals("index")
+                ? c.node("TopK", top.get(1), count)
                         .with("axis", axis)
                         .with("largest", false)
                         .outputs(2)
@@ -49,7 +50,7 @@ final class ReductionRules {
                 : top.get(1);
         return List.of(
                 bytes || !indices.equals(top.get(1))
-                        ? op.node("GatherElements", op.in(0), indices)
+                        ? c.node("GatherElements", c.in(0), indices)
                                 .with("axis", axis)
                                 .output()
                         : top.get(0),

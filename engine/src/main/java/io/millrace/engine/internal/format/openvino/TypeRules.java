@@ -1,30 +1,31 @@
 package io.millrace.engine.internal.format.openvino;
 
 import io.millrace.engine.internal.format.ComputeType;
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.tensor.DataType;
 
 /** Constants and conversions. */
 final class TypeRules {
     private TypeRules() {}
 
-    static void addTo(Rules rules) {
-        rules.one("Const", TypeRules::constant);
-        rules.one("Convert", op -> op.in(0, ComputeType.of(type(op, "destination_type"))));
-        rules.one("ConvertLike", op -> op.in(0, op.type(1)));
+    static void addTo(RuleTable<NodeContext, String> rules) {
+        rules.add("Const", TypeRules::constant);
+        rules.add("Convert", c -> c.in(0, ComputeType.of(type(c, "destination_type"))));
+        rules.add("ConvertLike", c -> c.in(0, c.type(1)));
 
-        rules.one("Identity", op -> op.in(0));
+        rules.add("Identity", c -> c.in(0));
     }
 
-    private static String constant(NodeContext op) {
-        DataType stored = type(op, "element_type");
-        return op.graph()
-                .constant(op.translation().weights().tensor(op.layer(), stored).cast(ComputeType.of(stored)));
+    private static String constant(NodeContext c) {
+        DataType stored = type(c, "element_type");
+        return c.graph()
+                .constant(c.importer().weights().tensor(c.layer(), stored).cast(ComputeType.of(stored)));
     }
 
-    private static DataType type(NodeContext op, String key) {
-        DataType type = ElementTypes.stored(op.text(key, ""));
+    private static DataType type(NodeContext c, String key) {
+        DataType type = ElementTypes.stored(c.text(key, ""));
         if (type == DataType.UNDEFINED) {
-            throw op.refuse(key);
+            throw c.refuse(key);
         }
         return type;
     }

@@ -22,15 +22,15 @@ final class Window {
 
     final KernelGeometry sliding;
 
-    private final NodeContext op;
+    private final NodeContext c;
 
-    Window(NodeContext op, long[] kernel) {
-        this.op = op;
+    Window(NodeContext c, long[] kernel) {
+        this.c = c;
         this.axes = kernel.length;
         this.kernel = kernel;
-        this.strides = op.integers("strides", axes, 1);
-        this.dilations = op.integers("dilations", axes, 1);
-        this.lengths = Arrays.copyOfRange(op.shape(0), 2, op.rank(0));
+        this.strides = c.integers("strides", axes, 1);
+        this.dilations = c.integers("dilations", axes, 1);
+        this.lengths = Arrays.copyOfRange(c.shape(0), 2, c.rank(0));
         this.sliding = new KernelGeometry(lengths, kernel, strides, dilations);
         if (lengths.length != axes || any(i -> kernel[i] < 1 || strides[i] < 1 || dilations[i] < 1)) {
             throw new IllegalArgumentException("its kernel, strides or dilations do not fit its input");
@@ -38,7 +38,7 @@ final class Window {
     }
 
     String autoPad() {
-        return op.choice("auto_pad", "explicit", "notset", "valid", "same_upper", "same_lower");
+        return c.choice("auto_pad", "explicit", "notset", "valid", "same_upper", "same_lower");
     }
 
     boolean padsToSame() {
@@ -54,20 +54,20 @@ final class Window {
     long[] statedPads() {
         return padsToSame() || autoPad().equals("valid")
                 ? new long[2 * axes]
-                : joined(op.integers("pads_begin", axes, 0), op.integers("pads_end", axes, 0));
+                : joined(c.integers("pads_begin", axes, 0), c.integers("pads_end", axes, 0));
     }
 
     /** Begins a node that has this window, with its padding. */
-    GraphBuilder.Draft node(String onnx, String... operands) {
-        GraphBuilder.Draft node = unpadded(onnx, operands);
+    GraphBuilder.Draft node(String op, String... operands) {
+        GraphBuilder.Draft node = unpadded(op, operands);
         return padsToSame()
                 ? node.with(sliding.samePadding(autoPad().equals("same_upper"))
                         .orElseThrow(() -> new UnsupportedFeatureException(KernelGeometry.NO_SAME_PADDING)))
                 : node.with("pads", statedPads());
     }
 
-    GraphBuilder.Draft unpadded(String onnx, String... operands) {
-        return op.node(onnx, operands)
+    GraphBuilder.Draft unpadded(String op, String... operands) {
+        return c.node(op, operands)
                 .with("kernel_shape", kernel)
                 .with("strides", strides)
                 .with("dilations", dilations);
@@ -78,7 +78,7 @@ final class Window {
         long[] none = new long[2];
         long[] all =
                 joined(joined(none, Arrays.copyOf(pads, axes)), joined(none, Arrays.copyOfRange(pads, axes, 2 * axes)));
-        return op.add("Pad", value, op.ints(all), op.scalar(filling));
+        return c.add("Pad", value, c.ints(all), c.scalar(filling));
     }
 
     /** Shares each total between the two ends of its axis. */

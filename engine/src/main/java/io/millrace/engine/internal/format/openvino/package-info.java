@@ -6,4 +6,3 @@
 package io.millrace.engine.internal.format.openvino;
 
 import org.jspecify.annotations.NullMarked;
-

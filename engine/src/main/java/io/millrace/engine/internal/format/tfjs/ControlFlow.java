@@ -29,7 +29,12 @@ final class ControlFlow {
         }
         TensorOps yes = new TensorOps(g.emitter().subgraph());
         TensorOps no = new TensorOps(g.emitter().subgraph());
-        List<OperandType> forms = joined(give(yes, side.apply(yes, true)), give(no, side.apply(no, false)));
+        List<Operand> whenTrue = side.apply(yes, true);
+        if (whenTrue.contains(Operand.REFUSED)) {
+            // The other branch may have more to refuse.
+            side.apply(no, false);
+        }
+        List<OperandType> forms = joined(give(yes, whenTrue), give(no, side.apply(no, false)));
         List<String> names = g.emitter()
                 .builder()
                 .node("If", g.emitter().name(flag))
@@ -56,7 +61,8 @@ final class ControlFlow {
         }
         List<String> inputs = new ArrayList<>(List.of("", g.emitter().name(truth(g, turn.condition(g, initial)))));
         carried.forEach(i -> inputs.add(name(g, initial.get(i))));
-        List<OperandType> forms = carried.stream().map(i -> OperandType.of(initial.get(i))).toList();
+        List<OperandType> forms =
+                carried.stream().map(i -> OperandType.of(initial.get(i))).toList();
         while (true) {
             TensorOps inner = new TensorOps(g.emitter().subgraph());
             GraphBuilder body = inner.emitter().builder();
@@ -84,7 +90,9 @@ final class ControlFlow {
     private static String declare(GraphBuilder body, OperandType form) {
         String name = body.freshName("variable");
         return body.input(
-                form.kind() == OperandType.Kind.TENSOR ? form.tensor(name).spec(name, false) : TensorSpec.unknown(name));
+                form.kind() == OperandType.Kind.TENSOR
+                        ? form.tensor(name).spec(name, false)
+                        : TensorSpec.unknown(name));
     }
 
     private static List<Operand> replaced(
@@ -112,7 +120,9 @@ final class ControlFlow {
     }
 
     private static String name(TensorOps g, Operand operand) {
-        return operand instanceof TensorList items ? items.sequence() : g.emitter().name(g.widened(NodeContext.tensor(operand)));
+        return operand instanceof TensorList items
+                ? items.sequence()
+                : g.emitter().name(g.widened(NodeContext.tensor(operand)));
     }
 
     private static Value truth(TensorOps g, Value condition) {

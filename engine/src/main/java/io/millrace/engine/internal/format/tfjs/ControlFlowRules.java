@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import io.millrace.engine.ModelException;
+import io.millrace.engine.internal.format.RuleTable;
 import java.util.List;
 import java.util.Optional;
 
@@ -8,57 +9,59 @@ import java.util.Optional;
 final class ControlFlowRules {
     private ControlFlowRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, Operand> rules) {
         rules.add(
                 "Identity Snapshot StopGradient Print EnsureShape PlaceholderWithDefault Enter LoopCond NextIteration",
-                (g, c) -> c.operand(0));
-        rules.addSeveral("IdentityN", (g, c) -> c.scope().get(c.edges()));
-        rules.addSeveral(
+                c -> c.operand(0));
+        rules.addMultiOutput("IdentityN", c -> c.scope().get(c.edges()));
+        rules.addMultiOutput(
                 "PartitionedCall StatefulPartitionedCall",
-                (g, c) -> call(g, c, "f", c.scope().get(c.edges())));
-        rules.addSeveral("If StatelessIf", (g, c) -> {
-            List<Operand> arguments = c.scope().get(c.edges().subList(1, c.count()));
+                c -> call(c, "f", c.scope().get(c.edges())));
+        rules.addMultiOutput("If StatelessIf", c -> {
+            List<Operand> arguments = c.scope().get(c.edges().subList(1, c.inputCount()));
             return ControlFlow.choose(
-                    g, c.input(0), (inner, side) -> call(inner, c, side ? "then_branch" : "else_branch", arguments));
+                    c,
+                    c.input(0),
+                    (inner, side) -> call(c.inside(inner), side ? "then_branch" : "else_branch", arguments));
         });
-        rules.addSeveral("While StatelessWhile", ControlFlowRules::functionalLoop);
-        rules.addSeveral("Switch", (g, c) -> List.of(c.operand(0), c.operand(0)));
+        rules.addMultiOutput("While StatelessWhile", ControlFlowRules::functionalLoop);
+        rules.addMultiOutput("Switch", c -> List.of(c.operand(0), c.operand(0)));
         rules.add("Merge", ControlFlowRules::merge);
         rules.add("Exit", ControlFlowRules::exit);
     }
 
-    private static List<Operand> call(TensorOps g, NodeContext c, String attribute, List<Operand> arguments) {
-        return c.scope().importer().call(g, c.attributes().function(attribute), arguments);
+    private static List<Operand> call(NodeContext c, String attribute, List<Operand> arguments) {
+        return c.scope().importer().call(c, c.attributes().function(attribute), arguments);
     }
 
-    private static List<Operand> functionalLoop(TensorOps outer, NodeContext c) {
+    private static List<Operand> functionalLoop(NodeContext c) {
         GraphFunction body = c.scope().importer().function(c.attributes().function("body"));
-        return ControlFlow.loop(outer, c.scope().get(c.edges()), body::passesOn, new ControlFlow.Turn() {
+        return ControlFlow.loop(c, c.scope().get(c.edges()), body::passesOn, new ControlFlow.Turn() {
             @Override
             public Value condition(TensorOps g, List<Operand> variables) {
-                return NodeContext.tensor(call(g, c, "cond", variables).get(0));
+                return NodeContext.tensor(call(c.inside(g), "cond", variables).get(0));
             }
 
             @Override
             public List<Operand> next(TensorOps g, List<Operand> variables) {
-                return call(g, c, "body", variables);
+                return call(c.inside(g), "body", variables);
             }
         });
     }
 
     /** Translates this {@code Merge} and its siblings at once, so that their branches are written once. */
-    private static Operand merge(TensorOps g, NodeContext c) {
-        if (c.count() == 1) {
+    private static Operand merge(NodeContext c) {
+        if (c.inputCount() == 1) {
             return c.operand(0);
         }
         ImportScope scope = c.scope();
         Regions regions = scope.routine().regions();
-        Edge condition = regions.condition(c.node())
+        Edge condition = regions.condition(c.definition())
                 .orElseThrow(() -> new ModelException("its inputs are not the two sides of one Switch"));
         List<Wire.NodeDef> merges = scope.routine().live().stream()
-                .filter(other -> regions.isSameDecision(c.node(), other))
+                .filter(other -> regions.isSameDecision(c.definition(), other))
                 .toList();
-        List<Operand> results = ControlFlow.choose(g, NodeContext.tensor(scope.get(condition)), (inner, side) -> {
+        List<Operand> results = ControlFlow.choose(c, NodeContext.tensor(scope.get(condition)), (inner, side) -> {
             Regions.Branch branch = new Regions.Branch(condition, side);
             NodeGraph body = scope.routine().body();
             return scope.inside(branch, inner)
@@ -70,20 +73,20 @@ final class ControlFlowRules {
         for (int i = 0; i < merges.size(); i++) {
             scope.bind(merges.get(i).getName(), results.get(i));
         }
-        return results.get(merges.indexOf(c.node()));
+        return results.get(merges.indexOf(c.definition()));
     }
 
     /** Translates the whole loop at its first {@code Exit}. */
-    private static Operand exit(TensorOps outer, NodeContext c) {
+    private static Operand exit(NodeContext c) {
         ImportScope scope = c.scope();
         GraphFunction routine = scope.routine();
-        Regions.Loop loop = routine.regions().loopOf(c.node(), routine.live());
+        Regions.Loop loop = routine.regions().loopOf(c.definition(), routine.live());
         List<Regions.Variable> variables = loop.variables();
         List<Operand> initial = scope.get(variables.stream()
                 .map(variable -> routine.body().input(variable.enter(), 0))
                 .toList());
         List<Operand> results = ControlFlow.loop(
-                outer,
+                c,
                 initial,
                 i -> isGate(
                         variables.get(i),
@@ -96,7 +99,7 @@ final class ControlFlowRules {
                 }
             }
         }
-        return Optional.ofNullable(scope.results().get(c.node().getName()))
+        return Optional.ofNullable(scope.results().get(c.definition().getName()))
                 .orElseThrow(() -> new ModelException("it leaves no loop"))
                 .get(0);
     }

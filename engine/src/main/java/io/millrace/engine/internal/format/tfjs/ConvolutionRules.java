@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.tfjs;
 
+import io.millrace.engine.internal.format.RuleTable;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.LongStream;
@@ -11,13 +12,13 @@ final class ConvolutionRules {
 
     private ConvolutionRules() {}
 
-    static void addTo(Rules rules) {
-        rules.add(CONVOLUTIONS, (g, c) -> convolve(g, c, c.reals(0), Window.of(c)));
+    static void addTo(RuleTable<NodeContext, Operand> rules) {
+        rules.add(CONVOLUTIONS, c -> convolve(c, c.reals(0), Window.of(c)));
         rules.add("Conv2DBackpropInput", ConvolutionRules::convolveTransposed);
-        rules.add("MaxPool", (g, c) -> pool(g, c, "MaxPool", 4));
-        rules.add("AvgPool", (g, c) -> pool(g, c, "AveragePool", 4));
-        rules.add("MaxPool3D", (g, c) -> pool(g, c, "MaxPool", 5));
-        rules.add("AvgPool3D", (g, c) -> pool(g, c, "AveragePool", 5));
+        rules.add("MaxPool", c -> pool(c, "MaxPool", 4));
+        rules.add("AvgPool", c -> pool(c, "AveragePool", 4));
+        rules.add("MaxPool3D", c -> pool(c, "MaxPool", 5));
+        rules.add("AvgPool3D", c -> pool(c, "AveragePool", 5));
     }
 
     /**
@@ -25,7 +26,7 @@ final class ConvolutionRules {
      * one over time also has a height of one put in and taken out. If a {@code BatchToSpaceND} node ends such a run,
      * this is the convolution, padded and not yet cropped.
      */
-    static Optional<Value> dilated(TensorOps g, NodeContext toSpace) {
+    static Optional<Value> dilated(NodeContext toSpace) {
         long[] blocks = toSpace.constants(1);
         boolean overTime = blocks.length == 1;
         NodeContext last = toSpace.source(0);
@@ -44,63 +45,65 @@ final class ConvolutionRules {
         if (!toBatch.is("SpaceToBatchND") || !Arrays.equals(toBatch.constants(1), blocks)) {
             return Optional.empty();
         }
-        Value x = ImageRules.paddedForBlocks(g, toBatch);
+        Value x = ImageRules.paddedForBlocks(toBatch);
         return Optional.of(
                 overTime
-                        ? g.squeeze(
-                                convolve(g, c, g.unsqueeze(x, 1), Window.of(c).dilated(1, blocks[0])), 1)
-                        : convolve(g, c, x, Window.of(c).dilated(blocks)));
+                        ? toSpace.squeeze(
+                                convolve(
+                                        c, toSpace.unsqueeze(x, 1), Window.of(c).dilated(1, blocks[0])),
+                                1)
+                        : convolve(c, x, Window.of(c).dilated(blocks)));
     }
 
     private static boolean isHeight(long[] axes) {
         return axes.length == 1 && Math.floorMod(axes[0], 4) == 1;
     }
 
-    private static Value convolve(TensorOps g, NodeContext c, Value input, Window window) {
+    private static Value convolve(NodeContext c, Value input, Window window) {
         DataFormat channels = window.channels();
         Value x = channels.first(input);
         Value given = c.reals(1);
         Value filter = channels.rank() == 5 ? given.transposed(4, 3, 0, 1, 2) : given.transposed(3, 2, 0, 1);
         long groups = Math.max(x.length(1) / given.length(-2), 1);
-        if (c.node().getOp().contains("Depthwise")) {
-            filter = g.reshape(given.transposed(2, 3, 0, 1), Value.ints(-1, 1, given.length(0), given.length(1)));
+        if (c.definition().getOp().contains("Depthwise")) {
+            filter = c.reshape(given.transposed(2, 3, 0, 1), Value.ints(-1, 1, given.length(0), given.length(1)));
             groups = given.length(2);
         }
-        Value y = window.padded(g.node("Conv", x, filter), x)
+        Value y = window.padded(c.node("Conv", x, filter), x)
                 .with("dilations", window.dilations())
                 .with("group", groups)
                 .value();
-        return FusedOps.apply(g, c, channels.restored(y), channels);
+        return FusedOps.apply(c, channels.restored(y), channels);
     }
 
-    private static Value pool(TensorOps g, NodeContext c, String op, int rank) {
+    private static Value pool(NodeContext c, String op, int rank) {
         DataFormat channels = DataFormat.of(c, rank);
         Value x = channels.first(c.reals(0));
         Window window = Window.ofPool(c, channels);
-        return channels.restored(window.padded(g.node(op, x), x).value());
+        return channels.restored(window.padded(c.node(op, x), x).value());
     }
 
     /** The gradient of a convolution, whose input had the shape that is this node's first input. */
-    private static Value convolveTransposed(TensorOps g, NodeContext c) {
+    private static Value convolveTransposed(NodeContext c) {
         DataFormat channels = DataFormat.of(c, 4);
         Value x = channels.first(c.reals(2));
         Value filter = c.reals(1).transposed(3, 2, 0, 1);
         Window window = Window.of(c);
-        Value size = c.input(0).length(0) == 2 ? c.input(0) : g.pick(c.input(0), channels.axis(2), channels.axis(3));
-        Value full = g.map(
+        Value size = c.input(0).length(0) == 2 ? c.input(0) : c.pick(c.input(0), channels.axis(2), channels.axis(3));
+        Value full = c.map(
                 "Add",
-                g.map("Mul", g.apply("Sub", g.pick(g.shape(x), 2, 3), 1), Value.ints(window.strides())),
+                c.map("Mul", c.apply("Sub", c.pick(c.shape(x), 2, 3), 1), Value.ints(window.strides())),
                 Value.ints(window.sliding(x).reach(0), window.sliding(x).reach(1)));
-        Value excess = g.map("Sub", full, size);
-        Value before = window.isSame() ? g.apply("Div", g.apply("Max", excess, 0), 2) : Value.ints(window.given(0));
-        Value after = g.map("Sub", excess, before);
-        Emitter.Draft node = window.on(g.node("ConvTranspose", x, filter)).with("dilations", window.dilations());
+        Value excess = c.map("Sub", full, size);
+        Value before = window.isSame() ? c.apply("Div", c.apply("Max", excess, 0), 2) : Value.ints(window.given(0));
+        Value after = c.map("Sub", excess, before);
+        Emitter.Draft node = window.on(c.node("ConvTranspose", x, filter)).with("dilations", window.dilations());
         if (!after.isConstant()) {
             Value y = node.with(
                             "output_padding",
                             LongStream.of(window.strides()).map(n -> n - 1).toArray())
                     .value();
-            Value cropped = g.slice(y, before, g.map("Add", before, size), Value.ints(1, 1), 2, 3);
+            Value cropped = c.slice(y, before, c.map("Add", before, size), Value.ints(1, 1), 2, 3);
             return channels.restored(cropped.withShape(Value.FREE, Value.FREE, size.lengths()[0], size.lengths()[1]));
         }
         long[] ends = after.constant().longs();

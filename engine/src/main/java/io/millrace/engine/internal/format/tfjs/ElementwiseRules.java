@@ -1,65 +1,54 @@
 package io.millrace.engine.internal.format.tfjs;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.tensor.DataType;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** Arithmetic, comparisons and activations. */
 final class ElementwiseRules {
-    private static final Map<String, String> BINARY = Map.ofEntries(
-            Map.entry("Add AddV2", "Add"),
-            Map.entry("Sub", "Sub"),
-            Map.entry("Mul", "Mul"),
-            Map.entry("Pow", "Pow"),
-            Map.entry("Maximum", "Max"),
-            Map.entry("Minimum", "Min"),
-            Map.entry("Equal", "Equal"),
-            Map.entry("Less", "Less"),
-            Map.entry("LessEqual", "LessOrEqual"),
-            Map.entry("Greater", "Greater"),
-            Map.entry("GreaterEqual", "GreaterOrEqual"),
-            Map.entry("LogicalAnd", "And"),
-            Map.entry("LogicalOr", "Or"),
-            Map.entry("Prelu", "PRelu"));
 
     private ElementwiseRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, Operand> rules) {
         Stream.of(
                         "Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Elu Erf Exp Floor Log Reciprocal Round Selu Sigmoid Sin Sinh Softplus Sqrt Tan Tanh IsInf"
                                 .split(" "))
-                .forEach(op -> rules.add(op, (g, c) -> g.map(op, c.reals(0))));
-        Stream.of("Abs", "Neg", "Sign").forEach(op -> rules.add(op, (g, c) -> g.map(op, c.input(0))));
+                .forEach(op -> rules.add(op, c -> c.map(op, c.reals(0))));
+        Stream.of("Abs", "Neg", "Sign").forEach(op -> rules.add(op, c -> c.map(op, c.input(0))));
         rules.add(
                 "Relu",
-                (g, c) -> c.input(0).type().isFloating() ? g.map("Relu", c.input(0)) : g.apply("Max", c.input(0), 0));
-        rules.add("Relu6", (g, c) -> relu6(g, c.input(0)));
-        rules.add("LeakyRelu", (g, c) -> leakyRelu(g, c.reals(0), c.attributes().real("alpha", 0.2f)));
-        rules.add("Rsqrt", (g, c) -> g.map("Reciprocal", g.map("Sqrt", c.reals(0))));
-        rules.add("Square", (g, c) -> square(g, c.input(0)));
-        rules.add("Expm1", (g, c) -> g.apply("Sub", g.map("Exp", c.reals(0)), 1));
-        rules.add("Log1p", (g, c) -> g.map("Log", g.apply("Add", c.reals(0), 1)));
-        rules.add("IsNan", (g, c) -> g.map("IsNaN", c.reals(0)));
-        rules.add("IsFinite", (g, c) -> g.apply("Less", g.map("Abs", c.reals(0)), Double.POSITIVE_INFINITY));
-        rules.add("LogicalNot", (g, c) -> g.map("Not", c.input(0)));
-        rules.add("Cast", (g, c) -> g.cast(c.raw(0), c.attributes().type("DstT")));
+                c -> c.input(0).type().isFloating() ? c.map("Relu", c.input(0)) : c.apply("Max", c.input(0), 0));
+        rules.add("Relu6", c -> relu6(c, c.input(0)));
+        rules.add("LeakyRelu", c -> leakyRelu(c, c.reals(0), c.attributes().real("alpha", 0.2f)));
+        rules.add("Rsqrt", c -> c.map("Reciprocal", c.map("Sqrt", c.reals(0))));
+        rules.add("Square", c -> square(c, c.input(0)));
+        rules.add("Expm1", c -> c.apply("Sub", c.map("Exp", c.reals(0)), 1));
+        rules.add("Log1p", c -> c.map("Log", c.apply("Add", c.reals(0), 1)));
+        rules.add("IsNan", c -> c.map("IsNaN", c.reals(0)));
+        rules.add("IsFinite", c -> c.apply("Less", c.map("Abs", c.reals(0)), Double.POSITIVE_INFINITY));
+        rules.add("LogicalNot", c -> c.map("Not", c.input(0)));
+        rules.add("Cast", c -> c.cast(c.raw(0), c.attributes().type("DstT")));
         // TensorFlow.js computes with the values as they are.
-        rules.add("FakeQuantWithMinMaxVars", (g, c) -> c.input(0));
+        rules.add("FakeQuantWithMinMaxVars", c -> c.input(0));
 
-        BINARY.forEach((ops, onnx) -> rules.add(ops, (g, c) -> g.apply(onnx, c.input(0), c.input(1))));
-        rules.add("AddN", (g, c) -> c.inputs(1, c.count()).stream().reduce(c.input(0), (a, b) -> g.apply("Add", a, b)));
-        rules.add("NotEqual", (g, c) -> g.map("Not", g.apply("Equal", c.input(0), c.input(1))));
-        rules.add("SquaredDifference", (g, c) -> square(g, g.apply("Sub", c.input(0), c.input(1))));
-        rules.add("Div RealDiv", (g, c) -> isIntegral(c) ? floorDiv(g, c) : g.apply("Div", c.input(0), c.input(1)));
+        rules.addRenamed(
+                """
+                Add=Add AddV2=Add Sub=Sub Mul=Mul Pow=Pow Maximum=Max Minimum=Min Equal=Equal Less=Less Prelu=PRelu
+                LessEqual=LessOrEqual Greater=Greater GreaterEqual=GreaterOrEqual LogicalAnd=And LogicalOr=Or
+                """,
+                (c, op) -> c.apply(op, c.input(0), c.input(1)));
+        rules.add("AddN", c -> c.inputs(1, c.inputCount()).stream().reduce(c.input(0), (a, b) -> c.apply("Add", a, b)));
+        rules.add("NotEqual", c -> c.map("Not", c.apply("Equal", c.input(0), c.input(1))));
+        rules.add("SquaredDifference", c -> square(c, c.apply("Sub", c.input(0), c.input(1))));
+        rules.add("Div RealDiv", c -> isIntegral(c) ? floorDiv(c) : c.apply("Div", c.input(0), c.input(1)));
         rules.add(
                 "DivNoNan",
-                (g, c) ->
-                        g.select(g.apply("Equal", c.reals(1), 0), Value.real(0), g.map("Div", c.reals(0), c.reals(1))));
+                c -> c.select(c.apply("Equal", c.reals(1), 0), Value.real(0), c.map("Div", c.reals(0), c.reals(1))));
         rules.add("FloorDiv", ElementwiseRules::floorDiv);
         rules.add("FloorMod Mod", ElementwiseRules::floorMod);
-        rules.add("Atan2", (g, c) -> atan2(g, c.reals(0), c.reals(1)));
-        rules.add("ClipByValue", (g, c) -> g.apply("Min", g.apply("Max", c.input(0), c.input(1)), c.input(2)));
-        rules.add("SelectV2", (g, c) -> g.select(c.input(0), c.input(1), c.input(2)));
+        rules.add("Atan2", c -> atan2(c, c.reals(0), c.reals(1)));
+        rules.add("ClipByValue", c -> c.apply("Min", c.apply("Max", c.input(0), c.input(1)), c.input(2)));
+        rules.add("SelectV2", c -> c.select(c.input(0), c.input(1), c.input(2)));
         rules.add("Select", ElementwiseRules::selectRows);
     }
 
@@ -79,17 +68,17 @@ final class ElementwiseRules {
         return c.input(0).type() == DataType.INT64 && c.input(1).type() == DataType.INT64;
     }
 
-    private static Value floorDiv(TensorOps g, NodeContext c) {
+    private static Value floorDiv(NodeContext c) {
         return isIntegral(c)
-                ? g.map("Div", g.map("Sub", c.input(0), floorMod(g, c)), c.input(1))
-                : g.map("Floor", g.map("Div", c.reals(0), c.reals(1)));
+                ? c.map("Div", c.map("Sub", c.input(0), floorMod(c)), c.input(1))
+                : c.map("Floor", c.map("Div", c.reals(0), c.reals(1)));
     }
 
-    private static Value floorMod(TensorOps g, NodeContext c) {
+    private static Value floorMod(NodeContext c) {
         if (!isIntegral(c)) {
-            return g.map("Sub", c.reals(0), g.map("Mul", floorDiv(g, c), c.reals(1)));
+            return c.map("Sub", c.reals(0), c.map("Mul", floorDiv(c), c.reals(1)));
         }
-        return g.map("Mod", c.input(0), c.input(1));
+        return c.map("Mod", c.input(0), c.input(1));
     }
 
     private static Value atan2(TensorOps g, Value y, Value x) {
@@ -100,11 +89,11 @@ final class ElementwiseRules {
     }
 
     /** A condition that is a vector chooses whole rows. */
-    private static Value selectRows(TensorOps g, NodeContext c) {
+    private static Value selectRows(NodeContext c) {
         Value condition = c.input(0);
         while (condition.rank() > 0 && condition.rank() < c.input(1).rank()) {
-            condition = g.unsqueeze(condition, -1);
+            condition = c.unsqueeze(condition, -1);
         }
-        return g.select(condition, c.input(1), c.input(2));
+        return c.select(condition, c.input(1), c.input(2));
     }
 }

@@ -39,7 +39,8 @@ final class Emitter {
         this(root, root, new NodeProbe(limits), new IdentityHashMap<>());
     }
 
-    private Emitter(GraphBuilder root, GraphBuilder builder, NodeProbe oracle, IdentityHashMap<Tensor, String> constants) {
+    private Emitter(
+            GraphBuilder root, GraphBuilder builder, NodeProbe oracle, IdentityHashMap<Tensor, String> constants) {
         this.root = root;
         this.builder = builder;
         this.oracle = oracle;

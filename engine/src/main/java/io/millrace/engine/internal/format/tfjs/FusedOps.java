@@ -10,18 +10,18 @@ final class FusedOps {
     private FusedOps() {}
 
     /** Applies the node's {@code fused_ops}, whose arguments are its inputs from the third. */
-    static Value apply(TensorOps g, NodeContext c, Value product, DataFormat channels) {
+    static Value apply(NodeContext c, Value product, DataFormat channels) {
         Value y = product;
         int argument = 2;
         for (String step : c.attributes().texts("fused_ops")) {
             y = switch (step) {
                 case "NoOp" -> y;
-                case "BiasAdd" -> g.map("Add", y, channels.along(g, c.reals(argument++)));
-                case "Prelu" -> g.map("PRelu", y, c.reals(argument++));
-                case "Relu6" -> ElementwiseRules.relu6(g, y);
+                case "BiasAdd" -> c.map("Add", y, channels.along(c, c.reals(argument++)));
+                case "Prelu" -> c.map("PRelu", y, c.reals(argument++));
+                case "Relu6" -> ElementwiseRules.relu6(c, y);
                 case "LeakyRelu" ->
-                    ElementwiseRules.leakyRelu(g, y, c.attributes().real("leakyrelu_alpha", 0.2f));
-                default -> g.map(step, y);
+                    ElementwiseRules.leakyRelu(c, y, c.attributes().real("leakyrelu_alpha", 0.2f));
+                default -> c.map(step, y);
             };
         }
         return y;

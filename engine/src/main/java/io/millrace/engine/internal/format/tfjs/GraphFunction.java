@@ -9,7 +9,8 @@ import java.util.stream.Stream;
  *
  * @param live the nodes that the results need
  */
-record GraphFunction(NodeGraph body, Regions regions, List<String> parameters, List<Edge> results, List<Wire.NodeDef> live) {
+record GraphFunction(
+        NodeGraph body, Regions regions, List<String> parameters, List<Edge> results, List<Wire.NodeDef> live) {
     /** The operator of the nodes that stand for a function's parameters. */
     static final String PARAMETER = "_Arg";
 

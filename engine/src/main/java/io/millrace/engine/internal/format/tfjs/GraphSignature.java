@@ -89,7 +89,11 @@ final class GraphSignature {
             throw new ModelException("the output '" + edge + "' lies inside a loop or a branch");
         }
         TensorOps g = scope.ops();
-        Value result = NodeContext.tensor(scope.get(edge));
+        Operand operand = scope.get(edge);
+        if (operand instanceof Operand.Refused) {
+            return;
+        }
+        Value result = NodeContext.tensor(operand);
         g.emitter().scope(edge.toString());
         // TensorFlow.js has one type of integer.
         Value plain = g.emitter().plain(result.type() == DataType.INT64 ? g.cast(result, DataType.INT32) : result);

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.tfjs;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.Permutations;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
@@ -12,26 +13,24 @@ import java.util.stream.LongStream;
 final class ImageRules {
     private ImageRules() {}
 
-    static void addTo(Rules rules) {
-        rules.add("ResizeBilinear", (g, c) -> resize(g, c, c.reals(0), "linear"));
+    static void addTo(RuleTable<NodeContext, Operand> rules) {
+        rules.add("ResizeBilinear", c -> resize(c, c.reals(0), "linear"));
         rules.add(
                 "ResizeNearestNeighbor",
-                (g, c) -> g.cast(resize(g, c, c.reals(0), "nearest"), c.input(0).type()));
+                c -> c.cast(resize(c, c.reals(0), "nearest"), c.input(0).type()));
         rules.add("CropAndResize", ImageRules::cropAndResize);
-        rules.add("DepthToSpace", (g, c) -> {
+        rules.add("DepthToSpace", c -> {
             DataFormat channels = DataFormat.of(c, 4);
-            return channels.restored(g.node("DepthToSpace", channels.first(c.reals(0)))
+            return channels.restored(c.node("DepthToSpace", channels.first(c.reals(0)))
                     .with("blocksize", c.positive("block_size"))
                     .value());
         });
         rules.add("SpaceToBatchND", ImageRules::spaceToBatch);
-        rules.add(
-                "BatchToSpaceND",
-                (g, c) -> cropped(g, c, ConvolutionRules.dilated(g, c).orElseGet(() -> batchToSpace(g, c))));
+        rules.add("BatchToSpaceND", c -> cropped(c, ConvolutionRules.dilated(c).orElseGet(() -> batchToSpace(c))));
     }
 
-    private static Value resize(TensorOps g, NodeContext c, Value picture, String mode) {
-        Value size = g.flat(c.input(1)).withShape(2);
+    private static Value resize(NodeContext c, Value picture, String mode) {
+        Value size = c.flat(c.input(1)).withShape(2);
         long[] target = size.lengths();
         Value x = picture.withRank(4);
         // A picture that has just come in is resized before it is transposed, as it mostly gets smaller.
@@ -44,14 +43,14 @@ final class ImageRules {
         if (IntStream.range(0, 2)
                 .allMatch(i -> target[i] > 0 && x.length(i + 1L) > 0 && target[i] % x.length(i + 1L) == 0)) {
             float[] scales = {1, (float) target[0] / (float) x.length(1), (float) target[1] / (float) x.length(2), 1};
-            node = g.node("Resize", stored, Value.ABSENT, g.pick(Value.of(Tensor.of(scales, 4)), axes));
+            node = c.node("Resize", stored, Value.ABSENT, c.pick(Value.of(Tensor.of(scales, 4)), axes));
         } else {
-            node = g.node(
+            node = c.node(
                     "Resize",
                     stored,
                     Value.ABSENT,
                     Value.ABSENT,
-                    g.pick(g.vector(g.length(x, 0), size, g.length(x, 3)), axes));
+                    c.pick(c.vector(c.length(x, 0), size, c.length(x, 3)), axes));
         }
         Value y = node.with("mode", mode)
                 .with(
@@ -63,99 +62,99 @@ final class ImageRules {
     }
 
     /** Each crop is a weighted sum of the pixels at one or two rows and as many columns. */
-    private static Value cropAndResize(TensorOps g, NodeContext c) {
+    private static Value cropAndResize(NodeContext c) {
         Value pictures = c.reals(0).withRank(4);
-        Samples rows = Samples.along(g, c, pictures, 0);
-        Samples columns = Samples.along(g, c, pictures, 1);
-        Value pixels = g.reshape(pictures, g.vector(Value.ints(-1), g.length(pictures, 3)));
-        Value firstRow = g.reshape(g.map("Mul", c.input(2), g.length(pictures, 1)), Value.ints(-1, 1, 1));
+        Samples rows = Samples.along(c, pictures, 0);
+        Samples columns = Samples.along(c, pictures, 1);
+        Value pixels = c.reshape(pictures, c.vector(Value.ints(-1), c.length(pictures, 3)));
+        Value firstRow = c.reshape(c.map("Mul", c.input(2), c.length(pictures, 1)), Value.ints(-1, 1, 1));
         Value sum = Value.real(0);
         for (Tap row : rows.taps()) {
-            Value rowStart = g.map("Mul", g.map("Add", firstRow, row.index()), g.length(pictures, 2));
+            Value rowStart = c.map("Mul", c.map("Add", firstRow, row.index()), c.length(pictures, 2));
             for (Tap column : columns.taps()) {
-                Value weight = g.unsqueeze(g.map("Mul", row.weight(), column.weight()), -1);
-                sum = g.map(
-                        "Add", sum, g.map("Mul", g.gather(pixels, g.map("Add", rowStart, column.index()), 0), weight));
+                Value weight = c.unsqueeze(c.map("Mul", row.weight(), column.weight()), -1);
+                sum = c.map(
+                        "Add", sum, c.map("Mul", c.gather(pixels, c.map("Add", rowStart, column.index()), 0), weight));
             }
         }
-        Value inside = g.unsqueeze(g.map("And", rows.inside(), columns.inside()), -1);
-        return g.select(inside, sum, Value.real(c.attributes().real("extrapolation_value", 0)));
+        Value inside = c.unsqueeze(c.map("And", rows.inside(), columns.inside()), -1);
+        return c.select(inside, sum, Value.real(c.attributes().real("extrapolation_value", 0)));
     }
 
     private record Tap(Value index, Value weight) {}
 
     /** Where the crops lie along the rows or the columns, shaped to broadcast to {@code [boxes, height, width]}. */
     private record Samples(List<Tap> taps, Value inside) {
-        static Samples along(TensorOps g, NodeContext c, Value pictures, int axis) {
+        static Samples along(NodeContext c, Value pictures, int axis) {
             long count = c.positive("crop_size", c.constants(3))[axis];
-            Value last = g.apply("Sub", g.cast(g.length(pictures, axis + 1L), DataType.FLOAT32), 1);
-            Value from = g.gather(c.reals(1), Value.ints(axis), 1);
-            Value to = g.gather(c.reals(1), Value.ints(axis + 2L), 1);
+            Value last = c.apply("Sub", c.cast(c.length(pictures, axis + 1L), DataType.FLOAT32), 1);
+            Value from = c.gather(c.reals(1), Value.ints(axis), 1);
+            Value to = c.gather(c.reals(1), Value.ints(axis + 2L), 1);
             Value share = count == 1
                     ? Value.real(0.5)
-                    : g.apply("Div", g.count(Value.integer(count)), Value.real(count - 1.0));
-            Value at = g.unsqueeze(
-                    g.map("Mul", g.map("Add", from, g.map("Mul", g.map("Sub", to, from), share)), last), 2L - axis);
-            Value clamped = g.map("Min", g.apply("Max", at, 0), last);
+                    : c.apply("Div", c.count(Value.integer(count)), Value.real(count - 1.0));
+            Value at = c.unsqueeze(
+                    c.map("Mul", c.map("Add", from, c.map("Mul", c.map("Sub", to, from), share)), last), 2L - axis);
+            Value clamped = c.map("Min", c.apply("Max", at, 0), last);
             boolean nearest = c.attributes().text("method", "bilinear").equals("nearest");
-            Value low = g.map("Floor", nearest ? g.apply("Add", clamped, 0.5) : clamped);
-            Value beyond = g.map("Sub", clamped, low);
+            Value low = c.map("Floor", nearest ? c.apply("Add", clamped, 0.5) : clamped);
+            Value beyond = c.map("Sub", clamped, low);
             List<Tap> taps = nearest
-                    ? List.of(new Tap(g.cast(low, DataType.INT64), Value.real(1)))
+                    ? List.of(new Tap(c.cast(low, DataType.INT64), Value.real(1)))
                     : List.of(
-                            new Tap(g.cast(low, DataType.INT64), g.map("Sub", Value.real(1), beyond)),
-                            new Tap(g.cast(g.map("Ceil", clamped), DataType.INT64), beyond));
-            return new Samples(taps, g.map("Equal", at, clamped));
+                            new Tap(c.cast(low, DataType.INT64), c.map("Sub", Value.real(1), beyond)),
+                            new Tap(c.cast(c.map("Ceil", clamped), DataType.INT64), beyond));
+            return new Samples(taps, c.map("Equal", at, clamped));
         }
     }
 
     /** {@code [batch, length, rest]} becomes {@code [block * batch, length / block, rest]}, for each blocked axis. */
-    private static Value spaceToBatch(TensorOps g, NodeContext c) {
+    private static Value spaceToBatch(NodeContext c) {
         long[] blocks = c.positive("block_shape", c.constants(1));
-        Value y = paddedForBlocks(g, c);
+        Value y = paddedForBlocks(c);
         for (int axis = blocks.length; axis > 0; axis--) {
             Value block = Value.integer(blocks[axis - 1]);
-            List<Value> shape = lengths(g, y);
-            shape.set(axis, g.map("Div", shape.get(axis), block));
+            List<Value> shape = lengths(c, y);
+            shape.set(axis, c.map("Div", shape.get(axis), block));
             List<Value> split = new ArrayList<>(shape);
             split.add(axis + 1, block);
-            shape.set(0, g.map("Mul", shape.get(0), block));
+            shape.set(0, c.map("Mul", shape.get(0), block));
             int[] order = Permutations.moving(y.rank() + 1, axis + 1, 0);
-            y = g.reshape(g.reshape(y, g.vector(split)).transposed(order), g.vector(shape));
+            y = c.reshape(c.reshape(y, c.vector(split)).transposed(order), c.vector(shape));
         }
         return y;
     }
 
     /** The input of a {@code SpaceToBatchND} node, with its paddings. */
-    static Value paddedForBlocks(TensorOps g, NodeContext c) {
+    static Value paddedForBlocks(NodeContext c) {
         Value x = c.input(0);
         Value after = Value.ints(new long[2 * Math.max(x.rank() - 1 - c.constants(1).length, 0)]);
-        return g.pad(x, g.vector(Value.ints(0, 0), c.input(2), after), "constant", Value.ABSENT);
+        return c.pad(x, c.vector(Value.ints(0, 0), c.input(2), after), "constant", Value.ABSENT);
     }
 
-    private static Value cropped(TensorOps g, NodeContext c, Value whole) {
+    private static Value cropped(NodeContext c, Value whole) {
         Value y = whole;
         for (int axis = 1; axis <= c.constants(1).length; axis++) {
-            Value crops = g.element(c.input(2), axis - 1L);
+            Value crops = c.element(c.input(2), axis - 1L);
             if (!crops.isConstant() || LongStream.of(crops.constant().longs()).anyMatch(n -> n != 0)) {
-                y = g.slice(y, axis, g.element(crops, 0), g.map("Sub", g.length(y, axis), g.element(crops, 1)));
+                y = c.slice(y, axis, c.element(crops, 0), c.map("Sub", c.length(y, axis), c.element(crops, 1)));
             }
         }
         return y;
     }
 
-    private static Value batchToSpace(TensorOps g, NodeContext c) {
+    private static Value batchToSpace(NodeContext c) {
         long[] blocks = c.positive("block_shape", c.constants(1));
         Value y = c.input(0);
         for (int axis = 1; axis <= blocks.length; axis++) {
             Value block = Value.integer(blocks[axis - 1]);
-            List<Value> shape = lengths(g, y);
-            shape.set(0, g.map("Div", shape.get(0), block));
+            List<Value> shape = lengths(c, y);
+            shape.set(0, c.map("Div", shape.get(0), block));
             List<Value> split = new ArrayList<>(shape);
             split.add(0, block);
-            shape.set(axis, g.map("Mul", shape.get(axis), block));
+            shape.set(axis, c.map("Mul", shape.get(axis), block));
             int[] order = Permutations.moving(y.rank() + 1, 0, axis + 1);
-            y = g.reshape(g.reshape(y, g.vector(split)).transposed(order), g.vector(shape));
+            y = c.reshape(c.reshape(y, c.vector(split)).transposed(order), c.vector(shape));
         }
         return y;
     }

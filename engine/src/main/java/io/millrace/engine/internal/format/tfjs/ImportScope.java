@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import io.millrace.engine.ModelException;
+import io.millrace.engine.internal.format.UnsupportedFeatureException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -73,7 +74,7 @@ final class ImportScope {
     Operand get(Edge edge) {
         Wire.NodeDef node = routine.body().node(edge.node());
         if (node.getOp().equals("Const")) {
-            return Value.of(importer.weights().get(node.getName()));
+            return constant(node);
         }
         if (outer != null && !owns(node) && !results.containsKey(edge.node())) {
             return outer.get(edge);
@@ -85,11 +86,24 @@ final class ImportScope {
         if (outputs == null) {
             throw new ModelException("'" + edge + "' is read outside its loop or branch");
         }
-        if (edge.index() >= outputs.size()) {
-            throw new ModelException(
-                    "not supported: output " + edge.index() + " of " + node.getOp() + " node '" + edge.node() + "'");
+        if (edge.index() < outputs.size()) {
+            return outputs.get(edge.index());
         }
-        return outputs.get(edge.index());
+        if (!outputs.contains(Operand.REFUSED)) {
+            importer.unsupported().add(node.getOp() + " with its output " + edge.index() + " in use", node.getName());
+        }
+        return Operand.REFUSED;
+    }
+
+    private Operand constant(Wire.NodeDef node) {
+        try {
+            return importer.isRefused(node)
+                    ? Operand.REFUSED
+                    : Value.of(importer.weights().get(node.getName()));
+        } catch (UnsupportedFeatureException refusal) {
+            refusal.addTo(importer.unsupported(), node.getOp(), node.getName());
+            return Operand.REFUSED;
+        }
     }
 
     private boolean owns(Wire.NodeDef node) {
@@ -112,15 +126,32 @@ final class ImportScope {
     private List<Operand> translate(Wire.NodeDef node) {
         try {
             ops.emitter().scope(node.getName());
-            List<Operand> outputs = Rules.ALL.apply(new NodeContext(node, this));
+            List<Operand> outputs =
+                    importer.isRefused(node) ? List.of(Operand.REFUSED) : apply(new NodeContext(node, this));
             importer.count(outputs.size());
             return outputs;
+        } catch (UnsupportedFeatureException refusal) {
+            refusal.addTo(importer.unsupported(), node.getOp(), node.getName());
+            importer.count(1);
+            return List.of(Operand.REFUSED);
         } catch (Located e) {
             throw e;
         } catch (ModelException e) {
             throw new Located(node, String.valueOf(e.getMessage()), e);
         } catch (IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException e) {
             throw new Located(node, "its inputs and attributes do not fit together", e);
+        }
+    }
+
+    private static List<Operand> apply(NodeContext c) {
+        try {
+            return Rules.ALL
+                    .find(c.definition().getOp())
+                    .orElseThrow(() -> new ModelException("nothing gives it a value"))
+                    .apply(c);
+        } catch (Operand.RefusedInputException e) {
+            SupportCheck.ofRemainingInputs(c);
+            return List.of(Operand.REFUSED);
         }
     }
 }

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.format.tfjs;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.format.StridedSlice;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
@@ -19,29 +20,28 @@ import java.util.stream.LongStream;
 final class IndexingRules {
     private IndexingRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, Operand> rules) {
         rules.add("Slice", IndexingRules::slice);
         rules.add("StridedSlice", IndexingRules::stridedSlice);
-        rules.add("ReverseV2", (g, c) -> {
+        rules.add("ReverseV2", c -> {
             long[] axes = c.constants(1);
             Value back = repeated(-1, axes.length);
             return axes.length == 0
                     ? c.input(0)
-                    : g.slice(c.input(0), back, repeated(Long.MIN_VALUE, axes.length), back, axes);
+                    : c.slice(c.input(0), back, repeated(Long.MIN_VALUE, axes.length), back, axes);
         });
-        rules.add("Gather", (g, c) -> g.gather(c.input(0), c.input(1), 0));
+        rules.add("Gather", c -> c.gather(c.input(0), c.input(1), 0));
         rules.add("GatherV2", IndexingRules::gather);
-        rules.add(
-                "GatherNd", (g, c) -> g.node("GatherND", c.input(0), c.input(1)).value());
-        rules.add("Where", (g, c) -> g.node("NonZero", c.input(0))
+        rules.add("GatherNd", c -> c.node("GatherND", c.input(0), c.input(1)).value());
+        rules.add("Where", c -> c.node("NonZero", c.input(0))
                 .value()
                 .withShape(c.input(0).rank(), Value.FREE)
                 .transposed(1, 0));
-        rules.add("ScatterNd", (g, c) -> g.node(
-                        "ScatterND", g.expand(Value.scalar(c.input(1).type(), 0), c.input(2)), c.input(0), c.input(1))
+        rules.add("ScatterNd", c -> c.node(
+                        "ScatterND", c.expand(Value.scalar(c.input(1).type(), 0), c.input(2)), c.input(0), c.input(1))
                 .with("reduction", "add")
                 .value());
-        rules.add("TensorScatterUpdate", (g, c) -> g.node("ScatterND", c.input(0), c.input(1), c.input(2))
+        rules.add("TensorScatterUpdate", c -> c.node("ScatterND", c.input(0), c.input(1), c.input(2))
                 .value());
         rules.add("SparseToDense", IndexingRules::sparseToDense);
         rules.add("MatrixBandPart", IndexingRules::band);
@@ -52,7 +52,7 @@ final class IndexingRules {
     }
 
     /** A size of -1 reaches to the end. */
-    private static Value slice(TensorOps g, NodeContext c) {
+    private static Value slice(NodeContext c) {
         Value x = c.input(0);
         long[] begins = c.input(1).withShape(x.rank()).elements().longs();
         long[] sizes = c.input(2).withShape(x.rank()).elements().longs();
@@ -63,15 +63,15 @@ final class IndexingRules {
         if (axes.length == 0) {
             return x;
         }
-        Value begin = g.pick(c.input(1), axes);
-        Value size = g.pick(c.input(2), axes);
-        Value end = g.select(g.apply("Less", size, 0), Value.integer(Long.MAX_VALUE), g.map("Add", begin, size));
-        return g.slice(x, begin, end, repeated(1, axes.length), axes)
+        Value begin = c.pick(c.input(1), axes);
+        Value size = c.pick(c.input(2), axes);
+        Value end = c.select(c.apply("Less", size, 0), Value.integer(Long.MAX_VALUE), c.map("Add", begin, size));
+        return c.slice(x, begin, end, repeated(1, axes.length), axes)
                 .withShape(c.input(2).withShape(x.rank()).lengths());
     }
 
     /** Has {@link StridedSlice} write its nodes aside, and then repeats them on the tensor as it is stored. */
-    private static Value stridedSlice(TensorOps g, NodeContext c) {
+    private static Value stridedSlice(NodeContext c) {
         Attributes masks = c.attributes();
         GraphBuilder aside = new GraphBuilder(Opsets.IMPORTED);
         String result = new StridedSlice(
@@ -90,7 +90,7 @@ final class IndexingRules {
             List<Value> in = node.inputs().stream()
                     .map(name -> requireNonNull(values.get(name)))
                     .toList();
-            values.put(node.output(), repeat(g, node.op(), in));
+            values.put(node.output(), repeat(c, node.op(), in));
         }
         return requireNonNull(values.get(result));
     }
@@ -114,41 +114,41 @@ final class IndexingRules {
         };
     }
 
-    private static Value gather(TensorOps g, NodeContext c) {
+    private static Value gather(NodeContext c) {
         Value x = c.input(0);
         Value indices = c.input(1);
         long given = c.attributes().integer("batch_dims", 0);
         if (given == 0) {
-            return g.gather(x, indices, c.constant(2));
+            return c.gather(x, indices, c.constant(2));
         }
         int batch = Math.toIntExact(given < 0 ? given + indices.rank() : given);
         int axis = x.axis(c.constant(2));
         // GatherND takes the axis just after the batch axes, and leaves the indices' own axes there.
         Value near = x.transposed(Permutations.moving(x.rank(), axis, batch));
-        Value y = g.node("GatherND", near, g.unsqueeze(indices, -1))
+        Value y = c.node("GatherND", near, c.unsqueeze(indices, -1))
                 .with("batch_dims", batch)
                 .value();
         return y.transposed(Permutations.moving(y.rank(), batch, axis, indices.rank() - batch));
     }
 
-    private static Value sparseToDense(TensorOps g, NodeContext c) {
-        Value dense = g.expand(g.cast(c.input(3), c.input(2).type()), c.input(1));
-        Value indices = c.input(0).rank() == 2 ? c.input(0) : g.reshape(c.input(0), Value.ints(-1, 1));
+    private static Value sparseToDense(NodeContext c) {
+        Value dense = c.expand(c.cast(c.input(3), c.input(2).type()), c.input(1));
+        Value indices = c.input(0).rank() == 2 ? c.input(0) : c.reshape(c.input(0), Value.ints(-1, 1));
         if (indices.length(0) == 0) {
             return dense;
         }
-        return g.node("ScatterND", dense, indices, g.expand(c.input(2), g.flat(g.length(indices, 0))))
+        return c.node("ScatterND", dense, indices, c.expand(c.input(2), c.flat(c.length(indices, 0))))
                 .value();
     }
 
     /** A negative number of diagonals keeps the whole triangle. */
-    private static Value band(TensorOps g, NodeContext c) {
+    private static Value band(NodeContext c) {
         Value x = c.input(0);
         Value y = c.constant(1) < 0
                 ? x
-                : g.node("Trilu", x, Value.integer(-c.constant(1))).value();
+                : c.node("Trilu", x, Value.integer(-c.constant(1))).value();
         return c.constant(2) < 0
                 ? y
-                : g.node("Trilu", y, c.input(2)).with("upper", 0).value();
+                : c.node("Trilu", y, c.input(2)).with("upper", 0).value();
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.tfjs;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.Permutations;
 import java.util.stream.IntStream;
 
@@ -7,25 +8,25 @@ import java.util.stream.IntStream;
 final class LayerRules {
     private LayerRules() {}
 
-    static void addTo(Rules rules) {
+    static void addTo(RuleTable<NodeContext, Operand> rules) {
         rules.add(
                 "MatMul _FusedMatMul",
-                (g, c) -> FusedOps.apply(g, c, product(g, c, "transpose_a", "transpose_b"), new DataFormat(true, 2)));
-        rules.add("BatchMatMul BatchMatMulV2", (g, c) -> product(g, c, "adj_x", "adj_y"));
-        rules.add("Einsum", (g, c) -> g.emitter()
-                .node("Einsum", c.inputs(0, c.count()))
+                c -> FusedOps.apply(c, product(c, "transpose_a", "transpose_b"), new DataFormat(true, 2)));
+        rules.add("BatchMatMul BatchMatMulV2", c -> product(c, "adj_x", "adj_y"));
+        rules.add("Einsum", c -> c.emitter()
+                .node("Einsum", c.inputs(0, c.inputCount()))
                 .with("equation", c.attributes().text("equation", ""))
                 .value());
-        rules.add("BiasAdd", (g, c) -> {
+        rules.add("BiasAdd", c -> {
             Value x = c.input(0);
-            return g.apply("Add", x, DataFormat.of(c, x.withRank(4).rank()).along(g, c.input(1)));
+            return c.apply("Add", x, DataFormat.of(c, x.withRank(4).rank()).along(c, c.input(1)));
         });
         rules.add("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", LayerRules::batchNorm);
         rules.add("LRN", LayerRules::localResponseNorm);
     }
 
-    private static Value product(TensorOps g, NodeContext c, String flipFirst, String flipSecond) {
-        return g.node(
+    private static Value product(NodeContext c, String flipFirst, String flipSecond) {
+        return c.node(
                         "MatMul",
                         flipped(c.input(0), c.attributes().flag(flipFirst)),
                         flipped(c.input(1), c.attributes().flag(flipSecond)))
@@ -36,12 +37,12 @@ final class LayerRules {
         return flip ? x.transposed(Permutations.moving(x.rank(), x.rank() - 1, x.rank() - 2)) : x;
     }
 
-    private static Value batchNorm(TensorOps g, NodeContext c) {
+    private static Value batchNorm(NodeContext c) {
         DataFormat channels = DataFormat.of(c, c.input(0).withRank(4).rank());
         Value x = channels.first(c.reals(0));
         float epsilon = c.attributes().real("epsilon", 1e-4f);
         if (c.input(3).length(0) != 0) {
-            return channels.restored(g.node("BatchNormalization", x, c.reals(1), c.reals(2), c.reals(3), c.reals(4))
+            return channels.restored(c.node("BatchNormalization", x, c.reals(1), c.reals(2), c.reals(3), c.reals(4))
                     .with("epsilon", epsilon)
                     .value());
         }
@@ -50,16 +51,16 @@ final class LayerRules {
                 .filter(axis -> axis != 1)
                 .asLongStream()
                 .toArray();
-        Value centred = g.map("Sub", x, g.reduce("ReduceMean", x, true, axes));
-        Value variance = g.reduce("ReduceMean", ElementwiseRules.square(g, centred), true, axes);
-        Value normal = channels.restored(g.map("Div", centred, g.map("Sqrt", g.apply("Add", variance, epsilon))));
-        return g.map("Add", g.map("Mul", normal, channels.along(g, c.reals(1))), channels.along(g, c.reals(2)));
+        Value centred = c.map("Sub", x, c.reduce("ReduceMean", x, true, axes));
+        Value variance = c.reduce("ReduceMean", ElementwiseRules.square(c, centred), true, axes);
+        Value normal = channels.restored(c.map("Div", centred, c.map("Sqrt", c.apply("Add", variance, epsilon))));
+        return c.map("Add", c.map("Mul", normal, channels.along(c, c.reals(1))), channels.along(c, c.reals(2)));
     }
 
-    private static Value localResponseNorm(TensorOps g, NodeContext c) {
+    private static Value localResponseNorm(NodeContext c) {
         DataFormat channels = new DataFormat(true, 4);
         long size = c.positive("depth_radius", 2 * c.attributes().integer("depth_radius", 5) + 1)[0];
-        return channels.restored(g.node("LRN", channels.first(c.reals(0)))
+        return channels.restored(c.node("LRN", channels.first(c.reals(0)))
                 .with("size", size)
                 .with("alpha", c.attributes().real("alpha", 1) * (float) size)
                 .with("beta", c.attributes().real("beta", 0.5f))

@@ -1,15 +1,42 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import io.millrace.engine.ModelException;
+import io.millrace.engine.internal.format.RuleContext;
 import io.millrace.engine.tensor.DataType;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** One node, as its rule sees it. Whatever a rule throws gets the node's operator and name put before it. */
-record NodeContext(Wire.NodeDef node, ImportScope scope) {
+final class NodeContext extends TensorOps implements RuleContext {
     /** No attribute that counts or measures something may be larger. */
     private static final int MAX_COUNT = 65_536;
+
+    private final Wire.NodeDef node;
+    private final ImportScope scope;
+
+    NodeContext(Wire.NodeDef node, ImportScope scope) {
+        this(node, scope, scope.ops());
+    }
+
+    private NodeContext(Wire.NodeDef node, ImportScope scope, TensorOps target) {
+        super(target.emitter());
+        this.node = node;
+        this.scope = scope;
+    }
+
+    /** The same node, for a rule that adds its operators to a branch or a loop body. */
+    NodeContext inside(TensorOps subgraph) {
+        return new NodeContext(node, scope, subgraph);
+    }
+
+    Wire.NodeDef definition() {
+        return node;
+    }
+
+    ImportScope scope() {
+        return scope;
+    }
 
     Attributes attributes() {
         return new Attributes(node);
@@ -24,7 +51,7 @@ record NodeContext(Wire.NodeDef node, ImportScope scope) {
         return scope.routine().body().inputs(node);
     }
 
-    int count() {
+    int inputCount() {
         return edges().size();
     }
 
@@ -52,7 +79,9 @@ record NodeContext(Wire.NodeDef node, ImportScope scope) {
 
     /** An input that must be a constant. */
     long[] constants(int index) {
-        return input(index).constant().longs();
+        Value value = input(index);
+        refuseIf(!value.isConstant(), "an input " + index + " that is not constant");
+        return value.constant().longs();
     }
 
     long constant(int index) {
@@ -60,7 +89,7 @@ record NodeContext(Wire.NodeDef node, ImportScope scope) {
     }
 
     TensorList list(int index) {
-        if (operand(index) instanceof TensorList items) {
+        if (operand(index).available() instanceof TensorList items) {
             return items;
         }
         throw new ModelException("its input " + index + " is not a list");
@@ -84,15 +113,8 @@ record NodeContext(Wire.NodeDef node, ImportScope scope) {
         return values;
     }
 
-    /** Refuses a use of the operator that shows only in its inputs. */
-    void require(boolean supported, String otherwise) {
-        if (!supported) {
-            throw new ModelException("not supported: " + otherwise);
-        }
-    }
-
     static Value tensor(Operand operand) {
-        if (operand instanceof Value value) {
+        if (operand.available() instanceof Value value) {
             return value;
         }
         throw new ModelException("a list or a complex tensor stands where real numbers are needed");

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.tfjs;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.util.List;
@@ -10,59 +11,58 @@ final class NonMaxSuppressionRules {
 
     private NonMaxSuppressionRules() {}
 
-    static void addTo(Rules rules) {
-        rules.add(
-                "NonMaxSuppression",
-                (g, c) -> hard(g, c, Value.real(c.attributes().real("iou_threshold", 0.5f)), NO_SCORE));
-        rules.add("NonMaxSuppressionV2", (g, c) -> hard(g, c, c.reals(3), NO_SCORE));
-        rules.add("NonMaxSuppressionV3", (g, c) -> hard(g, c, c.reals(3), c.reals(4)));
-        rules.addSeveral("NonMaxSuppressionV4", (g, c) -> {
-            Value kept = hard(g, c, c.reals(3), c.reals(4));
-            return List.of(padded(g, c, kept), g.length(kept, 0));
+    static void addTo(RuleTable<NodeContext, Operand> rules) {
+        rules.add("NonMaxSuppression", c -> hard(c, Value.real(c.attributes().real("iou_threshold", 0.5f)), NO_SCORE));
+        rules.add("NonMaxSuppressionV2", c -> hard(c, c.reals(3), NO_SCORE));
+        rules.add("NonMaxSuppressionV3", c -> hard(c, c.reals(3), c.reals(4)));
+        rules.addMultiOutput("NonMaxSuppressionV4", c -> {
+            Value kept = hard(c, c.reals(3), c.reals(4));
+            return List.of(padded(c, kept), c.length(kept, 0));
         });
-        rules.addSeveral("NonMaxSuppressionV5", (g, c) -> {
-            List<Operand> kept = ControlFlow.choose(g, g.apply("Greater", c.reals(5), 0), (inner, soft) -> {
+        rules.addMultiOutput("NonMaxSuppressionV5", c -> {
+            List<Operand> kept = ControlFlow.choose(c, c.apply("Greater", c.reals(5), 0), (inner, soft) -> {
                 if (soft) {
-                    return soft(inner, c);
+                    return soft(c.inside(inner));
                 }
-                Value indices = hard(inner, c, c.reals(3), c.reals(4));
+                Value indices = hard(c.inside(inner), c.reals(3), c.reals(4));
                 return List.of(indices, inner.gather(c.reals(1), indices, 0));
             });
             Value indices = NodeContext.tensor(kept.get(0));
-            return List.of(padded(g, c, indices), padded(g, c, NodeContext.tensor(kept.get(1))), g.length(indices, 0));
+            return List.of(padded(c, indices), padded(c, NodeContext.tensor(kept.get(1))), c.length(indices, 0));
         });
     }
 
-    private static Value hard(TensorOps g, NodeContext c, Value overlap, Value leastScore) {
-        Value boxes = g.unsqueeze(c.reals(0), 0);
-        Value scores = g.unsqueeze(g.unsqueeze(c.reals(1), 0), 0);
-        Value triples = g.node(
-                        "NonMaxSuppression", boxes, scores, g.flat(c.input(2)), g.flat(overlap), g.flat(leastScore))
+    private static Value hard(NodeContext c, Value overlap, Value leastScore) {
+        Value boxes = c.unsqueeze(c.reals(0), 0);
+        Value scores = c.unsqueeze(c.unsqueeze(c.reals(1), 0), 0);
+        Value triples = c.node(
+                        "NonMaxSuppression", boxes, scores, c.flat(c.input(2)), c.flat(overlap), c.flat(leastScore))
                 .value();
-        return g.gather(triples.withShape(Value.FREE, 3), Value.integer(2), 1);
+        return c.gather(triples.withShape(Value.FREE, 3), Value.integer(2), 1);
     }
 
-    private static Value padded(TensorOps g, NodeContext c, Value kept) {
+    private static Value padded(NodeContext c, Value kept) {
         if (!c.attributes().flag("pad_to_max_output_size")) {
             return kept;
         }
-        Value paddings = g.vector(Value.integer(0), g.map("Sub", c.input(2), g.length(kept, 0)));
-        return g.pad(kept, paddings, "constant", Value.ABSENT)
+        Value paddings = c.vector(Value.integer(0), c.map("Sub", c.input(2), c.length(kept, 0)));
+        return c.pad(kept, paddings, "constant", Value.ABSENT)
                 .withShape(c.input(2).withRank(0).lengths());
     }
 
     /** The indices and scores that are kept, where each box that is kept lowers the scores of those that it overlaps. */
-    private static List<Operand> soft(TensorOps outer, NodeContext c) {
+    private static List<Operand> soft(NodeContext c) {
         List<Operand> initial = List.of(Value.ints(), Value.of(Tensor.zeros(DataType.FLOAT32, 0)), c.reals(1));
         Value boxes = c.reals(0);
         Value most = c.input(2);
         Value mostOverlap = c.reals(3);
         Value leastScore = c.reals(4);
-        Value decay = outer.map("Div", Value.real(-0.5), c.reals(5));
-        return ControlFlow.loop(outer, initial, i -> false, new ControlFlow.Turn() {
+        Value decay = c.map("Div", Value.real(-0.5), c.reals(5));
+        return ControlFlow.loop(c, initial, i -> false, new ControlFlow.Turn() {
                     @Override
                     public Value condition(TensorOps g, List<Operand> state) {
-                        Value best = g.reduce("ReduceMax", g.vector(NodeContext.tensor(state.get(2)), NO_SCORE), false, 0);
+                        Value best =
+                                g.reduce("ReduceMax", g.vector(NodeContext.tensor(state.get(2)), NO_SCORE), false, 0);
                         return g.map(
                                 "And",
                                 g.map("Less", g.length(NodeContext.tensor(state.get(0)), 0), most),

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import io.millrace.engine.ModelException;
+import io.millrace.engine.internal.format.UnsupportedFeatureException;
 import io.millrace.engine.tensor.DataType;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -22,13 +23,13 @@ record OperandType(Kind kind, DataType type, long count, @Nullable List<Long> le
     }
 
     static OperandType of(Operand operand) {
-        if (operand instanceof TensorList items) {
+        if (operand.available() instanceof TensorList items) {
             return items.form();
         }
         if (operand instanceof Value value) {
             return of(Kind.TENSOR, 0, value);
         }
-        throw new ModelException("not supported: a complex tensor in a loop or a branch");
+        throw new UnsupportedFeatureException("a complex tensor");
     }
 
     static OperandType of(Kind kind, long count, Value like) {

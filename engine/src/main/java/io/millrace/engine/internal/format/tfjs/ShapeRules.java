@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.format.tfjs;
 
+import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.internal.graph.Permutations;
 import io.millrace.engine.tensor.DataType;
 import java.util.ArrayList;
@@ -11,59 +12,59 @@ import java.util.stream.LongStream;
 final class ShapeRules {
     private ShapeRules() {}
 
-    static void addTo(Rules rules) {
-        rules.add("Shape", (g, c) -> g.shape(c.raw(0)));
-        rules.addSeveral(
+    static void addTo(RuleTable<NodeContext, Operand> rules) {
+        rules.add("Shape", c -> c.shape(c.raw(0)));
+        rules.addMultiOutput(
                 "ShapeN",
-                (g, c) -> c.inputs(0, c.count()).stream().map(g::shape).toList());
-        rules.add("Size", (g, c) -> g.reduce("ReduceProd", g.vector(Value.ints(1), g.shape(c.raw(0))), false, 0));
-        rules.add("Rank", (g, c) -> g.length(g.shape(c.raw(0)), 0));
+                c -> c.inputs(0, c.inputCount()).stream().map(c::shape).toList());
+        rules.add("Size", c -> c.reduce("ReduceProd", c.vector(Value.ints(1), c.shape(c.raw(0))), false, 0));
+        rules.add("Rank", c -> c.length(c.shape(c.raw(0)), 0));
 
-        rules.add("Fill", (g, c) -> g.expand(c.input(1), c.input(0)));
-        rules.add("ZerosLike", (g, c) -> filledLike(g, c.input(0), 0));
-        rules.add("OnesLike", (g, c) -> filledLike(g, c.input(0), 1));
+        rules.add("Fill", c -> c.expand(c.input(1), c.input(0)));
+        rules.add("ZerosLike", c -> filledLike(c, c.input(0), 0));
+        rules.add("OnesLike", c -> filledLike(c, c.input(0), 1));
         rules.add(
                 "Range",
-                (g, c) -> countsFromZero(c)
-                        ? g.count(c.input(1))
-                        : g.node("Range", c.input(0), c.input(1), c.input(2)).value());
+                c -> countsFromZero(c)
+                        ? c.count(c.input(1))
+                        : c.node("Range", c.input(0), c.input(1), c.input(2)).value());
         rules.add("LinSpace", ShapeRules::linSpace);
         rules.add("OneHot", ShapeRules::oneHot);
-        rules.add("BroadcastTo", (g, c) -> g.expand(c.input(0), c.input(1)));
+        rules.add("BroadcastTo", c -> c.expand(c.input(0), c.input(1)));
         rules.add(
                 "BroadcastArgs",
-                (g, c) -> g.shape(g.node("Expand", g.expand(Value.real(0), c.input(0)), c.input(1))
+                c -> c.shape(c.node("Expand", c.expand(Value.real(0), c.input(0)), c.input(1))
                         .value()));
         rules.add("Tile", ShapeRules::tile);
 
-        rules.add("Reshape", (g, c) -> g.reshape(c.raw(0), g.flat(c.input(1))));
-        rules.add("ExpandDims", (g, c) -> g.unsqueeze(c.raw(0), c.constant(1)));
+        rules.add("Reshape", c -> c.reshape(c.raw(0), c.flat(c.input(1))));
+        rules.add("ExpandDims", c -> c.unsqueeze(c.raw(0), c.constant(1)));
         rules.add("Squeeze", ShapeRules::squeeze);
-        rules.add("Transpose", (g, c) -> c.raw(0)
+        rules.add("Transpose", c -> c.raw(0)
                 .transposed(LongStream.of(c.constants(1))
                         .mapToInt(axis -> Math.floorMod(axis, c.constants(1).length))
                         .toArray()));
 
-        rules.add("ConcatV2", (g, c) -> concat(g, c.constant(c.count() - 1), c.inputs(0, c.count() - 1)));
-        rules.add("Concat", (g, c) -> concat(g, c.constant(0), c.inputs(1, c.count())));
-        rules.add("Pack", (g, c) -> g.stack(c.attributes().integer("axis", 0), c.inputs(0, c.count())));
-        rules.addSeveral("Unpack", ShapeRules::unpack);
-        rules.addSeveral("Split", (g, c) -> split(g, c.input(1), c.constant(0), c.positive("num_split"), Value.ABSENT));
-        rules.addSeveral("SplitV", ShapeRules::splitUnevenly);
+        rules.add("ConcatV2", c -> concat(c, c.constant(c.inputCount() - 1), c.inputs(0, c.inputCount() - 1)));
+        rules.add("Concat", c -> concat(c, c.constant(0), c.inputs(1, c.inputCount())));
+        rules.add("Pack", c -> c.stack(c.attributes().integer("axis", 0), c.inputs(0, c.inputCount())));
+        rules.addMultiOutput("Unpack", ShapeRules::unpack);
+        rules.addMultiOutput("Split", c -> split(c, c.input(1), c.constant(0), c.positive("num_split"), Value.ABSENT));
+        rules.addMultiOutput("SplitV", ShapeRules::splitUnevenly);
 
-        rules.add("Pad", (g, c) -> g.pad(c.input(0), c.input(1), "constant", Value.ABSENT));
+        rules.add("Pad", c -> c.pad(c.input(0), c.input(1), "constant", Value.ABSENT));
         rules.add(
                 "PadV2",
-                (g, c) -> g.pad(
+                c -> c.pad(
                         c.input(0),
                         c.input(1),
                         "constant",
-                        g.cast(c.input(2), c.input(0).type())));
+                        c.cast(c.input(2), c.input(0).type())));
         rules.add(
                 "MirrorPad",
-                (g, c) -> c.attributes().text("mode", "REFLECT").equals("REFLECT")
-                        ? g.pad(c.input(0), c.input(1), "reflect", Value.ABSENT)
-                        : padSymmetrically(g, c.input(0), c.constants(1)));
+                c -> c.attributes().text("mode", "REFLECT").equals("REFLECT")
+                        ? c.pad(c.input(0), c.input(1), "reflect", Value.ABSENT)
+                        : padSymmetrically(c, c.input(0), c.constants(1)));
     }
 
     /** Whether a {@code Range} node gives 0, 1, 2 and so on. */
@@ -79,47 +80,47 @@ final class ShapeRules {
         return g.expand(Value.scalar(x.type(), filler), g.shape(x.stored())).orderedAs(x);
     }
 
-    private static Value linSpace(TensorOps g, NodeContext c) {
-        Value gaps = g.apply("Max", g.apply("Sub", c.reals(2), 1), 1);
-        Value step = g.map("Div", g.map("Sub", c.reals(1), c.reals(0)), gaps);
-        return g.map("Add", c.reals(0), g.apply("Mul", g.count(c.input(2)), step));
+    private static Value linSpace(NodeContext c) {
+        Value gaps = c.apply("Max", c.apply("Sub", c.reals(2), 1), 1);
+        Value step = c.map("Div", c.map("Sub", c.reals(1), c.reals(0)), gaps);
+        return c.map("Add", c.reals(0), c.apply("Mul", c.count(c.input(2)), step));
     }
 
-    private static Value oneHot(TensorOps g, NodeContext c) {
-        Value hot = g.map("Equal", g.unsqueeze(c.input(0), -1), g.count(c.input(1)));
-        Value y = g.select(hot, c.input(2), c.input(3));
+    private static Value oneHot(NodeContext c) {
+        Value hot = c.map("Equal", c.unsqueeze(c.input(0), -1), c.count(c.input(1)));
+        Value y = c.select(hot, c.input(2), c.input(3));
         int axis = y.axis(c.attributes().integer("axis", -1));
         return y.transposed(Permutations.moving(y.rank(), y.rank() - 1, axis));
     }
 
-    private static Value tile(TensorOps g, NodeContext c) {
+    private static Value tile(NodeContext c) {
         Value x = c.input(0);
         long[] shape = x.shape();
         long[] times = c.input(1).withShape(x.rank()).lengths();
         Arrays.setAll(shape, i -> times[i] == 1 ? shape[i] : shape[i] == 1 ? times[i] : Value.FREE);
-        return g.node("Tile", x.stored(), g.pick(c.input(1), x.axesAsStored()))
+        return c.node("Tile", x.stored(), c.pick(c.input(1), x.axesAsStored()))
                 .value()
                 .orderedAs(x)
                 .withShape(shape);
     }
 
-    private static Value squeeze(TensorOps g, NodeContext c) {
+    private static Value squeeze(NodeContext c) {
         Value x = c.raw(0);
         long[] axes = c.attributes().integers("squeeze_dims");
         if (axes.length > 0) {
-            return g.squeeze(x, axes);
+            return c.squeeze(x, axes);
         }
         if (!x.hasRank()) {
-            return g.node("Squeeze", x).value();
+            return c.node("Squeeze", x).value();
         }
         // A free axis may turn out to have length one, and then goes too.
         return x.isFixed()
-                ? g.squeeze(
+                ? c.squeeze(
                         x,
                         LongStream.range(0, x.rank())
                                 .filter(axis -> x.length(axis) == 1)
                                 .toArray())
-                : Value.named(g.emitter().builder().add("Squeeze", g.emitter().name(x)), x.type(), null);
+                : Value.named(c.emitter().builder().add("Squeeze", c.emitter().name(x)), x.type(), null);
     }
 
     private static Value concat(TensorOps g, long axis, List<Value> parts) {
@@ -129,10 +130,10 @@ final class ShapeRules {
         return g.concat(axis, filled.isEmpty() ? parts : filled);
     }
 
-    private static List<Value> unpack(TensorOps g, NodeContext c) {
+    private static List<Value> unpack(NodeContext c) {
         long axis = c.attributes().integer("axis", 0);
-        return split(g, c.input(0), axis, c.positive("num"), Value.ABSENT).stream()
-                .map(part -> g.squeeze(part, axis))
+        return split(c, c.input(0), axis, c.positive("num"), Value.ABSENT).stream()
+                .map(part -> c.squeeze(part, axis))
                 .toList();
     }
 
@@ -149,14 +150,14 @@ final class ShapeRules {
     }
 
     /** A size of -1 takes what the others leave. */
-    private static List<Value> splitUnevenly(TensorOps g, NodeContext c) {
+    private static List<Value> splitUnevenly(NodeContext c) {
         Value sizes = c.input(1).withRank(1);
         if (!sizes.isConstant() || LongStream.of(c.constants(1)).anyMatch(size -> size < 0)) {
-            Value taken = g.reduce("ReduceSum", g.apply("Max", sizes, 0), false, 0);
-            sizes = g.select(
-                    g.apply("Less", sizes, 0), g.map("Sub", g.length(c.input(0), c.constant(2)), taken), sizes);
+            Value taken = c.reduce("ReduceSum", c.apply("Max", sizes, 0), false, 0);
+            sizes = c.select(
+                    c.apply("Less", sizes, 0), c.map("Sub", c.length(c.input(0), c.constant(2)), taken), sizes);
         }
-        return split(g, c.input(0), c.constant(2), c.positive("num_split"), sizes);
+        return split(c, c.input(0), c.constant(2), c.positive("num_split"), sizes);
     }
 
     private static Value padSymmetrically(TensorOps g, Value x, long[] widths) {

@@ -23,7 +23,8 @@ record TensorList(String sequence, OperandType form, @Nullable Value stacked) im
                 .output();
         long[] row = x.hasRank() ? LongStream.of(x.shape()).skip(1).toArray() : null;
         long count = x.hasRank() ? x.length(0) : Value.FREE;
-        return new TensorList(sequence, OperandType.of(OperandType.Kind.LIST, count, Value.named("", x.type(), row)), x);
+        return new TensorList(
+                sequence, OperandType.of(OperandType.Kind.LIST, count, Value.named("", x.type(), row)), x);
     }
 
     /** A list of elements that are not yet written. They read as zeros if the shape of {@code like} is fixed. */

@@ -11,7 +11,17 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** The operations that rules are made of. They work on tensors as they are stored, and so transpose nothing. */
-record TensorOps(Emitter emitter) {
+sealed class TensorOps permits NodeContext {
+    private final Emitter emitter;
+
+    TensorOps(Emitter emitter) {
+        this.emitter = emitter;
+    }
+
+    Emitter emitter() {
+        return emitter;
+    }
+
     Emitter.Draft node(String op, Value... inputs) {
         return emitter.node(op, inputs);
     }

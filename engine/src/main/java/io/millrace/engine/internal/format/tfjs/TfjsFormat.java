@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.SortedSet;
 import java.util.TreeMap;
 
 /** TensorFlow.js graph models: a JSON file with its shards, or the older binary graph beside a manifest. */
@@ -47,11 +46,6 @@ public final class TfjsFormat implements Format {
     @Override
     public List<String> fixedEntries() {
         return List.of("model.json", BINARY_GRAPHS.get(0));
-    }
-
-    @Override
-    public SortedSet<String> operators() {
-        return Rules.ALL.operators();
     }
 
     @Override
@@ -110,7 +104,9 @@ public final class TfjsFormat implements Format {
                 .forEach((key, port) -> metadata.put(
                         "signature.outputs." + key, Edge.parse(port.getName()).toString()));
         return new ImportedModel(
-                new TfjsImporter(model.getModelTopology(), weights, files.limits()).graph(signature), metadata, List.of());
+                new TfjsImporter(model.getModelTopology(), weights, files.limits()).graph(signature),
+                metadata,
+                List.of());
     }
 
     private static JsonNode parse(String name, ModelFiles files) {

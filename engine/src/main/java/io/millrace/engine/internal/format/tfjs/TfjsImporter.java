@@ -6,11 +6,13 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Opsets;
 import io.millrace.engine.internal.graph.UnsupportedFeatures;
-import io.millrace.engine.internal.pass.normalize.FuseConvolutions;
+import io.millrace.engine.internal.pass.Optimizer;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +28,8 @@ final class TfjsImporter {
     private final Weights weights;
     private final Limits limits;
     private final Map<String, GraphFunction> functions = new HashMap<>();
+    private final UnsupportedFeatures unsupported = new UnsupportedFeatures();
+    private final Set<Wire.NodeDef> refused = Collections.newSetFromMap(new IdentityHashMap<>());
     private long resultsLeft = SPARE_RESULTS;
     private int depth;
 
@@ -38,14 +42,36 @@ final class TfjsImporter {
     Graph graph(Wire.Signature signature) {
         NodeGraph body = new NodeGraph(source.getNodeList());
         Regions regions = new Regions(body, limits.maxNesting());
-        GraphFunction main = GraphFunction.of(body, regions, List.of(), GraphSignature.outputs(signature, body, regions));
-        survey(main);
+        GraphFunction main =
+                GraphFunction.of(body, regions, List.of(), GraphSignature.outputs(signature, body, regions));
+        checkDefinitions(main);
+        try {
+            Graph graph = translate(main, signature);
+            unsupported.throwIfAny();
+            return Optimizer.normalizeFolded(graph);
+        } catch (ModelException e) {
+            // Other errors may only follow from what is unsupported, so that comes first.
+            unsupported.throwIfAny();
+            throw e;
+        }
+    }
+
+    private Graph translate(GraphFunction main, Wire.Signature signature) {
         GraphBuilder builder = new GraphBuilder(Opsets.IMPORTED);
-        body.nodes().forEach(node -> builder.reserve(node.getName()));
+        main.body().nodes().forEach(node -> builder.reserve(node.getName()));
         ImportScope scope = new ImportScope(this, main, new TensorOps(new Emitter(builder, limits)));
-        GraphSignature ports = new GraphSignature(signature, scope);
-        ports.declareInputs(source.getNodeList());
-        return FuseConvolutions.apply(ports.graph());
+        GraphSignature io = new GraphSignature(signature, scope);
+        io.declareInputs(source.getNodeList());
+        return io.graph();
+    }
+
+    UnsupportedFeatures unsupported() {
+        return unsupported;
+    }
+
+    /** Whether the node's operator or one of its attributes is unsupported. */
+    boolean isRefused(Wire.NodeDef node) {
+        return refused.contains(node);
     }
 
     Weights weights() {
@@ -80,8 +106,11 @@ final class TfjsImporter {
             throw new ModelException(
                     "functions, loops and branches nest deeper than the limit of " + limits.maxNesting());
         }
-        translation.run();
-        depth--;
+        try {
+            translation.run();
+        } finally {
+            depth--;
+        }
     }
 
     void count(int results) {
@@ -92,14 +121,16 @@ final class TfjsImporter {
         }
     }
 
-    /** Looks over all that the outputs need, so that one message names all that is unsupported. */
-    private void survey(GraphFunction main) {
-        UnsupportedFeatures unsupported = new UnsupportedFeatures();
+    /** Checks every node that the outputs need, in called functions too, and sets the limit on the work. */
+    private void checkDefinitions(GraphFunction main) {
         Set<String> called = new HashSet<>();
         Deque<Wire.NodeDef> waiting = new ArrayDeque<>(main.live());
         while (!waiting.isEmpty()) {
             Wire.NodeDef node = waiting.pop();
-            Rules.ALL.check(node, unsupported);
+            for (String feature : SupportCheck.ofDefinition(node)) {
+                unsupported.add(feature, node.getName());
+                refused.add(node);
+            }
             resultsLeft += MAX_RESULTS_PER_NODE;
             for (Wire.Attr attribute : node.getAttrMap().values()) {
                 if (attribute.hasFunc() && called.add(attribute.getFunc().getName())) {
@@ -107,6 +138,5 @@ final class TfjsImporter {
                 }
             }
         }
-        unsupported.throwIfAny();
     }
 }

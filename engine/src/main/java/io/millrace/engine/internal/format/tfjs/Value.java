@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import io.millrace.engine.ModelException;
+import io.millrace.engine.internal.format.UnsupportedFeatureException;
 import io.millrace.engine.internal.graph.Permutations;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
@@ -100,7 +101,7 @@ final class Value implements Operand {
     long[] shape() {
         long[] stored = storedShape;
         if (stored == null) {
-            throw new ModelException("the rank of its input is not known; export the model with its inputs' shapes");
+            throw new UnsupportedFeatureException("an input of unknown rank; export the model with its inputs' shapes");
         }
         return Arrays.stream(order).mapToLong(axis -> stored[axis]).toArray();
     }
@@ -224,8 +225,7 @@ final class Value implements Operand {
 
     Tensor constant() {
         if (!isConstant()) {
-            throw new ModelException(
-                    "not supported: an input that must be a constant is computed while the model runs");
+            throw new UnsupportedFeatureException("an input that is not constant");
         }
         return elements();
     }

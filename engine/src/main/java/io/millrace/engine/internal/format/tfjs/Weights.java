@@ -2,6 +2,7 @@ package io.millrace.engine.internal.format.tfjs;
 
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.format.ModelFiles;
+import io.millrace.engine.internal.format.UnsupportedFeatureException;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.nio.ByteBuffer;
@@ -99,9 +100,7 @@ final class Weights {
                     case "float32" -> DataType.FLOAT32;
                     case "int32" -> DataType.INT64;
                     case "bool" -> DataType.BOOL;
-                    default ->
-                        throw new ModelException(
-                                "not supported: the " + weight.getDtype() + " weight '" + weight.getName() + "'");
+                    default -> throw new UnsupportedFeatureException("dtype '" + weight.getDtype() + "'");
                 };
         return weight.hasQuantization() && !stored.type().isFloating()
                 ? dequantize(stored, weight, type)

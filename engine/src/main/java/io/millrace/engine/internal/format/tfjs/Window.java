@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.format.tfjs;
 
-import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.format.KernelGeometry;
+import io.millrace.engine.internal.format.UnsupportedFeatureException;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -86,7 +86,7 @@ final class Window {
         }
         Map.Entry<String, Object> padding = sliding(x)
                 .samePadding(true)
-                .orElseThrow(() -> new ModelException("not supported: " + KernelGeometry.NO_SAME_PADDING));
+                .orElseThrow(() -> new UnsupportedFeatureException(KernelGeometry.NO_SAME_PADDING));
         return on(node).with(padding.getKey(), padding.getValue());
     }
 
@@ -101,11 +101,12 @@ final class Window {
         return call.attributes().text("padding", "VALID");
     }
 
-    private static long[] sizes(NodeContext c, DataFormat channels, String key) {
+    /** The spatial part of an attribute that has a value for every axis, such as {@code strides}. */
+    static long[] sizes(NodeContext c, DataFormat channels, String key) {
         long[] all = c.attributes()
                 .integers(
                         key, LongStream.generate(() -> 1).limit(channels.rank()).toArray());
-        c.require(all[0] == 1 && all[channels.axis(1)] == 1, "'" + key + "' across the batch or the channels");
+        c.refuseIf(all[0] != 1 || all[channels.axis(1)] != 1, "'" + key + "' across the batch or the channels");
         return c.positive(key, channels.spatial(all));
     }
 }

@@ -7,4 +7,3 @@
 package io.millrace.engine.internal.format.tfjs;
 
 import org.jspecify.annotations.NullMarked;
-

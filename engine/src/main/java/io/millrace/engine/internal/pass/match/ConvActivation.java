@@ -2,7 +2,6 @@ package io.millrace.engine.internal.pass.match;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.pass.Ops;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -59,13 +58,12 @@ public record ConvActivation(Convolution convolution, List<Node> activation) {
         Map<String, String> copies = new HashMap<>(Map.of(convolution.node().output(), value));
         String last = value;
         for (Node node : activation) {
-            last = Ops.like(
-                    graph,
-                    node,
-                    node.op(),
-                    node.inputs().stream()
-                            .map(input -> copies.getOrDefault(input, input))
-                            .toList());
+            last = graph.copy(
+                            node,
+                            node.inputs().stream()
+                                    .map(input -> copies.getOrDefault(input, input))
+                                    .toList())
+                    .output();
             copies.put(node.output(), last);
         }
         return last;

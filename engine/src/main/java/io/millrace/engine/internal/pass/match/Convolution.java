@@ -2,11 +2,9 @@ package io.millrace.engine.internal.pass.match;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -76,6 +74,6 @@ public record Convolution(Node node, Tensor weights, Tensor bias) {
 
     /** Adds a node with this one's attributes and other operands. */
     public String addLike(GraphBuilder graph, String op, String... operands) {
-        return Ops.like(graph, node, op, List.of(operands));
+        return graph.node(op, operands).withAttributesOf(node).output();
     }
 }

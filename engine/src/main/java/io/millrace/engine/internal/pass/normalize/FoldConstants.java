@@ -2,7 +2,7 @@ package io.millrace.engine.internal.pass.normalize;
 
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.pass.Ops;
+import io.millrace.engine.internal.graph.OnnxOps;
 import io.millrace.engine.internal.runtime.Probe;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -73,8 +73,8 @@ public final class FoldConstants {
     }
 
     private static Tensor shape(Node node, long[] shape) {
-        int start = Ops.position(node.integer("start", 0), shape.length);
-        int end = Math.max(start, Ops.position(node.integer("end", shape.length), shape.length));
+        int start = OnnxOps.sliceBound(node.integer("start", 0), shape.length);
+        int end = Math.max(start, OnnxOps.sliceBound(node.integer("end", shape.length), shape.length));
         return Tensor.of(Arrays.copyOfRange(shape, start, end), end - start);
     }
 }

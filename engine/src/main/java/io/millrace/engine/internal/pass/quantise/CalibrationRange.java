@@ -6,7 +6,6 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.runtime.Session;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -33,9 +32,9 @@ record CalibrationRange(float low, float high) {
         Map<String, String> reports = new HashMap<>();
         for (String value : values) {
             List<String> ends = Stream.of("ReduceMin", "ReduceMax")
-                    .map(op -> Ops.reshape(builder, builder.add(op, value), 1))
+                    .map(op -> builder.reshape(builder.add(op, value), 1))
                     .toList();
-            String report = Ops.concat(builder, 0, ends);
+            String report = builder.concat(0, ends);
             builder.output(report, TensorSpec.unknown(report));
             reports.put(report, value);
         }

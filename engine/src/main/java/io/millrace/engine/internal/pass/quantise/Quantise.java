@@ -61,8 +61,6 @@ public final class Quantise {
         this.ranges = CalibrationRange.observe(survey.graph(), values, samples);
     }
 
-    
-
     /**
      * Quantises a graph to the ranges that it shows on some inputs.
      *
@@ -152,7 +150,8 @@ public final class Quantise {
 
     private CalibrationRange range(String value) {
         Optional<Node> clamp = survey.soleReader(value).filter(this::isAbsorbed);
-        CalibrationRange seen = requireNonNull(ranges.get(clamp.map(Node::output).orElse(value)));
+        CalibrationRange seen =
+                requireNonNull(ranges.get(clamp.map(Node::output).orElse(value)));
         List<Node> readers = survey.readers(value);
         boolean swish = readers.size() == 2
                 && survey.isOnlyFor(value, readers)

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.ArrayList;
@@ -85,10 +84,10 @@ public final class DynamicBatch {
         return survey.constant(node.input(3))
                 .filter(sizes -> !node.attributes().containsKey("axes"))
                 .map(sizes -> graph -> {
-                    String batch = Ops.gather(graph, graph.add("Shape", node.input(0)), graph.ints(0), 0);
+                    String batch = graph.gather(graph.add("Shape", node.input(0)), graph.ints(0), 0);
                     String rest = graph.constant(sizes.slice(0, 1, sizes.count()));
                     graph.add(node.withInputs(List.of(
-                            node.input(0), node.input(1), node.input(2), Ops.concat(graph, 0, List.of(batch, rest)))));
+                            node.input(0), node.input(1), node.input(2), graph.concat(0, List.of(batch, rest)))));
                 });
     }
 }

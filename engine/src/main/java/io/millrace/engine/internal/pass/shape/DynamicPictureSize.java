@@ -6,10 +6,10 @@ import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.internal.pass.match.PictureAxes;
 import io.millrace.engine.internal.runtime.Session;
+import io.millrace.engine.internal.support.PassFailure;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.ArrayList;
@@ -20,9 +20,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Takes the picture's size out of a convolutional graph, where an exporter wrote it into resizes and reshapes. */
 public final class DynamicPictureSize {
+    private static final Logger LOG = LoggerFactory.getLogger(DynamicPictureSize.class);
+
     private final GraphIndex survey;
     private final PictureAxes axes;
 
@@ -51,11 +55,21 @@ public final class DynamicPictureSize {
         Map<String, Tensor> trial = new HashMap<>(others);
         trial.put(picture.name(), Tensor.zeros(picture.type(), pass.sized(picture, 3L * stride, 7L * stride)));
         try (Session session = Session.open(freed, EngineOptions.DEFAULT)) {
+            try {
+                session.run(trial);
+                return Optional.of(freed);
+            } catch (RecordException e) {
+                LOG.debug("The graph still depends on the picture's size", e);
+            }
+            // At its own size the rewritten graph must run, whatever else is fixed in it.
+            trial.put(
+                    picture.name(),
+                    Tensor.zeros(picture.type(), pass.sized(picture, pass.axes.height(), pass.axes.width())));
             session.run(trial);
-            return Optional.of(freed);
-        } catch (ModelException | RecordException stillFixed) {
-            return Optional.empty();
+        } catch (ModelException | RecordException e) {
+            PassFailure.report("the dynamic-picture-size pass", e);
         }
+        return Optional.empty();
     }
 
     private long[] sized(TensorSpec picture, long height, long width) {
@@ -90,8 +104,8 @@ public final class DynamicPictureSize {
                 long[] before = Arrays.copyOf(shape, axis);
                 long[] after = Arrays.copyOfRange(shape, axis + 2, shape.length);
                 return Optional.of(graph -> {
-                    String grid = Ops.gather(graph, graph.add("Shape", map.name()), graph.ints(2, 3), 0);
-                    String target = Ops.concat(graph, 0, List.of(graph.ints(before), grid, graph.ints(after)));
+                    String grid = graph.gather(graph.add("Shape", map.name()), graph.ints(2, 3), 0);
+                    String target = graph.concat(0, List.of(graph.ints(before), grid, graph.ints(after)));
                     graph.add(node.withInputs(List.of(node.input(0), target)));
                 });
             }

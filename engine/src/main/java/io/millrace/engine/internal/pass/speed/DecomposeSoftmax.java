@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.pass.speed;
 
+import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.TensorSpec;
@@ -21,8 +21,13 @@ public final class DecomposeSoftmax {
     public static GraphIndex apply(GraphIndex survey) {
         return survey.rewrite(node -> Optional.of(node)
                 .filter(softmax -> isShort(softmax, survey))
-                .map(softmax -> graph -> graph.node("Identity", Ops.softmax(graph, node.input(0), axis(node)))
+                .map(softmax -> graph -> graph.node("Identity", softmax(graph, node.input(0), axis(node)))
                         .writing(node.output())));
+    }
+
+    private static String softmax(GraphBuilder graph, String x, int axis) {
+        String powers = graph.add("Exp", graph.add("Sub", x, graph.reduce("ReduceMax", x, axis)));
+        return graph.add("Div", powers, graph.reduce("ReduceSum", powers, axis));
     }
 
     private static boolean isShort(Node node, GraphIndex survey) {

@@ -5,7 +5,6 @@ import io.millrace.engine.ModelException;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.internal.pass.match.PictureAxes;
 import io.millrace.engine.internal.pass.normalize.FoldConstants;
@@ -13,6 +12,7 @@ import io.millrace.engine.internal.pass.shape.ExtractSubgraph;
 import io.millrace.engine.internal.runtime.Session;
 import io.millrace.engine.internal.support.Distance;
 import io.millrace.engine.internal.support.Noise;
+import io.millrace.engine.internal.support.PassFailure;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -20,6 +20,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +32,8 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Computes the boxes of an anchor-free head, as in YOLO from v8 on, only at the cells where a class score passes.
@@ -39,6 +42,8 @@ import java.util.stream.Stream;
  * what the one here gives, on seeded maps. The one here has no size in it.
  */
 public final class SparseBoxes {
+    private static final Logger LOG = LoggerFactory.getLogger(SparseBoxes.class);
+
     /** The added input: 1 less the threshold, so that a warm-up on zeros does not compute every box. */
     private static final String HEADROOM = "millrace/headroom";
 
@@ -57,6 +62,32 @@ public final class SparseBoxes {
         }
     }
 
+    /** The graph's own box decoding, cut off at the head's feature maps, and what it gives on seeded maps. */
+    private record Reference(
+            Graph decoding, List<Level> levels, PictureAxes axes, Map<String, Tensor> maps, Tensor output) {
+        /** Empty if the graph has no such maps, or if its output cannot be computed from them alone. */
+        static Optional<Reference> of(Graph graph, TensorSpec picture) {
+            try {
+                GraphIndex fixed = new GraphIndex(FoldConstants.apply(graph.withInputs(List.of(picture))));
+                PictureAxes axes = PictureAxes.of(picture);
+                List<Level> levels = findLevels(fixed, axes);
+                if (levels.isEmpty()) {
+                    return Optional.empty();
+                }
+                Random random = new Random(1);
+                Map<String, Tensor> maps = new LinkedHashMap<>();
+                levels.stream()
+                        .flatMap(level -> Stream.of(level.distances, level.scores))
+                        .forEach(map -> maps.put(map.name(), Noise.of(map, random, -4, 4)));
+                Graph decoding = ExtractSubgraph.apply(fixed.graph(), List.copyOf(maps.keySet()), List.of());
+                return Optional.of(new Reference(decoding, levels, axes, maps, run(decoding, maps)));
+            } catch (ModelException | RecordException e) {
+                LOG.debug("The graph's own box decoding cannot be run alone", e);
+                return Optional.empty();
+            }
+        }
+    }
+
     private SparseBoxes() {}
 
     /**
@@ -69,17 +100,16 @@ public final class SparseBoxes {
     public static Optional<Graph> apply(Graph graph, TensorSpec picture) {
         if (graph.opset() < MIN_OPSET
                 || graph.inputs().size() != 1
-                || graph.outputs().size() != 1) {
+                || graph.outputs().size() != 1
+                || picture.rank() != 4) {
             return Optional.empty();
         }
         try {
-            GraphIndex fixed = new GraphIndex(FoldConstants.apply(graph.withInputs(List.of(picture))));
-            PictureAxes axes = PictureAxes.of(picture);
-            List<Level> levels = levels(fixed, axes);
-            return levels.isEmpty() || !decodesAlike(fixed.graph(), levels, axes)
-                    ? Optional.empty()
-                    : Optional.of(sparse(graph, levels));
-        } catch (ModelException | RecordException notThisHead) {
+            return Reference.of(graph, picture)
+                    .filter(SparseBoxes::decodesAlike)
+                    .map(reference -> sparse(graph, reference.levels));
+        } catch (RuntimeException e) {
+            PassFailure.report("the sparse-boxes pass", e);
             return Optional.empty();
         }
     }
@@ -89,7 +119,7 @@ public final class SparseBoxes {
         return Map.of(HEADROOM, Tensor.of(new float[] {(float) (1 - minScore + SLACK)}));
     }
 
-    private static List<Level> levels(GraphIndex survey, PictureAxes axes) {
+    private static List<Level> findLevels(GraphIndex survey, PictureAxes axes) {
         TensorSpec output = survey.spec(survey.graph().outputs().get(0).name());
         Map<Long, List<TensorSpec>> maps = new TreeMap<>();
         Set<String> seen = new HashSet<>();
@@ -112,21 +142,21 @@ public final class SparseBoxes {
                 return List.of();
             }
             int scores = pair.get(0).shape()[1] == output.shape()[1] - 4 ? 0 : 1;
+            long[] distances = pair.get(1 - scores).shape();
+            if (distances[0] != 1 || distances[1] % 4 != 0 || pair.get(scores).shape()[1] != output.shape()[1] - 4) {
+                return List.of();
+            }
             levels.add(new Level(pair.get(1 - scores), pair.get(scores), level.getKey()));
         }
         return levels;
     }
 
-    private static boolean decodesAlike(Graph graph, List<Level> levels, PictureAxes axes) {
-        Random random = new Random(1);
-        Map<String, Tensor> maps = new LinkedHashMap<>();
-        levels.stream()
-                .flatMap(level -> Stream.of(level.distances, level.scores))
-                .forEach(map -> maps.put(map.name(), Noise.of(map, random, -4, 4)));
-        Graph decoding = ExtractSubgraph.apply(graph, List.copyOf(maps.keySet()), List.of());
-        Tensor theirs = run(decoding, maps);
-        maps.putAll(inputs(0));
-        Tensor ours = run(sparse(decoding, levels), maps);
+    private static boolean decodesAlike(Reference reference) {
+        PictureAxes axes = reference.axes;
+        Map<String, Tensor> inputs = new HashMap<>(reference.maps);
+        inputs.putAll(inputs(0));
+        Tensor theirs = reference.output;
+        Tensor ours = run(sparse(reference.decoding, reference.levels), inputs);
         if (!Arrays.equals(theirs.shape(), ours.shape())) {
             return false;
         }
@@ -161,24 +191,24 @@ public final class SparseBoxes {
                 levels.stream().map(level -> decode(builder, level, body)).toList();
         long columns = 4 + levels.get(0).scores.shape()[1];
         builder.output(
-                Ops.reshape(builder, Ops.transpose(builder, Ops.concat(builder, 0, rows), 1, 0), 1, columns, -1),
+                builder.reshape(builder.transpose(builder.concat(0, rows), 1, 0), 1, columns, -1),
                 TensorSpec.of(graph.outputs().get(0).name(), DataType.FLOAT32, 1, columns, -1));
         return builder.build();
     }
 
     /** {@code [cells that pass, 4 + classes]}. */
     private static String decode(GraphBuilder graph, Level level, GraphIndex body) {
-        String best = graph.cast(Ops.reduce(graph, "ReduceMax", level.scores.name(), 1), DataType.FLOAT32);
+        String best = graph.cast(graph.reduce("ReduceMax", level.scores.name(), 1), DataType.FLOAT32);
         String passes = graph.add("Greater", graph.add("Add", graph.add("Sigmoid", best), HEADROOM), graph.scalar(1));
         SparseCells cells = SparseCells.where(graph, graph.cast(passes, DataType.FLOAT32));
 
         String sides = cells.compute(level.distances.name(), body);
         if (level.bins() > 1) {
-            String odds = graph.node("Softmax", Ops.reshape(graph, sides, -1, level.bins()))
+            String odds = graph.node("Softmax", graph.reshape(sides, -1, level.bins()))
                     .with("axis", 1)
                     .output();
             Tensor bins = Tensor.of(LongStream.range(0, level.bins()).toArray(), level.bins(), 1);
-            sides = Ops.reshape(graph, graph.add("MatMul", odds, graph.constant(bins.cast(DataType.FLOAT32))), -1, 4);
+            sides = graph.reshape(graph.add("MatMul", odds, graph.constant(bins.cast(DataType.FLOAT32))), -1, 4);
         }
         String middles = graph.add("Add", cells.positions(), graph.scalar(0.5));
         float[] centreAndSize = {
@@ -190,11 +220,8 @@ public final class SparseBoxes {
             1, 0, 0, 0, // the cell's column
         };
         String boxes = graph.add(
-                "MatMul",
-                Ops.concat(graph, 1, List.of(sides, middles)),
-                graph.constant(Tensor.of(centreAndSize, 6, 4)));
-        return Ops.concat(
-                graph,
+                "MatMul", graph.concat(1, List.of(sides, middles)), graph.constant(Tensor.of(centreAndSize, 6, 4)));
+        return graph.concat(
                 1,
                 List.of(
                         graph.add("Mul", boxes, graph.scalar((double) level.stride)),

@@ -1,7 +1,6 @@
 package io.millrace.engine.internal.pass.speed;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.pass.match.ConvActivation;
 import io.millrace.engine.internal.pass.match.Convolution;
 import io.millrace.engine.internal.pass.match.GraphIndex;
@@ -18,19 +17,19 @@ import java.util.stream.IntStream;
  */
 record SparseCells(GraphBuilder graph, String mask, String indices) {
     static SparseCells where(GraphBuilder graph, String mask) {
-        return new SparseCells(graph, mask, Ops.reshape(graph, graph.add("NonZero", Ops.reshape(graph, mask, -1)), -1));
+        return new SparseCells(graph, mask, graph.reshape(graph.add("NonZero", graph.reshape(mask, -1)), -1));
     }
 
     /** {@code float32[cells, 2]}: each cell's row and column. */
     String positions() {
-        String both = Ops.gather(graph, graph.add("NonZero", mask), graph.ints(2, 3), 0);
-        return graph.cast(Ops.transpose(graph, both, 1, 0), DataType.FLOAT32);
+        String both = graph.gather(graph.add("NonZero", mask), graph.ints(2, 3), 0);
+        return graph.cast(graph.transpose(both, 1, 0), DataType.FLOAT32);
     }
 
     /** {@code float32[cells, channels]} from a map that is computed everywhere. */
     String pick(String map) {
         String planes = graph.node("Flatten", map).with("axis", 2).output();
-        return graph.cast(Ops.transpose(graph, Ops.gather(graph, planes, indices, 1), 1, 0), DataType.FLOAT32);
+        return graph.cast(graph.transpose(graph.gather(planes, indices, 1), 1, 0), DataType.FLOAT32);
     }
 
     /** What {@link #pick} gives, but the layers that serve only this map are computed only where they are needed. */
@@ -49,8 +48,7 @@ record SparseCells(GraphBuilder graph, String mask, String indices) {
                 ? needed.compute(conv.input(), survey)
                 : needed.pick(conv.input());
         String patches = conv.isPlain(1) ? rows : patches(needed, rows, conv.inputsPerGroup());
-        String weights =
-                Ops.reshape(graph, Ops.transpose(graph, conv.node().input(1), 2, 3, 1, 0), -1, conv.outputChannels());
+        String weights = graph.reshape(graph.transpose(conv.node().input(1), 2, 3, 1, 0), -1, conv.outputChannels());
         return layer.activate(
                 graph, graph.add("Add", graph.add("MatMul", patches, weights), graph.constant(conv.bias())));
     }
@@ -68,7 +66,7 @@ record SparseCells(GraphBuilder graph, String mask, String indices) {
     /** {@code [cells, 9 * channels]} from the rows of the widened cells, with zeros outside the map. */
     private String patches(SparseCells widened, String rows, int channels) {
         // Counting the mask numbers its cells from 1. A convolution that picks each neighbour then finds 0 outside.
-        String counted = graph.add("CumSum", Ops.reshape(graph, widened.mask, -1), graph.scalar(DataType.INT64, 0));
+        String counted = graph.add("CumSum", graph.reshape(widened.mask, -1), graph.scalar(DataType.INT64, 0));
         float[] eachNeighbour = new float[81];
         IntStream.range(0, 9).forEach(neighbour -> eachNeighbour[neighbour * 10] = 1);
         String numbers = graph.node(
@@ -77,9 +75,7 @@ record SparseCells(GraphBuilder graph, String mask, String indices) {
                         graph.constant(Tensor.of(eachNeighbour, 9, 1, 3, 3)))
                 .with("pads", new long[] {1, 1, 1, 1})
                 .output();
-        String padded =
-                Ops.concat(graph, 0, List.of(graph.constant(Tensor.zeros(DataType.FLOAT32, 1, channels)), rows));
-        return Ops.reshape(
-                graph, Ops.gather(graph, padded, graph.cast(pick(numbers), DataType.INT64), 0), -1, 9L * channels);
+        String padded = graph.concat(0, List.of(graph.constant(Tensor.zeros(DataType.FLOAT32, 1, channels)), rows));
+        return graph.reshape(graph.gather(padded, graph.cast(pick(numbers), DataType.INT64), 0), -1, 9L * channels);
     }
 }

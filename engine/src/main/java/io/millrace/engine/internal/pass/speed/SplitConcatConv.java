@@ -2,7 +2,6 @@ package io.millrace.engine.internal.pass.speed;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.pass.match.Convolution;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.tensor.Tensor;
@@ -90,7 +89,7 @@ public final class SplitConcatConv {
                 .ifPresent(sizes -> {
                     operands.set(3, graph.ints(sizes[0], channels, sizes[2], sizes[3]));
                 });
-        return Ops.like(graph, resize, resize.op(), operands);
+        return graph.copy(resize, operands).output();
     }
 
     private int channels(String value) {

@@ -2,7 +2,7 @@ package io.millrace.engine.internal.pass.speed;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.pass.Ops;
+import io.millrace.engine.internal.graph.OnnxOps;
 import io.millrace.engine.internal.pass.match.ConvActivation;
 import io.millrace.engine.internal.pass.match.Convolution;
 import io.millrace.engine.internal.pass.match.GraphIndex;
@@ -63,7 +63,9 @@ public final class SplitFilters {
                     && (node.input(4).isEmpty()
                             || single(survey.integers(node, "steps", 4)).orElse(0L) == 1)) {
                 parts.add(new Part(
-                        node.output(), Ops.position(start.get(), channels), Ops.position(end.get(), channels)));
+                        node.output(),
+                        OnnxOps.sliceBound(start.get(), channels),
+                        OnnxOps.sliceBound(end.get(), channels)));
             }
         }
         return parts;

@@ -1,7 +1,6 @@
 package io.millrace.engine.internal.pass.speed;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.tensor.DataType;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -49,44 +48,37 @@ final class TileGrid {
     String cut(String pictures, long channels) {
         String after = graph.add("Add", graph.add("Sub", covered, output), graph.ints(0, pads[2], pads[3]));
         String padded = graph.add(
-                "Pad",
-                pictures,
-                Ops.concat(graph, 0, List.of(graph.ints(0, pads[0], pads[1], 0), after, graph.ints(0))));
-        String coveredWidth = Ops.gather(graph, covered, number(2), 0);
-        String ys = places(Ops.gather(graph, covered, number(1), 0), tiling.down());
+                "Pad", pictures, graph.concat(0, List.of(graph.ints(0, pads[0], pads[1], 0), after, graph.ints(0))));
+        String coveredWidth = graph.gather(covered, graph.index(2), 0);
+        String ys = places(graph.gather(covered, graph.index(1), 0), tiling.down());
         String xs = places(coveredWidth, tiling.across());
-        String rowStarts = graph.add("Mul", ys, graph.add("Add", coveredWidth, number(OVERLAP)));
+        String rowStarts = graph.add("Mul", ys, graph.add("Add", coveredWidth, graph.index(OVERLAP)));
         String pixels = graph.add(
                 "Add",
-                Ops.reshape(graph, rowStarts, -1, 1, tiling.down().products(), 1),
-                Ops.reshape(graph, xs, -1, 1, tiling.across().products()));
-        return Ops.gather(graph, Ops.reshape(graph, padded, 0, -1, channels), pixels, 1);
+                graph.reshape(rowStarts, -1, 1, tiling.down().products(), 1),
+                graph.reshape(xs, -1, 1, tiling.across().products()));
+        return graph.gather(graph.reshape(padded, 0, -1, channels), pixels, 1);
     }
 
     /** Gives the output's pictures, from tiles in the order of {@link #cut}. */
     String join(String results, long channels) {
-        String strips = Ops.concat(
-                graph,
+        String strips = graph.concat(
                 0,
                 List.of(
                         graph.ints(-1),
-                        Ops.gather(graph, tiles, graph.ints(2), 0),
+                        graph.gather(tiles, graph.ints(2), 0),
                         graph.ints(tiling.down().outputs(), tiling.across().outputs() * channels)));
-        String rows = Ops.transpose(graph, graph.add("Reshape", results, strips), 0, 2, 1, 3);
-        String pictures = graph.add("Reshape", rows, Ops.concat(graph, 0, List.of(covered, graph.ints(channels))));
+        String rows = graph.transpose(graph.add("Reshape", results, strips), 0, 2, 1, 3);
+        String pictures = graph.add("Reshape", rows, graph.concat(0, List.of(covered, graph.ints(channels))));
         return graph.add("Slice", pictures, graph.ints(0, 0, 0), output);
     }
 
     /** Along one axis, where each place of each tile lies: {@code [tiles, places]}. */
     private String places(String length, WinogradFilter filter) {
-        String starts = graph.add("Range", number(0), length, number(filter.outputs()));
+        String starts = graph.add("Range", graph.index(0), length, graph.index(filter.outputs()));
         return graph.add(
                 "Add",
-                Ops.reshape(graph, starts, -1, 1),
+                graph.reshape(starts, -1, 1),
                 graph.ints(LongStream.range(0, filter.products()).toArray()));
-    }
-
-    private String number(int value) {
-        return graph.scalar(DataType.INT64, value);
     }
 }

@@ -3,7 +3,6 @@ package io.millrace.engine.internal.pass.speed;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.pass.match.Convolution;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.internal.pass.shape.ShapeHint;
@@ -87,11 +86,11 @@ public final class Winograd {
     void add(GraphBuilder graph, Convolution conv, WinogradTiling tiling) {
         long inputs = (long) conv.inputsPerGroup() * conv.groups();
         long outputs = conv.outputChannels();
-        String pictures = Ops.transpose(graph, conv.input(), 0, 2, 3, 1);
+        String pictures = graph.transpose(conv.input(), 0, 2, 3, 1);
         TensorSpec input = survey.spec(conv.input());
         String extent = input.isFixed()
                 ? graph.ints(input.shape()[0], input.shape()[2], input.shape()[3])
-                : Ops.gather(graph, graph.add("Shape", pictures), graph.ints(0, 1, 2), 0);
+                : graph.gather(graph.add("Shape", pictures), graph.ints(0, 1, 2), 0);
         TileGrid grid = new TileGrid(graph, tiling, extent, conv.pads());
 
         String spectra = transform(
@@ -101,8 +100,7 @@ public final class Winograd {
                 tiling.across().input(),
                 inputs);
         // The tiles of a whole batch are one row of pixels, so that the weights are read once.
-        String products =
-                multiply(graph, Ops.reshape(graph, spectra, 1, 1, -1, tiling.products() * inputs), conv, tiling);
+        String products = multiply(graph, graph.reshape(spectra, 1, 1, -1, tiling.products() * inputs), conv, tiling);
         String results = transform(
                 graph, products, tiling.down().output(), tiling.across().output(), outputs);
         graph.node("Transpose", grid.join(results, outputs))
@@ -120,18 +118,16 @@ public final class Winograd {
                 1));
         deferred.put(weights, () -> tiling.spectra(conv.weights()).iterator());
         String biases = graph.constant(tiling.biases(conv.bias()));
-        String products = graph.node("Conv", Ops.transpose(graph, spectra, 0, 3, 1, 2), weights, biases)
+        String products = graph.node("Conv", graph.transpose(spectra, 0, 3, 1, 2), weights, biases)
                 .with("group", tiling.products() * conv.groups())
                 .output();
-        return Ops.transpose(graph, products, 0, 2, 3, 1);
+        return graph.transpose(products, 0, 2, 3, 1);
     }
 
     /** Applies a matrix to each of the two axes of every tile, which come just before the channels. */
     private static String transform(GraphBuilder graph, String tiles, Tensor down, Tensor across, long channels) {
         String rows = graph.add(
-                "MatMul",
-                graph.constant(down),
-                Ops.reshape(graph, tiles, -1, down.length(1), across.length(1) * channels));
-        return graph.add("MatMul", graph.constant(across), Ops.reshape(graph, rows, -1, across.length(1), channels));
+                "MatMul", graph.constant(down), graph.reshape(tiles, -1, down.length(1), across.length(1) * channels));
+        return graph.add("MatMul", graph.constant(across), graph.reshape(rows, -1, across.length(1), channels));
     }
 }

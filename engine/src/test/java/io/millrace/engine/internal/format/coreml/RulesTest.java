@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.engine.Engine;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
+import io.millrace.engine.internal.format.FormatsPage;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.tensor.Npz;
 import io.millrace.engine.tensor.Tensor;
@@ -46,6 +47,11 @@ class RulesTest {
     }
 
     @Test
+    void theManualListsEveryRule() throws IOException {
+        FormatsPage.assertLists(new CoreMlFormat(), Rules.ALL);
+    }
+
+    @Test
     void everyRuleHasACase() throws IOException {
         Set<String> tested = new TreeSet<>();
         for (String name : Cases.names()) {
@@ -57,7 +63,7 @@ class RulesTest {
                             .getOperationList()
                             .forEach(operation -> tested.add(operation.getType())));
         }
-        assertThat(new CoreMlFormat().operators()).isSubsetOf(tested);
+        assertThat(Rules.ALL.operators()).isSubsetOf(tested);
     }
 
     @Test

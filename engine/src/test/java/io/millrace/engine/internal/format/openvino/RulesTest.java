@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.Model;
+import io.millrace.engine.internal.format.FormatsPage;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.testing.Models;
 import java.io.IOException;
@@ -42,10 +43,15 @@ class RulesTest {
     }
 
     @Test
+    void theManualListsEveryRule() throws IOException {
+        FormatsPage.assertLists(new OpenVinoFormat(), Rules.ALL);
+    }
+
+    @Test
     void everyRuleHasACase() {
         Pattern layer = Pattern.compile("<layer [^>]*type=\"(\\w+)\"");
         Set<String> untested = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        untested.addAll(new OpenVinoFormat().operators());
+        untested.addAll(Rules.ALL.operators());
         for (String name : Cases.names()) {
             layer.matcher(Cases.xml(name)).results().forEach(found -> untested.remove(found.group(1)));
         }

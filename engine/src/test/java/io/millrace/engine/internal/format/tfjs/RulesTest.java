@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.Model;
+import io.millrace.engine.internal.format.FormatsPage;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -79,8 +80,13 @@ class RulesTest {
     }
 
     @Test
+    void theManualListsEveryRule() throws IOException {
+        FormatsPage.assertLists(new TfjsFormat(), Rules.ALL);
+    }
+
+    @Test
     void everyRuleHasACase() {
-        Set<String> untested = new TfjsFormat().operators();
+        Set<String> untested = Rules.ALL.operators();
         cases().forEach(sketch -> sketch.model().findValuesAsText("op").forEach(untested::remove));
 
         assertThat(untested).isEmpty();
@@ -89,7 +95,8 @@ class RulesTest {
     @ParameterizedTest
     @CsvSource({"a network, 5", "convolutions over time, 3"})
     void aNetworkIsTransposedOnlyOnItsWayInAndOut(String name, int convolutions) throws IOException {
-        List<Node> nodes = Model.read(EditableModel.named(name).write(folder)).graph().nodes();
+        List<Node> nodes =
+                Model.read(EditableModel.named(name).write(folder)).graph().nodes();
 
         assertThat(nodes).filteredOn(node -> node.op().equals("Transpose")).hasSize(2);
         assertThat(nodes)

@@ -167,7 +167,51 @@ class TfjsFormatTest {
         EditableModel sketch = EditableModel.withInput(2);
         sketch.node("total", "Sum", "x", "x");
 
-        expectRefusal(sketch.write(folder), "Sum node 'total'", "must be a constant");
+        expectRefusal(sketch.write(folder), "Sum with an input 1 that is not constant (node 'total')");
+    }
+
+    @Test
+    void listsRefusalsThatDependOnInputsWithTheOthersAndBehindThem() throws IOException {
+        EditableModel sketch = EditableModel.withInput(1, 4, 4, 1);
+        String zero = sketch.constant("zero", Tensor.of(new long[] {0}));
+        sketch.node("a", "Sum", "x", "x");
+        sketch.node("b", "Bincount", "a");
+        sketch.node("c", "Transpose", "b", "x");
+        sketch.node("d", "MaxPool", "c")
+                .withArray("/attr/strides/list/i")
+                .add(2)
+                .add(1)
+                .add(1)
+                .add(1);
+        sketch.node("e", "Neg", "x");
+        sketch.node("f", "ConcatV2", "d", "e:1", "x");
+        sketch.node("supported", "Mean", "f", zero);
+        sketch.node("rank", "Rank", "f");
+        sketch.node("constantIfAllElseWereSupported", "ExpandDims", "x", "rank");
+        sketch.node("g", "Add", "x", "e:1");
+
+        assertThatThrownBy(() -> Model.read(sketch.write(folder)))
+                .hasMessageEndingWith("not supported: Bincount (node 'b'), "
+                        + "ConcatV2 with an input 2 that is not constant (node 'f'), "
+                        + "MaxPool with 'strides' across the batch or the channels (node 'd'), "
+                        + "Neg with its output 1 in use (node 'e'), "
+                        + "Sum with an input 1 that is not constant (node 'a'), "
+                        + "Transpose with an input 1 that is not constant (node 'c')");
+    }
+
+    @Test
+    void listsTheRefusalsOfBothBranchesOfACondition() throws IOException {
+        EditableModel sketch = EditableModel.withInput();
+        ObjectNode choice = sketch.node("y", "If", "x", "x");
+        for (List<String> branch : List.of(List.of("then_branch", "Max"), List.of("else_branch", "Min"))) {
+            choice.withObject("/attr/" + branch.get(0) + "/func").put("name", branch.get(1));
+            function(sketch, branch.get(1), branch.get(1), "");
+        }
+        // Each node takes the function's argument as its axes too.
+        sketch.model().at("/modelTopology/library").findValues("input").forEach(inputs -> ((ArrayNode) inputs)
+                .add("argument"));
+
+        expectRefusal(sketch.write(folder), "Max with an input 1 that is not", "Min with an input 1 that is not");
     }
 
     @Test

@@ -8,7 +8,6 @@ import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.pass.Optimizer;
 import io.millrace.engine.internal.pass.RandomConvNet;
 import io.millrace.engine.internal.pass.match.GraphIndex;
@@ -47,15 +46,17 @@ class QuantiseTest {
                         "Add",
                         grouped,
                         normalised(net, net.conv(grouped, 12, 12, 1).output())));
-        String pooled = builder.node("MaxPool", Ops.concat(builder, 1, List.of(sum, grouped)))
+        String pooled = builder.node("MaxPool", builder.concat(1, List.of(sum, grouped)))
                 .with("kernel_shape", new int[] {2, 2})
                 .output();
         Graph graph =
                 net.build(net.conv(net.activation(net.conv(pooled, 24, 9, 3).output()), 9, 5, 1)
                         .output());
 
-        Graph quantised =
-                Optimizer.quantise(Models.of(graph), Stream.generate(() -> net.sample(graph)).limit(16)::forEach).graph();
+        Graph quantised = Optimizer.quantise(
+                        Models.of(graph),
+                        Stream.generate(() -> net.sample(graph)).limit(16)::forEach)
+                .graph();
 
         List<Node> onBytes = quantised.nodes().stream()
                 .filter(node -> node.op().endsWith("QLinearConv"))

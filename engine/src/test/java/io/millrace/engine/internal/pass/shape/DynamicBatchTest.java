@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.pass.RandomConvNet;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.testing.Models;
@@ -33,7 +32,7 @@ class DynamicBatchTest {
                 .with("group", 2)
                 .output();
         String larger = net.resize(net.activation(map), 1, 6, 2L * height, 2L * width + seed % 2);
-        Graph graph = net.build(Ops.reshape(net.graph, larger, 1, -1, 3), Ops.reshape(net.graph, map, 1, 6, -1));
+        Graph graph = net.build(net.graph.reshape(larger, 1, -1, 3), net.graph.reshape(map, 1, 6, -1));
         expectSameAnswers(
                 graph, 3, Stream.generate(() -> net.sample(graph)).limit(7).toList());
     }
@@ -42,7 +41,8 @@ class DynamicBatchTest {
     void winogradServesABatch() {
         RandomConvNet net = new RandomConvNet(4, 9);
         Graph graph = net.build(net.conv(net.input(1, 128, 29, 27), 128, 128, 3).output());
-        assertThat(RandomConvNet.rewrites(DynamicBatch.apply(graph).orElseThrow())).contains("winograd");
+        assertThat(RandomConvNet.rewrites(DynamicBatch.apply(graph).orElseThrow()))
+                .contains("winograd");
         expectSameAnswers(graph, 3, List.of(net.sample(graph), net.sample(graph)));
     }
 
@@ -55,8 +55,8 @@ class DynamicBatchTest {
                 switch (kind) {
                     case "mixes items" -> net.graph.add("Sub", x, net.graph.add("ReduceMax", x));
                     case "joins a constant" ->
-                        Ops.concat(net.graph, 1, List.of(x, net.graph.constant(Models.random(net.random, 1, 2))));
-                    default -> Ops.reshape(net.graph, x, 5);
+                        net.graph.concat(1, List.of(x, net.graph.constant(Models.random(net.random, 1, 2))));
+                    default -> net.graph.reshape(x, 5);
                 });
         expectSameAnswers(
                 graph, 1, Stream.generate(() -> net.sample(graph)).limit(4).toList());

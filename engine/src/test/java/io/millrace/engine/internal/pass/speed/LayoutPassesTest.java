@@ -3,7 +3,6 @@ package io.millrace.engine.internal.pass.speed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.internal.graph.GraphBuilder;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.pass.RandomConvNet;
 import io.millrace.engine.testing.Models;
 import java.util.ArrayList;
@@ -65,7 +64,7 @@ class LayoutPassesTest {
                 net.conv(large, 16, 32, 3).with("strides", new int[] {2, 2}).output();
         List<String> parts = new ArrayList<>(List.of(large, net.resize(small, 1, 32, height, width), large));
         Collections.shuffle(parts, net.random);
-        String joined = Ops.concat(net.graph, 1, parts);
+        String joined = net.graph.concat(1, parts);
         net.expectSameAfter(
                 "mix-before-joining",
                 net.build(
@@ -77,7 +76,7 @@ class LayoutPassesTest {
     void aPaddedMixIsLeftAlone() {
         RandomConvNet net = new RandomConvNet(0, 9);
         String x = net.input(1, 16, 5, 5);
-        assertThat(RandomConvNet.rewrites(net.build(net.conv(Ops.concat(net.graph, 1, List.of(x, x)), 32, 16, 1)
+        assertThat(RandomConvNet.rewrites(net.build(net.conv(net.graph.concat(1, List.of(x, x)), 32, 16, 1)
                         .with("pads", new long[] {1, 0, 0, 0})
                         .output())))
                 .isEmpty();

@@ -9,7 +9,6 @@ import io.millrace.engine.ModelException;
 import io.millrace.engine.image.Fit;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
-import io.millrace.engine.internal.pass.Ops;
 import io.millrace.engine.internal.pass.RandomConvNet;
 import io.millrace.engine.internal.pass.shape.DynamicPictureSize;
 import io.millrace.engine.task.Predictor;
@@ -131,12 +130,11 @@ class SparseBoxesTest {
                 .with("strides", halve)
                 .output());
         String coarse = net.swish(net.conv(fine, 6, 6, 3).with("strides", halve).output());
-        String line = net.graph.add("Tanh", Ops.reshape(net.graph, coarse, 1, 2, 3, height * width / 16));
-        coarse = Ops.reshape(net.graph, line, 1, 6, height / 4, width / 4);
+        String line = net.graph.add("Tanh", net.graph.reshape(coarse, 1, 2, 3, height * width / 16));
+        coarse = net.graph.reshape(line, 1, 6, height / 4, width / 4);
         fine = net.graph.add("Add", fine, net.resize(coarse, 1, 6, height / 2, width / 2));
         int classes = new int[] {1, 3, 4 * BINS}[seed % 3];
-        return net.build(Ops.concat(
-                net.graph,
+        return net.build(net.graph.concat(
                 2,
                 List.of(
                         level(net, fine, classes, 2, anchors(height / 2, width / 2, anchorOffset)),
@@ -149,15 +147,14 @@ class SparseBoxesTest {
         box = net.conv(net.swish(net.conv(box, 5, 7, 3).output()), 7, 4 * BINS, 1)
                 .output();
         graph.scope("rest");
-        String odds = graph.node("Softmax", Ops.transpose(graph, Ops.reshape(graph, box, 1, 4, BINS, -1), 0, 1, 3, 2))
+        String odds = graph.node("Softmax", graph.transpose(graph.reshape(box, 1, 4, BINS, -1), 0, 1, 3, 2))
                 .with("axis", 3)
                 .output();
         String sides = graph.add("MatMul", odds, graph.floats(0, 1, 2, 3));
         String near = graph.add("Sub", graph.constant(anchors), net.slice(sides, 0, 2, 1));
         String far = graph.add("Add", graph.constant(anchors), net.slice(sides, 2, 4, 1));
-        String scores = Ops.reshape(graph, net.conv(map, 6, classes, 1).output(), 1, classes, -1);
-        return Ops.concat(
-                graph,
+        String scores = graph.reshape(net.conv(map, 6, classes, 1).output(), 1, classes, -1);
+        return graph.concat(
                 1,
                 List.of(
                         graph.add("Mul", graph.add("Add", near, far), graph.scalar(stride / 2.0)),

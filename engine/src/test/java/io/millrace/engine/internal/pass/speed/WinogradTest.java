@@ -44,7 +44,8 @@ class WinogradTest {
                 .with("pads", net.random.longs(4, 0, 3).toArray())
                 .output());
         long[] shape = graph.outputs().get(0).shape();
-        WinogradTiling tiling = WinogradTiling.all((int) shape[2], (int) shape[3]).toList().get(seed);
+        WinogradTiling tiling =
+                WinogradTiling.all((int) shape[2], (int) shape[3]).toList().get(seed);
 
         GraphIndex survey = new GraphIndex(graph);
         Map<String, Iterable<Tensor>> deferred = new HashMap<>();
@@ -111,7 +112,8 @@ class WinogradTest {
         Graph graph = net.build(net.conv(net.input(-1, 128, -1, -1), 128, 128, 3)
                 .with("pads", net.random.longs(4, 0, 3).toArray())
                 .output());
-        OptimizedGraph optimized = Optimizer.optimize(ShapeHint.attach(graph, new long[] {1, 128, 40, 40}), EngineOptions.DEFAULT);
+        OptimizedGraph optimized =
+                Optimizer.optimize(ShapeHint.attach(graph, new long[] {1, 128, 40, 40}), EngineOptions.DEFAULT);
 
         assertThat(optimized.rewrites()).contains("winograd");
         assertThat(RandomConvNet.rewrites(ShapeHint.attach(graph, new long[] {1, 128, 5, 5})))

@@ -1,7 +1,5 @@
-package io.millrace.engine.internal.format;
+package io.millrace.engine.internal.graph;
 
-import io.millrace.engine.internal.graph.GraphBuilder;
-import io.millrace.engine.internal.graph.Permutations;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.util.Arrays;
@@ -11,115 +9,126 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * What rules are written in, whatever their format: ONNX's operators, and the usual ways to compose them. A format adds
- * the arguments of the node that is being translated.
+ * Adds common ONNX operators, and common combinations of them, to a graph. Each method returns the name of the result.
+ * Import rules, passes and the step derivation all build with these.
+ *
+ * <p>The methods are written for {@link Opsets#IMPORTED}. {@link #reshape}, {@link #transpose}, {@link #concat}, the
+ * plain {@link #gather}, {@link #cast} and {@link #reduce} are also valid from opset 7, which passes need.
  */
-public abstract class Idioms {
-    private final GraphBuilder graph;
+public interface OnnxOps {
+    /** The builder that gets the nodes. */
+    GraphBuilder graph();
 
-    protected Idioms(GraphBuilder graph) {
-        this.graph = graph;
+    /** The index at which a slice bound falls: a negative one counts from the end, and one out of range is clamped. */
+    static int sliceBound(long index, int length) {
+        return (int) Math.max(0, Math.min(length, index < 0 ? index + length : index));
     }
 
-    public final GraphBuilder graph() {
-        return graph;
+    /** Adds a node that has no attributes and one output. */
+    default String add(String op, String... operands) {
+        return node(op, operands).output();
     }
 
-    /** Refuses the node, as one "with" the feature, if it has that. */
-    public final void refuseIf(boolean present, String feature) {
-        if (present) {
-            throw new UnsupportedFeatureException(feature);
-        }
+    default GraphBuilder.Draft node(String op, String... operands) {
+        return node(op, List.of(operands));
     }
 
-    public final String add(String op, String... operands) {
-        return graph.add(op, operands);
+    /** Begins a node. It is added when its outputs are asked for. */
+    default GraphBuilder.Draft node(String op, List<String> operands) {
+        return graph().new Draft(op, operands);
     }
 
-    public final GraphBuilder.Draft node(String op, String... operands) {
-        return graph.node(op, operands);
-    }
-
-    public final GraphBuilder.Draft node(String op, List<String> operands) {
-        return graph.node(op, operands);
+    /** Begins a node that has the operator and attributes of another. */
+    default GraphBuilder.Draft copy(Node original, List<String> operands) {
+        return node(original.op(), operands).withAttributesOf(original);
     }
 
     /** A constant {@code int64} vector. */
-    public final String ints(long... values) {
-        return graph.ints(values);
+    default String ints(long... values) {
+        return graph().constant(Tensor.of(values, values.length));
+    }
+
+    /** Reduces one axis to length one. Older opsets take the axis as an attribute. */
+    default String reduce(String op, String value, long axis) {
+        return graph().opset() >= (op.equals("ReduceSum") ? 13 : 18)
+                ? add(op, value, ints(axis))
+                : node(op, value).with("axes", new long[] {axis}).output();
     }
 
     /** A constant {@code int64} scalar. */
-    public final String index(long value) {
-        return graph.constant(Tensor.of(new long[] {value}));
+    default String index(long value) {
+        return graph().constant(Tensor.of(new long[] {value}));
     }
 
-    public final String cast(String value, DataType type) {
-        return graph.cast(value, type);
+    default String cast(String value, DataType type) {
+        return node("Cast", value).with("to", type).output();
     }
 
     /** A length of 0 is kept from the value, and one of -1 is what remains. A constant is not copied. */
-    public final String reshape(String value, long... shape) {
-        return graph.constantOf(value)
+    default String reshape(String value, long... shape) {
+        return graph().constantOf(value)
                 .filter(tensor -> Arrays.stream(shape).allMatch(length -> length > 0))
-                .map(tensor -> graph.constant(tensor.reshape(shape)))
+                .map(tensor -> graph().constant(tensor.reshape(shape)))
                 .orElseGet(() -> add("Reshape", value, ints(shape)));
     }
 
-    public final String transpose(String value, int... order) {
+    default String transpose(String value, int... order) {
         boolean moves = IntStream.range(0, order.length).anyMatch(i -> order[i] != i);
         return moves ? node("Transpose", value).with("perm", order).output() : value;
     }
 
     /** The value with its last two axes swapped. A vector stays as it is. */
-    public final String transposeMatrices(String value, int rank) {
+    default String transposeMatrices(String value, int rank) {
         return rank < 2 ? value : transpose(value, Permutations.moving(rank, rank - 1, rank - 2));
     }
 
-    public final String unsqueeze(String value, long... axes) {
+    default String unsqueeze(String value, long... axes) {
         return axes.length == 0 ? value : add("Unsqueeze", value, ints(axes));
     }
 
-    public final String squeeze(String value, long... axes) {
+    default String squeeze(String value, long... axes) {
         return axes.length == 0 ? value : add("Squeeze", value, ints(axes));
     }
 
-    public final String concat(long axis, String... parts) {
+    default String concat(long axis, String... parts) {
         return concat(axis, List.of(parts));
     }
 
-    public final String concat(long axis, List<String> parts) {
+    default String concat(long axis, List<String> parts) {
         return parts.size() == 1
                 ? parts.get(0)
                 : node("Concat", parts).with("axis", axis).output();
     }
 
-    public final String gather(String value, String indices, long axis) {
+    default String gather(String value, String indices, long axis) {
         return node("Gather", value, indices).with("axis", axis).output();
     }
 
     /** A gather in which the first axes of the value and of the indices go together. */
-    public final String gather(String value, int rank, String indices, int indicesRank, int axis, int batchAxes) {
+    default String gather(String value, int rank, String indices, int indicesRank, int axis, int batchAxes) {
         // GatherND takes the axis just after the batch axes, and leaves the indices' own axes there.
-        String gathered = node("GatherND", transpose(value, Permutations.moving(rank, axis, batchAxes)), unsqueeze(indices, -1))
+        String gathered = node(
+                        "GatherND",
+                        transpose(value, Permutations.moving(rank, axis, batchAxes)),
+                        unsqueeze(indices, -1))
                 .with("batch_dims", batchAxes)
                 .output();
         int added = indicesRank - batchAxes;
         return transpose(gathered, Permutations.moving(rank - 1 + added, batchAxes, axis, added));
     }
 
-    public final String slice(String value, long axis, long from, long to) {
+    default String slice(String value, long axis, long from, long to) {
         return add("Slice", value, ints(from), ints(to), ints(axis));
     }
 
-    public final String reversed(String value, long... axes) {
+    default String reversed(String value, long... axes) {
         String last = ints(Arrays.stream(axes).map(axis -> -1).toArray());
         String beyond = ints(Arrays.stream(axes).map(axis -> Long.MIN_VALUE).toArray());
         return axes.length == 0 ? value : add("Slice", value, last, beyond, ints(axes), last);
     }
 
     /** Reverses the first steps of each sequence in a batch. ONNX wants the batch and the time as the first two axes. */
-    public final String reversedSequences(String value, int rank, String lengths, int batchAxis, int timeAxis) {
+    default String reversedSequences(String value, int rank, String lengths, int batchAxis, int timeAxis) {
         int[] order = IntStream.concat(IntStream.of(batchAxis, timeAxis), IntStream.range(0, rank))
                 .distinct()
                 .toArray();
@@ -131,17 +140,17 @@ public abstract class Idioms {
     }
 
     /** The length of one axis of a value, as a vector of one element. */
-    public final String lengthOf(String value, long axis) {
+    default String lengthOf(String value, long axis) {
         return add("Gather", add("Shape", value), ints(axis));
     }
 
     /** The integers from 0 up to a scalar. */
-    public final String count(String limit) {
+    default String count(String limit) {
         return add("Range", index(0), limit, index(1));
     }
 
     /** Whether each index is each class, with the classes along a new axis of a result of this rank. */
-    public final String oneHot(String indices, String classes, int axis, int rank) {
+    default String oneHot(String indices, String classes, int axis, int rank) {
         return add(
                 "Equal",
                 unsqueeze(indices, axis),
@@ -150,19 +159,19 @@ public abstract class Idioms {
     }
 
     /** Chooses between values of a type. The runtime has no {@code Where} for booleans, or for signed bytes. */
-    public final String select(DataType type, String condition, String yes, String no) {
+    default String select(DataType type, String condition, String yes, String no) {
         return type == DataType.BOOL || type == DataType.INT8
                 ? cast(add("Where", condition, cast(yes, DataType.INT32), cast(no, DataType.INT32)), type)
                 : add("Where", condition, yes, no);
     }
 
     /** ONNX divides integers towards zero, but its remainder has the divisor's sign. */
-    public final String floorDivide(DataType type, String a, String b) {
+    default String floorDivide(DataType type, String a, String b) {
         return type.isFloating() ? add("Floor", add("Div", a, b)) : add("Div", add("Sub", a, add("Mod", a, b)), b);
     }
 
     /** The remainder that has the divisor's sign. */
-    public final String floorMod(DataType type, String a, String b) {
+    default String floorMod(DataType type, String a, String b) {
         return type.isFloating() ? add("Sub", a, add("Mul", b, floorDivide(type, a, b))) : add("Mod", a, b);
     }
 
@@ -172,8 +181,7 @@ public abstract class Idioms {
      * @param keys with their last two axes swapped
      * @param scale empty for the reciprocal of the root of a query's width
      */
-    public final String attention(
-            String queries, String keys, String values, String scale, UnaryOperator<String> mask) {
+    default String attention(String queries, String keys, String values, String scale, UnaryOperator<String> mask) {
         String factor =
                 scale.isEmpty() ? add("Reciprocal", add("Sqrt", cast(lengthOf(queries, -1), DataType.FLOAT32))) : scale;
         String scores = mask.apply(add("Mul", add("MatMul", queries, keys), factor));
@@ -181,9 +189,9 @@ public abstract class Idioms {
     }
 
     /** Attention scores under a mask, which either is added to them or says which of them count. */
-    public final String masked(String scores, String mask, DataType maskType) {
+    default String masked(String scores, String mask, DataType maskType) {
         return maskType == DataType.BOOL
-                ? add("Where", mask, scores, graph.scalar(-Float.MAX_VALUE))
+                ? add("Where", mask, scores, graph().scalar(-Float.MAX_VALUE))
                 : add("Add", scores, mask);
     }
 }
