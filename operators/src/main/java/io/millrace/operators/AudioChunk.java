@@ -41,7 +41,7 @@ public final class AudioChunk {
         return new AudioChunk(npy, utterance, seq, end, failure);
     }
 
-    /** The chunk's number in its utterance, from 0. A repeat is dropped, and a gap is a failure. */
+    /** The chunk's number in its utterance, from 0. A repeat of a decoded chunk is dropped; any other chunk out of order fails. */
     public AudioChunk withSeq(long seq) {
         return seq < 0
                 ? withFailure(new Failure(FailureKind.BAD_SEQUENCE, "seq counts from 0, so it cannot be " + seq))

@@ -9,7 +9,7 @@ import io.millrace.engine.task.audio.AudioDecoder;
 import io.millrace.engine.task.audio.AudioTask;
 import io.millrace.operators.internal.ModelHandle;
 import io.millrace.operators.internal.audio.AudioOperator;
-import io.millrace.operators.internal.audio.BacklogSignal;
+import io.millrace.operators.internal.flink.IdleClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -36,21 +36,32 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A chunk gives at most one piece of sound, and a stream's pieces join to what the model gives for the whole
  * utterance. A bad chunk gives a failure, and then a piece that ends its utterance as {@link End#ERROR}. A piece that
- * no chunk caused, such as an {@link End#IDLE}, comes with the utterance's latest record. For whole utterances, give
+ * no chunk caused, such as an {@link End#IDLE}, comes with the utterance's latest record and its timestamp. For whole utterances, give
  * the same task to {@link Inference}.
  */
 public final class AudioInference {
     public static final Duration DEFAULT_IDLE_TIMEOUT = Duration.ofMinutes(1);
+    public static final int DEFAULT_MAX_UTTERANCES = 100_000;
 
     private final ModelSettings settings;
     private final AudioTask task;
     private final Duration idleTimeout;
+    private final int maxUtterances;
+    private final InputProbe probe;
     private final Consumer<String> warnings;
 
-    private AudioInference(ModelSettings settings, AudioTask task, Duration idleTimeout, Consumer<String> warnings) {
+    private AudioInference(
+            ModelSettings settings,
+            AudioTask task,
+            Duration idleTimeout,
+            int maxUtterances,
+            InputProbe probe,
+            Consumer<String> warnings) {
         this.settings = settings;
         this.task = task;
         this.idleTimeout = idleTimeout;
+        this.maxUtterances = maxUtterances;
+        this.probe = probe;
         this.warnings = warnings;
     }
 
@@ -62,28 +73,52 @@ public final class AudioInference {
     /** With a batch size above 1, the chunks of that many streams share a run. */
     public static AudioInference of(ModelSettings model, AudioTask task) {
         return new AudioInference(
-                model, task, DEFAULT_IDLE_TIMEOUT, LoggerFactory.getLogger(AudioInference.class)::warn);
+                model,
+                task,
+                DEFAULT_IDLE_TIMEOUT,
+                DEFAULT_MAX_UTTERANCES,
+                InputProbe.NONE,
+                LoggerFactory.getLogger(AudioInference.class)::warn);
     }
 
     /**
-     * How long an utterance may go without a chunk. Time counts only while the job is waiting for input, and starts
-     * again at a restore.
+     * How long an utterance may go without a chunk. Time counts only while the job has caught up with its input and
+     * the {@linkplain #withInputProbe probe} succeeds. It starts again at a restore.
      */
     public AudioInference withIdleTimeout(Duration idleTimeout) {
         if (idleTimeout.toMillis() < 1) {
             throw new IllegalArgumentException("the idle timeout must be at least 1 ms");
         }
-        return new AudioInference(settings, task, idleTimeout, warnings);
+        return new AudioInference(settings, task, idleTimeout, maxUtterances, probe, warnings);
     }
 
     /**
-     * Who is told on the client that the model cannot stream. By default that is the log.
+     * How many utterances each subtask keeps open, and how many ended ones it remembers in order to recognize repeats.
+     * A chunk that would open one more fails as {@code too-large}. Of the ended ones, the oldest are forgotten.
+     */
+    public AudioInference withMaxUtterances(int maxUtterances) {
+        if (maxUtterances < 1) {
+            throw new IllegalArgumentException("the number of utterances must be at least 1");
+        }
+        return new AudioInference(settings, task, idleTimeout, maxUtterances, probe, warnings);
+    }
+
+    /**
+     * Keeps an outage of the source from ending utterances as idle. It is needed for a source that waits out an outage
+     * without telling Flink, as Kafka's does.
+     */
+    public AudioInference withInputProbe(InputProbe probe) {
+        return new AudioInference(settings, task, idleTimeout, maxUtterances, probe, warnings);
+    }
+
+    /**
+     * Receives the client's warning that the model cannot stream. By default it is logged.
      *
      * @hidden
      */
     @Internal
     public AudioInference withWarnings(Consumer<String> warnings) {
-        return new AudioInference(settings, task, idleTimeout, warnings);
+        return new AudioInference(settings, task, idleTimeout, maxUtterances, probe, warnings);
     }
 
     /**
@@ -99,18 +134,18 @@ public final class AudioInference {
             throw new IllegalArgumentException(
                     "audio needs execution.runtime-mode STREAMING, which keeps chunks in order");
         }
-        ModelHandle handle = ModelHandle.ship(settings, List.of(), this::tryOut, ModelHandle.cacheOf(env));
+        ModelHandle handle = ModelHandle.ship(settings, List.of(), this::openOnClient, ModelHandle.cacheOf(env));
         KeySelector<T, @Nullable String> name = env.clean(stream);
-        return records.transform("Signal backlog", records.getType(), new BacklogSignal<T>(idleTimeout))
-                .setParallelism(records.getParallelism())
+        return IdleClock.withHeartbeats(records, idleTimeout, probe)
                 .keyBy(record -> Objects.requireNonNullElse(name.getKey(record), AudioOperator.NO_STREAM), Types.STRING)
                 .transform(
                         "Millrace audio",
                         Inference.predictionType(records.getType(), SoundPiece.class),
-                        new AudioOperator<>(handle, task, env.clean(chunks), records.getType(), idleTimeout));
+                        new AudioOperator<>(
+                                handle, task, env.clean(chunks), records.getType(), idleTimeout, maxUtterances));
     }
 
-    private AudioDecoder tryOut(TaskContext context, Leases leases) {
+    private AudioDecoder openOnClient(TaskContext context, Leases leases) {
         AudioDecoder decoder = AudioDecoder.open(task, context, leases);
         if (decoder.streaming().way() == Streaming.Way.HOLD) {
             warnings.accept(settings.location() + " cannot stream: "

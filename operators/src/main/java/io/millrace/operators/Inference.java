@@ -46,7 +46,7 @@ public final class Inference<R> {
     }
 
     /**
-     * Gives one prediction for each record, in order: through a map, or through an operator that gathers batches if
+     * Gives one prediction for each record, in order: through a map, or through an operator that collects batches if
      * the batch size is above 1.
      *
      * @throws ModelException if the model cannot be read, or does not suit the task

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rich map function of every task; {@link Inference} makes it. It leases its engines in {@code open} and gives them
- * back in {@code close}. Trouble with a record comes out as a failure, and trouble with the model or the machine fails
- * the job.
+ * back in {@code close}. A bad record is emitted as a failure, and a fault of the model or the machine fails the
+ * job.
  */
 public final class InferenceFunction<T, R> extends RichMapFunction<T, Prediction<T, R>>
         implements ResultTypeQueryable<Prediction<T, R>> {

@@ -7,7 +7,7 @@ import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
 
 /**
- * Predictions parted by how they ended.
+ * A stream of predictions, split into answers and failures.
  *
  * @param answers those that have an answer
  * @param failures those that have a failure, as a side output

@@ -13,6 +13,7 @@ import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import io.millrace.engine.testing.Models;
 import io.millrace.engine.testing.TinyVocoder;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,15 +22,22 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
@@ -46,6 +54,8 @@ class AudioInferenceIT {
     private static final Path RELEASES = Path.of("src/test/resources/audio-savepoints");
 
     private static final AudioTask TASK = AudioTask.builder().build();
+    private static final AtomicInteger PROBES = new AtomicInteger();
+    private static final int PROBES_IN_OUTAGE = 200;
     private static final int CALLS = 5;
     private static final int STEPS = 6;
     private static final int STEPS_BEFORE_SAVEPOINT = 3;
@@ -164,6 +174,80 @@ class AudioInferenceIT {
         assertThat(sound.executeAndCollect(100))
                 .hasSize(CALLS + 1)
                 .allMatch(p -> !p.failed() && p.answer().end() == End.COMPLETE);
+    }
+
+    @Test
+    void noUtteranceIsIdleUntilTheProbeSucceeds() throws Exception {
+        PROBES.set(0);
+        var sound = AudioInference.of(
+                        TinyVocoder.write(1, folder.resolve("model.onnx")).toString(), TASK)
+                .withIdleTimeout(Duration.ofMillis(100))
+                .withInputProbe(() -> {
+                    if (PROBES.incrementAndGet() < PROBES_IN_OUTAGE) {
+                        throw new IOException("the broker is away");
+                    }
+                    return true;
+                })
+                .applyTo(oneChunkAndThenSilence(), Latents::call, Latents::chunk)
+                .filter(p -> p.answer().end() == End.IDLE)
+                .map(idle -> PROBES.get());
+
+        assertThat(sound.executeAndCollect(1).get(0)).isGreaterThan(PROBES_IN_OUTAGE);
+    }
+
+    @Test
+    void anIdleEndHasTheTimestampOfTheLatestChunkOrElseOneThatIsNotLate() throws Exception {
+        DataStream<Latents> latents = oneChunkAndThenSilence()
+                .flatMap(
+                        (Latents first, Collector<Latents> out) -> {
+                            out.collect(first);
+                            out.collect(Latents.of(1, 0));
+                        },
+                        TypeInformation.of(Latents.class))
+                .setParallelism(1)
+                .assignTimestampsAndWatermarks(WatermarkStrategy.<Latents>forBoundedOutOfOrderness(
+                                Duration.ofMillis(500))
+                        .withTimestampAssigner((chunk, none) -> chunk.call().equals("call-0") ? 1000 : 2000));
+        var sound = AudioInference.of(
+                        TinyVocoder.write(1, folder.resolve("model.onnx")).toString(), TASK)
+                .withIdleTimeout(Duration.ofMillis(500))
+                .applyTo(latents, Latents::call, Latents::chunk)
+                .process(new ProcessFunction<Prediction<Latents, SoundPiece>, String>() {
+                    @Override
+                    public void processElement(
+                            Prediction<Latents, SoundPiece> p, Context context, Collector<String> out) {
+                        out.collect(p.record().call() + " " + p.answer().end() + " " + context.timestamp());
+                    }
+                });
+
+        assertThat(sound.executeAndCollect(2)).containsExactlyInAnyOrder("call-0 IDLE 1500", "call-1 IDLE 2000");
+    }
+
+    @Test
+    void theTailsAtTheEndOfABoundedInputReachAnEventTimeWindow() throws Exception {
+        DataStream<Latents> latents = environment(2, Map.of())
+                .fromData(Latents.of(0, 0), Latents.of(0, 1), Latents.of(0, 2))
+                .setParallelism(1)
+                .assignTimestampsAndWatermarks(WatermarkStrategy.<Latents>forMonotonousTimestamps()
+                        .withTimestampAssigner((chunk, none) -> 1000 + chunk.seq()));
+        var samples = decoded(TinyVocoder.write(1, folder.resolve("model.onnx")), latents)
+                .map(p -> p.answer().samples().length)
+                .windowAll(TumblingEventTimeWindows.of(Duration.ofSeconds(1)))
+                .reduce(Integer::sum);
+
+        assertThat(samples.executeAndCollect(10)).containsExactly(6);
+    }
+
+    private static DataStream<Latents> oneChunkAndThenSilence() {
+        DataGeneratorSource<Long> ticks =
+                new DataGeneratorSource<>(i -> i, Long.MAX_VALUE, RateLimiterStrategy.perSecond(5), Types.LONG);
+        return environment(2, Map.of("pipeline.auto-watermark-interval", "10ms"))
+                .fromSource(ticks, WatermarkStrategy.noWatermarks(), "ticks")
+                .setParallelism(1)
+                .filter(i -> i == 0)
+                .setParallelism(1)
+                .map(i -> Latents.of(0, 0))
+                .setParallelism(1);
     }
 
     private static void save(Path model, Path saved, String backend) throws Exception {

@@ -36,7 +36,7 @@ public final class Utterances {
         Model model = Model.read(setup.model().location(), limits);
         try (AudioDecoder decoder = AudioDecoder.open(
                 AudioTaskType.INSTANCE.task(setup.settings()), model, EngineOptions.DEFAULT, limits)) {
-            ports = decoder.ports();
+            ports = decoder.signature();
             stepSeconds = Math.max(1.0, (double) ports.outputBytesPerStep() / Float.BYTES) / decoder.sampleRate();
         }
         long fixedSteps = ports.input().shape()[ports.timeAxis()];

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The engines that are loaded in this JVM. Each is loaded for its first user, and freed with its last. */
 final class EngineRegistry {
-    /** Those who share engines: one slot of a job, or all of them where the slot is empty. */
+    /** The subtasks that share engines: those in one slot of a job, or in all its slots if {@code slot} is empty. */
     record Owner(String job, String slot) {}
 
     private record Key(Owner owner, String model, String options) {}

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.engine.Failure;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.task.Outcome;
+import io.millrace.operators.internal.flink.FlinkRuntime;
 import java.util.EnumMap;
 import java.util.Map;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Histogram;
 import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.runtime.metrics.DescriptiveStatisticsHistogram;
 
 /** Counts a subtask's records and failures, and times the latest ones that had an answer. */
 public final class RecordMetrics {
@@ -20,16 +20,16 @@ public final class RecordMetrics {
     private final Map<FailureKind, Counter> failures = new EnumMap<>(FailureKind.class);
     private final Histogram decode;
     private final Histogram inference;
-    private final Histogram whole;
+    private final Histogram total;
 
     public RecordMetrics(MetricGroup group) {
         records = group.counter("numRecords");
         for (FailureKind kind : FailureKind.values()) {
             failures.put(kind, group.addGroup("kind", kind.label()).counter("numFailures"));
         }
-        decode = group.histogram("decodeMicros", new DescriptiveStatisticsHistogram(WINDOW));
-        inference = group.histogram("inferenceMicros", new DescriptiveStatisticsHistogram(WINDOW));
-        whole = group.histogram("recordMicros", new DescriptiveStatisticsHistogram(WINDOW));
+        decode = group.histogram("decodeMicros", FlinkRuntime.slidingHistogram(WINDOW));
+        inference = group.histogram("inferenceMicros", FlinkRuntime.slidingHistogram(WINDOW));
+        total = group.histogram("recordMicros", FlinkRuntime.slidingHistogram(WINDOW));
     }
 
     public void record(Outcome<?> outcome) {
@@ -40,7 +40,7 @@ public final class RecordMetrics {
         } else {
             decode.update(outcome.prepareNanos() / 1000);
             inference.update(outcome.inferenceNanos() / 1000);
-            whole.update(outcome.totalNanos() / 1000);
+            total.update(outcome.totalNanos() / 1000);
         }
     }
 }

@@ -3,6 +3,8 @@ package io.millrace.operators.internal;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.operators.Scope;
+import io.millrace.operators.internal.flink.ClassLoaderLeaks;
+import io.millrace.operators.internal.flink.FlinkRuntime;
 import java.io.File;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -12,16 +14,14 @@ import java.util.function.Function;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.externalresource.ExternalResourceInfo;
 import org.apache.flink.api.common.functions.RuntimeContext;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a subtask knows of the task slot that it runs in. */
+/** The task slot that a subtask runs in: its identity, metrics, cached files, GPUs and share of the memory. */
 public final class Slot {
     private static final Logger LOG = LoggerFactory.getLogger(Slot.class);
 
@@ -71,16 +71,13 @@ public final class Slot {
                 context.getMetricGroup(),
                 name -> context.getDistributedCache().getFile(name),
                 context::getExternalResourceInfos,
-                Share.of(
-                        context instanceof StreamingRuntimeContext streaming
-                                ? streaming.getTaskManagerRuntimeInfo().getConfiguration()
-                                : new Configuration()));
+                Share.of(FlinkRuntime.taskManagerConfiguration(context)));
         String job = slot.job;
         ClassLoader classes = context.getUserCodeClassLoader();
         context.registerUserCodeClassLoaderReleaseHookIfAbsent("millrace-" + job, () -> {
             // The backstop for a function that Flink could not close.
             EngineRegistry.closeAll(job);
-            Unloading.detachThreads(classes);
+            ClassLoaderLeaks.detachThreads(classes);
         });
         return slot;
     }
@@ -89,7 +86,12 @@ public final class Slot {
         return metrics;
     }
 
-    /** Who shares engines. Subtasks move between slots at a failover, so it is never the subtask's index. */
+    /** This slot's share of the TaskManager's heap. */
+    public long heapBytes() {
+        return Runtime.getRuntime().maxMemory() / share.slots();
+    }
+
+    /** The group that shares engines. Subtasks move between slots at a failover, so it is never the subtask's index. */
     EngineRegistry.Owner owner(Scope scope) {
         return new EngineRegistry.Owner(job, scope == Scope.SLOT ? task.getAllocationIDAsString() : "");
     }
@@ -99,7 +101,7 @@ public final class Slot {
     }
 
     /** The options with the GPU that Flink's {@code gpu} resource gives this TaskManager, where it gives any. */
-    EngineOptions place(EngineOptions options, Scope scope) {
+    EngineOptions withAssignedGpu(EngineOptions options, Scope scope) {
         if (options.device() != EngineOptions.Device.CUDA) {
             return options;
         }
@@ -108,15 +110,14 @@ public final class Slot {
                 .map(Integer::valueOf)
                 .sorted()
                 .toList();
-        int turn = scope == Scope.SLOT ? task.getIndexOfThisSubtask() : 0;
-        return gpus.isEmpty() ? options : options.withDevice(options.device(), gpus.get(turn % gpus.size()));
+        int position = scope == Scope.SLOT ? task.getIndexOfThisSubtask() : 0;
+        return gpus.isEmpty() ? options : options.withDevice(options.device(), gpus.get(position % gpus.size()));
     }
 
     /** The limits, lowered to what this slot's share of the memory can hold. */
-    Limits lower(Limits limits, int batchSize) {
+    Limits fitLimits(Limits limits, int batchSize) {
         int slots = share.slots();
-        Limits lowered =
-                lower(limits, Runtime.getRuntime().maxMemory() / slots, share.directBytes() / slots, batchSize);
+        Limits lowered = fitLimits(limits, heapBytes(), share.directBytes() / slots, batchSize);
         if (!lowered.equals(limits)) {
             LOG.info(
                     "Lowered the limits to {}, which is what one of this TaskManager's {} slots can hold",
@@ -126,8 +127,8 @@ public final class Slot {
         return lowered;
     }
 
-    /** Records get half of the heap. A record or a tensor is there about four times: as it came, copied and answered. */
-    static Limits lower(Limits limits, long heapBytes, long directBytes, int batchSize) {
+    /** Records get half of the heap, and about four copies of a record or a tensor exist while it is processed. */
+    static Limits fitLimits(Limits limits, long heapBytes, long directBytes, int batchSize) {
         long perCopyBytes = heapBytes / 2 / 4 / batchSize;
         return new Limits(
                 Math.min(limits.maxRecordBytes(), perCopyBytes),

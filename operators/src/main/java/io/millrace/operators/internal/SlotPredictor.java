@@ -11,22 +11,22 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A task at work in one subtask: its current model, and the metrics of its records. */
+/** Runs a task in one subtask, on the current version of its model, and records the metrics. */
 public final class SlotPredictor<R> implements AutoCloseable {
     private final RecordMetrics metrics;
-    private final Serving<Predictor<R>> serving;
+    private final ModelVersions<Predictor<R>> versions;
 
     public SlotPredictor(ModelHandle handle, Task<R> task, Slot slot) {
         metrics = new RecordMetrics(slot.metrics());
-        serving = new Serving<>(handle, slot, (context, leases) -> Predictor.open(task, context, leases));
+        versions = new ModelVersions<>(handle, slot, (context, leases) -> Predictor.open(task, context, leases));
     }
 
     /** One prediction for each record, in order, all from the same version of the model. */
     public <T> List<Prediction<T, R>> predict(List<T> records, BytesOf<T> bytes) {
         List<Supplier<byte @Nullable []>> inputs = new ArrayList<>();
         records.forEach(record -> inputs.add(() -> bytes.from(record)));
-        try (Serving<Predictor<R>>.Hold hold = serving.hold()) {
-            Predictor<R> predictor = hold.current().served();
+        try (ModelVersions<Predictor<R>>.Pin pin = versions.pin()) {
+            Predictor<R> predictor = pin.current().instance();
             Iterator<T> inOrder = records.iterator();
             List<Prediction<T, R>> predictions = new ArrayList<>();
             for (Outcome<R> outcome : predictor.predictSupplied(inputs)) {
@@ -40,6 +40,6 @@ public final class SlotPredictor<R> implements AutoCloseable {
 
     @Override
     public void close() {
-        serving.close();
+        versions.close();
     }
 }

@@ -2,16 +2,16 @@ package io.millrace.operators.internal;
 
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
+import io.millrace.operators.internal.flink.StatelessSerializer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
-import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
 /** Writes ONNX's type code, the rank, the lengths and the elements. Savepoints hold this layout and this class's name. */
-public final class TensorSerializer extends TypeSerializerSingleton<Tensor> {
+public final class TensorSerializer extends StatelessSerializer<Tensor> {
     public static final TensorSerializer INSTANCE = new TensorSerializer();
     private static final long serialVersionUID = 1L;
 
@@ -30,21 +30,6 @@ public final class TensorSerializer extends TypeSerializerSingleton<Tensor> {
     @Override
     public Tensor copy(Tensor from) {
         return from;
-    }
-
-    @Override
-    public Tensor copy(Tensor from, Tensor reuse) {
-        return from;
-    }
-
-    @Override
-    public void copy(DataInputView source, DataOutputView target) throws IOException {
-        serialize(deserialize(source), target);
-    }
-
-    @Override
-    public int getLength() {
-        return -1;
     }
 
     @Override
@@ -69,11 +54,6 @@ public final class TensorSerializer extends TypeSerializerSingleton<Tensor> {
         byte[] elements = new byte[Math.toIntExact(type.sizeBytes(shape))];
         source.readFully(elements);
         return Tensor.wrap(type, ByteBuffer.wrap(elements), shape);
-    }
-
-    @Override
-    public Tensor deserialize(Tensor reuse, DataInputView source) throws IOException {
-        return deserialize(source);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal;
 
 import io.millrace.engine.tensor.Tensor;
+import io.millrace.operators.internal.flink.ClassLoaderLeaks;
 import java.lang.reflect.Type;
 import java.util.Map;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -17,7 +18,7 @@ public final class TensorType extends TypeInformation<Tensor> {
     /** Makes Flink find this type wherever a tensor is a field or a function's result. */
     public static synchronized void register() {
         if (TypeExtractor.getTypeInfoFactory(Tensor.class) == null) {
-            Unloading.forgetEarlierFactories(Tensor.class);
+            ClassLoaderLeaks.forgetEarlierFactories(Tensor.class);
             TypeExtractor.registerFactory(Tensor.class, Factory.class);
         }
     }

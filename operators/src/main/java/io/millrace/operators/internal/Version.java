@@ -6,6 +6,6 @@ import io.millrace.engine.internal.task.Leases;
  * One version of a model, loaded.
  *
  * @param number its number in a folder of engine files, or 0 for a single model
- * @param served what the operator's opener made of it
+ * @param instance what processes records with it, such as a predictor
  */
-public record Version<S>(long number, String modelId, S served, Leases leases) {}
+public record Version<S>(long number, String modelId, S instance, Leases leases) {}

@@ -35,8 +35,8 @@ final class VersionLoader<S> {
         this.handle = handle;
         this.slot = slot;
         this.opener = opener;
-        this.options = slot.place(settings.options(), settings.scope());
-        this.limits = slot.lower(settings.limits(), options.batchSize());
+        this.options = slot.withAssignedGpu(settings.options(), settings.scope());
+        this.limits = slot.fitLimits(settings.limits(), options.batchSize());
         this.loads = slot.metrics().counter("numLoads");
         slot.metrics().gauge("loadTimeMs", () -> latestLoadMs);
     }

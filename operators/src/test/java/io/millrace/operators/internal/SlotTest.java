@@ -10,12 +10,12 @@ class SlotTest {
 
     @Test
     void aLargeSlotKeepsTheLimits() {
-        assertThat(Slot.lower(Limits.DEFAULT, 8192 * MIB, 1024 * MIB, 1)).isEqualTo(Limits.DEFAULT);
+        assertThat(Slot.fitLimits(Limits.DEFAULT, 8192 * MIB, 1024 * MIB, 1)).isEqualTo(Limits.DEFAULT);
     }
 
     @Test
     void aSmallSlotLowersThemToWhatItsHeapAndDirectMemoryHold() {
-        Limits lowered = Slot.lower(Limits.DEFAULT, 128 * MIB, 16 * MIB, 2);
+        Limits lowered = Slot.fitLimits(Limits.DEFAULT, 128 * MIB, 16 * MIB, 2);
 
         assertThat(lowered.maxRecordBytes()).isEqualTo(8 * MIB);
         assertThat(lowered.maxTensorBytes()).isBetween(4 * MIB, 5 * MIB);

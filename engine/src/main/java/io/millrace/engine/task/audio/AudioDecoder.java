@@ -23,12 +23,13 @@ import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Tensor;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes utterances chunk by chunk, to the samples that the model gives for each as a whole. It keeps nothing of a
- * stream, so one decoder serves any number of them, on one thread at a time.
+ * Decodes utterances chunk by chunk, to the samples that the model gives for each as a whole. The caller keeps each
+ * stream's state, so one decoder serves any number of them, on one thread at a time.
  *
  * <pre>{@code
  * try (AudioDecoder decoder = AudioDecoder.open(task, Model.read("vocoder.onnx"))) {
@@ -44,6 +45,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AudioDecoder implements AutoCloseable {
     private static final int FINGERPRINT_LENGTH = 16;
+    private static final int MAX_BATCHED_CHUNK_BYTES = 16 << 10;
 
     /**
      * A stream's next time steps.
@@ -85,7 +87,7 @@ public final class AudioDecoder implements AutoCloseable {
         return open(task, model, EngineOptions.DEFAULT, Limits.DEFAULT);
     }
 
-    /** Works out how the model streams and loads it, or throws a {@link ModelException}. */
+    /** Chooses the streaming strategy for the model and loads it, or throws a {@link ModelException}. */
     public static AudioDecoder open(AudioTask task, Model model, EngineOptions options, Limits limits) {
         Leases leases = new Leases(Leases.EngineProvider.UNSHARED);
         return open(task, leases.context(model, Model::read, options, limits), leases);
@@ -120,13 +122,28 @@ public final class AudioDecoder implements AutoCloseable {
     }
 
     /**
-     * Where time lies in the model's input and outputs.
+     * The time axes of the model's input and outputs.
      *
      * @hidden
      */
     @Internal
-    public ChunkSignature ports() {
+    public ChunkSignature signature() {
         return streamer.signature();
+    }
+
+    /**
+     * Whether a chunk of this size should join a batch. Only models with derived state share a run, and only short
+     * chunks gain by it. The sound of a whole batch is in memory at once, so each chunk gets a share of the limit.
+     *
+     * @hidden
+     */
+    @Internal
+    public boolean canBatch(int chunkBytes, int batchSize) {
+        if (streaming().way() != Streaming.Way.STATE || chunkBytes > MAX_BATCHED_CHUNK_BYTES) {
+            return false;
+        }
+        long valuesPerStep = Math.abs(Arrays.stream(signature().input().shape()).reduce(1, Math::multiplyExact));
+        return chunkBytes / valuesPerStep * signature().outputBytesPerStep() <= limits.maxTensorBytes() / batchSize;
     }
 
     /** The state before an utterance's first chunk. */
@@ -153,7 +170,7 @@ public final class AudioDecoder implements AutoCloseable {
     }
 
     /**
-     * What becomes of chunks of different streams, in their order. They share one run where the model's state is
+     * Decodes chunks of different streams, and returns their outcomes in order. They share a run if the state is
      * derived. A bad chunk fails alone.
      *
      * @throws ModelException if the model or the machine has stopped working
@@ -162,10 +179,10 @@ public final class AudioDecoder implements AutoCloseable {
         long startNanos = System.nanoTime();
         List<Outcome<Decoded>> outcomes;
         try {
-            List<ChunkInput> feeds = chunks.stream().map(this::feed).toList();
+            List<ChunkInput> inputs = chunks.stream().map(this::input).toList();
             long prepareNanos = System.nanoTime() - startNanos;
             List<Decoded> decoded =
-                    streamer.advance(feeds, timeout).stream().map(this::decoded).toList();
+                    streamer.advance(inputs, timeout).stream().map(this::decoded).toList();
             long totalNanos = System.nanoTime() - startNanos;
             outcomes = decoded.stream()
                     .map(one -> new Outcome<>(one, null, prepareNanos, totalNanos - prepareNanos, totalNanos))
@@ -187,7 +204,7 @@ public final class AudioDecoder implements AutoCloseable {
         leases.close();
     }
 
-    private ChunkInput feed(Chunk chunk) {
+    private ChunkInput input(Chunk chunk) {
         AudioState state = chunk.state();
         if (!state.modelId().equals(modelId())) {
             throw new RecordException(
@@ -197,20 +214,20 @@ public final class AudioDecoder implements AutoCloseable {
             throw new RecordException(
                     FailureKind.MODEL_CHANGED, "the utterance began when the model's state was laid out otherwise");
         }
-        ChunkSignature ports = streamer.signature();
-        Tensor steps = chunk.steps() == null ? ports.emptyChunk() : ChunkSignature.fit(ports.input(), chunk.steps());
-        if (steps.length(ports.timeAxis()) * ports.outputBytesPerStep() > limits.maxTensorBytes()) {
+        ChunkSignature signature = streamer.signature();
+        Tensor steps = chunk.steps() == null ? signature.emptyChunk() : AudioTask.fit(signature.input(), chunk.steps(), limits);
+        if (steps.length(signature.timeAxis()) * signature.outputBytesPerStep() > limits.maxTensorBytes()) {
             throw new RecordException(
                     FailureKind.TOO_LARGE,
                     "the sound of " + steps + " would be over " + limits.maxTensorBytes()
                             + " bytes; send shorter chunks");
         }
-        return new ChunkInput(state.memory(), steps, chunk.last());
+        return new ChunkInput(state.contents(), steps, chunk.last());
     }
 
-    private Decoded decoded(ChunkResult advance) {
+    private Decoded decoded(ChunkResult result) {
         return new Decoded(
-                AudioTask.sound(advance.outputs().get(output), sampleRate),
-                new AudioState(modelId(), start.layout(), advance.memory()));
+                AudioTask.sound(result.outputs().get(output), sampleRate),
+                new AudioState(modelId(), start.layout(), result.memory()));
     }
 }

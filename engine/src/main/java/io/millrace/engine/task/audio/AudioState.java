@@ -15,19 +15,19 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a model remembers of one utterance so far. It is immutable, and only the model that made it can go on with it. */
+/** A model's state in the middle of one utterance. It is immutable, and only the model that made it can continue it. */
 public final class AudioState {
     private static final int VERSION = 1;
     private static final Limits ANY_SIZE = new Limits(1 << 30, 1, 1 << 30, Limits.DEFAULT.maxNesting());
 
     private final String modelId;
     private final String layout;
-    private final ChunkState memory;
+    private final ChunkState contents;
 
-    AudioState(String modelId, String layout, ChunkState memory) {
+    AudioState(String modelId, String layout, ChunkState contents) {
         this.modelId = modelId;
         this.layout = layout;
-        this.memory = memory;
+        this.contents = contents;
     }
 
     /**
@@ -61,9 +61,9 @@ public final class AudioState {
             out.writeByte(VERSION);
             out.writeUTF(modelId);
             out.writeUTF(layout);
-            out.writeLong(memory.steps());
-            out.writeInt(memory.buffers().size());
-            for (Tensor buffer : memory.buffers()) {
+            out.writeLong(contents.steps());
+            out.writeInt(contents.buffers().size());
+            for (Tensor buffer : contents.buffers()) {
                 byte[] array = Npy.write(buffer);
                 out.writeInt(array.length);
                 out.write(array);
@@ -79,11 +79,16 @@ public final class AudioState {
         return modelId;
     }
 
+    /** The size of the tensors that it holds. */
+    public long sizeBytes() {
+        return contents.buffers().stream().mapToLong(Tensor::sizeBytes).sum();
+    }
+
     String layout() {
         return layout;
     }
 
-    ChunkState memory() {
-        return memory;
+    ChunkState contents() {
+        return contents;
     }
 }

@@ -13,6 +13,7 @@ import io.millrace.engine.task.Task;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.tensor.TensorSpec;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -59,7 +60,7 @@ public final class AudioTask implements Task<Sound> {
         Limits limits = context.limits();
         return record -> Step.run(
                 engine,
-                wiring.inputs(ChunkSignature.fit(wiring.input(), Npy.read(record, limits)), List.of()),
+                wiring.inputs(fit(wiring.input(), Npy.read(record, limits), limits), List.of()),
                 outputs -> sound(outputs.get(wiring.output().name()), rate));
     }
 
@@ -88,10 +89,22 @@ public final class AudioTask implements Task<Sound> {
         return wiring;
     }
 
-    /** Whether more than one axis is long. A free first axis may be the batch's, and any other free ones count as time. */
+    /** Whether more than one axis is long. A dynamic first axis may be the batch, and any other counts as time. */
     private static boolean hasChannels(long[] shape) {
-        boolean freeTime = Arrays.stream(shape).skip(1).anyMatch(length -> length < 0);
-        return Arrays.stream(shape).filter(length -> length > 1).count() > (freeTime ? 0 : 1);
+        boolean dynamicTime = Arrays.stream(shape).skip(1).anyMatch(length -> length < 0);
+        return Arrays.stream(shape).filter(length -> length > 1).count() > (dynamicTime ? 0 : 1);
+    }
+
+    /** Converts an array to the input's shape and type. A wider type must not take it past the tensor limit. */
+    static Tensor fit(TensorSpec input, Tensor array, Limits limits) {
+        long sizeBytes = input.type().sizeBytes(array.count());
+        if (sizeBytes > limits.maxTensorBytes()) {
+            throw new RecordException(
+                    FailureKind.TOO_LARGE,
+                    array + " takes " + sizeBytes + " bytes as " + input.type() + "; the limit is "
+                            + limits.maxTensorBytes());
+        }
+        return ChunkSignature.fit(input, array);
     }
 
     static ModelException notMono(Model model, TensorRoles wiring) {

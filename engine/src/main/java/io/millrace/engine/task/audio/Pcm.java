@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Locale;
 
-/** The ways to write samples as bytes. Both are little-endian. */
+/** The PCM encodings of samples. Both are little-endian. */
 public enum Pcm {
     /** 16-bit integers. A sample past full scale is clipped. */
     S16LE(Short.BYTES),

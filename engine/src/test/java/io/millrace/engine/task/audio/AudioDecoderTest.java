@@ -88,8 +88,8 @@ class AudioDecoderTest {
     void stateFromAnotherModelOrLayoutIsRefused() {
         AudioState own = DECODER.decode(DECODER.start(), steps(1)).state();
         for (AudioState foreign : List.of(
-                new AudioState("sha256:other", own.layout(), own.memory()),
-                new AudioState(own.modelId(), "other", own.memory()))) {
+                new AudioState("sha256:other", own.layout(), own.contents()),
+                new AudioState(own.modelId(), "other", own.contents()))) {
             assertFails(() -> DECODER.flush(foreign), FailureKind.MODEL_CHANGED);
         }
     }
@@ -115,6 +115,24 @@ class AudioDecoderTest {
     void aChunkWhoseSoundWouldPassTheLimitIsRefused() {
         try (AudioDecoder small = AudioDecoder.open(TASK, MODEL, EngineOptions.DEFAULT, new Limits(4096, 1, 4096, 8))) {
             assertFails(() -> small.decode(small.start(), steps(new float[513])), FailureKind.TOO_LARGE);
+        }
+    }
+
+    @Test
+    void aChunkThatWouldPassTheLimitInTheModelsTypeIsRefused() {
+        Limits limits = new Limits(4096, 1, 4096, 8);
+        try (Predictor<Sound> predictor = Predictor.open(TASK, MODEL, EngineOptions.DEFAULT, limits)) {
+            assertThatThrownBy(() -> predictor.predict(Npy.write(Tensor.zeros(DataType.FLOAT16, 1, 1025))))
+                    .isInstanceOf(RecordException.class)
+                    .hasMessageContaining("4100 bytes as float32");
+        }
+    }
+
+    @Test
+    void aBatchTakesOnlyChunksWhoseSoundFitsTheLimitTogether() {
+        try (AudioDecoder small = AudioDecoder.open(TASK, MODEL, EngineOptions.DEFAULT, new Limits(4096, 1, 4096, 8))) {
+            assertThat(small.canBatch(64, 8)).isTrue();
+            assertThat(small.canBatch(65, 8)).isFalse();
         }
     }
 

@@ -1,54 +1,58 @@
 package io.millrace.operators.internal.audio;
 
 import io.millrace.engine.task.audio.AudioState;
+import io.millrace.operators.internal.flink.StatelessSerializer;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
-import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
-import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.types.StringValue;
 
 /**
- * Writes a line with its version first. A change of format takes a new version and keeps a reader for each older one.
- * Savepoints name the snapshot's class, so that can never move.
+ * Serializes an {@link AudioKeyState}, with the format's version first. It writes the newest version and reads every
+ * one. Savepoints hold the name of the nested snapshot class, so this class cannot be renamed or moved.
+ *
+ * <p>Version 1 has no chunk histories, and has a time on the idle clock where version 2 has the timestamp.
  */
-public final class LineSerializer extends TypeSerializerSingleton<Line> {
+public final class LineSerializer extends StatelessSerializer<AudioKeyState> {
     private static final long serialVersionUID = 1L;
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     @Override
-    public void serialize(Line line, DataOutputView out) throws IOException {
+    public void serialize(AudioKeyState state, DataOutputView out) throws IOException {
         out.writeByte(VERSION);
-        out.writeLong(line.clockId());
-        Utterance open = line.open();
-        out.writeBoolean(open != null);
-        if (open != null) {
-            write(open, out);
+        out.writeLong(state.clockId());
+        Utterance current = state.current();
+        out.writeBoolean(current != null);
+        if (current != null) {
+            write(current, out);
         }
-        out.writeInt(line.endedMs().size());
-        for (Map.Entry<Long, Long> ended : line.endedMs().entrySet()) {
+        out.writeInt(state.ended().size());
+        for (Map.Entry<Long, AudioKeyState.Ended> ended : state.ended().entrySet()) {
             out.writeLong(ended.getKey());
-            out.writeLong(ended.getValue());
+            out.writeLong(ended.getValue().timeMs());
+            write(ended.getValue().history(), out);
         }
     }
 
     @Override
-    public Line deserialize(DataInputView in) throws IOException {
+    public AudioKeyState deserialize(DataInputView in) throws IOException {
         int version = in.readUnsignedByte();
-        if (version != VERSION) {
+        if (version > VERSION) {
             throw new IOException("audio state of version " + version + " needs a later release of Millrace");
         }
         long clockId = in.readLong();
-        Utterance open = in.readBoolean() ? readUtterance(in) : null;
-        Map<Long, Long> endedMs = new LinkedHashMap<>();
+        Utterance current = in.readBoolean() ? readUtterance(in, version) : null;
+        Map<Long, AudioKeyState.Ended> ended = new LinkedHashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
-            endedMs.put(in.readLong(), in.readLong());
+            ended.put(
+                    in.readLong(),
+                    new AudioKeyState.Ended(in.readLong(), version == 1 ? ChunkHistory.EMPTY : readHistory(in)));
         }
-        return new Line(clockId, open, endedMs);
+        return new AudioKeyState(clockId, current, ended);
     }
 
     private static void write(Utterance utterance, DataOutputView out) throws IOException {
@@ -61,31 +65,60 @@ public final class LineSerializer extends TypeSerializerSingleton<Line> {
         AudioState state = utterance.state();
         out.writeBoolean(state != null);
         if (state != null) {
-            BytePrimitiveArraySerializer.INSTANCE.serialize(state.toBytes(), out);
+            byte[] bytes = state.toBytes();
+            out.writeInt(bytes.length);
+            out.write(bytes);
         }
-        out.writeLong(utterance.heardMs());
+        out.writeLong(utterance.timestampMs());
+        write(utterance.history(), out);
     }
 
-    private static Utterance readUtterance(DataInputView in) throws IOException {
-        return new Utterance(
-                StringValue.readString(in),
-                in.readLong(),
-                in.readUTF(),
-                in.readInt(),
-                in.readLong(),
-                in.readLong(),
-                in.readBoolean() ? AudioState.fromBytes(BytePrimitiveArraySerializer.INSTANCE.deserialize(in)) : null,
-                in.readLong());
+    private static Utterance readUtterance(DataInputView in, int version) throws IOException {
+        String id = StringValue.readString(in);
+        long modelVersion = in.readLong();
+        String modelId = in.readUTF();
+        int sampleRate = in.readInt();
+        long nextSeq = in.readLong();
+        long nextSample = in.readLong();
+        AudioState state = in.readBoolean() ? readModelState(in) : null;
+        long timestampMs = in.readLong();
+        ChunkHistory history;
+        if (version == 1) {
+            // Version 1 also counted a failed utterance's refused chunks, so its numbers prove nothing.
+            history = new ChunkHistory(state == null ? 0 : nextSeq, new long[0]);
+            timestampMs = Long.MIN_VALUE;
+        } else {
+            history = readHistory(in);
+        }
+        return new Utterance(id, modelVersion, modelId, sampleRate, nextSeq, nextSample, state, timestampMs, history);
+    }
+
+    private static AudioState readModelState(DataInputView in) throws IOException {
+        byte[] bytes = new byte[in.readInt()];
+        in.readFully(bytes);
+        return AudioState.fromBytes(bytes);
+    }
+
+    private static void write(ChunkHistory history, DataOutputView out) throws IOException {
+        out.writeLong(history.uncheckedChunks());
+        out.writeInt(history.fingerprints().length);
+        for (long fingerprint : history.fingerprints()) {
+            out.writeLong(fingerprint);
+        }
+    }
+
+    private static ChunkHistory readHistory(DataInputView in) throws IOException {
+        long uncheckedChunks = in.readLong();
+        long[] fingerprints = new long[in.readInt()];
+        for (int i = 0; i < fingerprints.length; i++) {
+            fingerprints[i] = in.readLong();
+        }
+        return new ChunkHistory(uncheckedChunks, fingerprints);
     }
 
     @Override
-    public Line deserialize(Line reuse, DataInputView in) throws IOException {
-        return deserialize(in);
-    }
-
-    @Override
-    public Line createInstance() {
-        return new Line(0, null, Map.of());
+    public AudioKeyState createInstance() {
+        return new AudioKeyState(0, null, Map.of());
     }
 
     @Override
@@ -94,32 +127,17 @@ public final class LineSerializer extends TypeSerializerSingleton<Line> {
     }
 
     @Override
-    public Line copy(Line line) {
-        return new Line(line.clockId(), line.open(), line.endedMs());
+    public AudioKeyState copy(AudioKeyState state) {
+        return new AudioKeyState(state.clockId(), state.current(), state.ended());
     }
 
     @Override
-    public Line copy(Line line, Line reuse) {
-        return copy(line);
-    }
-
-    @Override
-    public void copy(DataInputView in, DataOutputView out) throws IOException {
-        serialize(deserialize(in), out);
-    }
-
-    @Override
-    public int getLength() {
-        return -1;
-    }
-
-    @Override
-    public TypeSerializerSnapshot<Line> snapshotConfiguration() {
+    public TypeSerializerSnapshot<AudioKeyState> snapshotConfiguration() {
         return new Snapshot();
     }
 
-    /** Every release's serializer reads what all earlier ones wrote. */
-    public static final class Snapshot extends SimpleTypeSerializerSnapshot<Line> {
+    /** Always compatible, because the serializer reads every earlier version. */
+    public static final class Snapshot extends SimpleTypeSerializerSnapshot<AudioKeyState> {
         public Snapshot() {
             super(LineSerializer::new);
         }

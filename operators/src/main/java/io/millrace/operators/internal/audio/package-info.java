@@ -1,6 +1,7 @@
 /**
- * The keyed audio operator. A {@link io.millrace.operators.internal.audio.Line} is one key's state and has the rules of
- * sequence; a {@link io.millrace.operators.internal.audio.Switchboard} applies them and decodes. Neither knows Flink.
+ * The keyed audio operator. {@link io.millrace.operators.internal.audio.AudioKeyState} is one key's state, with the
+ * sequencing rules. {@link io.millrace.operators.internal.audio.ChunkDispatcher} applies them and decodes, and can be
+ * tested without Flink.
  */
 @NullMarked
 package io.millrace.operators.internal.audio;

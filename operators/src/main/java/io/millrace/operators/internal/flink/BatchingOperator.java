@@ -1,6 +1,5 @@
-package io.millrace.operators.internal;
+package io.millrace.operators.internal.flink;
 
-import io.millrace.operators.ModelSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,34 +16,37 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers records up to a number or a wait. They are in no state, because it lets them go before each checkpoint. A
- * watermark waits behind the records that came before it.
+ * Collects records until the batch is full or its wait has passed. It flushes the batch before each checkpoint barrier,
+ * so the batch needs no state. A watermark is held back until the records before it have been emitted.
  */
-public abstract class GatheringOperator<T, O, F extends Function> extends AbstractUdfStreamOperator<O, F>
+public abstract class BatchingOperator<T, O, F extends Function> extends AbstractUdfStreamOperator<O, F>
         implements OneInputStreamOperator<T, O> {
+    /** Stands for the timestamp of a record that has none. */
+    protected static final long NO_TIMESTAMP = Long.MIN_VALUE;
+
     private static final long serialVersionUID = 1L;
 
     private final int size;
     private final Duration wait;
     private final ArrayList<StreamRecord<T>> batch = new ArrayList<>();
 
-    /** The latest watermark that came after each number of the batch's records. */
+    /** The watermarks that are held back, by the number of the batch's records before each. */
     private final HashMap<Integer, Watermark> watermarks = new HashMap<>();
 
     private transient @Nullable TypeSerializer<T> copier;
     private transient @Nullable ScheduledFuture<?> timer;
 
-    protected GatheringOperator(F function, ModelSettings settings) {
+    protected BatchingOperator(F function, int size, Duration wait) {
         super(function);
-        this.size = settings.options().batchSize();
-        this.wait = settings.batchWait();
+        this.size = size;
+        this.wait = wait;
     }
 
-    /** What each of the records leads to. */
-    protected abstract List<List<O>> answer(List<T> records) throws Exception;
+    /** Returns the outputs of each record, in order. They get their record's timestamp. */
+    protected abstract List<List<O>> answer(List<T> records, long[] timestampsMs) throws Exception;
 
-    /** Whether a record can be answered together with those that are waiting. */
-    protected boolean mayJoin(T record, List<T> waiting) throws Exception {
+    /** Whether a record may be added to the batch. If not, the batch is flushed first. */
+    protected boolean mayJoin(T record, List<T> batch) throws Exception {
         return true;
     }
 
@@ -96,8 +98,11 @@ public abstract class GatheringOperator<T, O, F extends Function> extends Abstra
         super.finish();
     }
 
-    /** Answers the records that are waiting. */
+    /** Processes the batch, and emits its outputs and the watermarks that were held back. */
     protected final void flush() throws Exception {
+        if (batch.isEmpty()) {
+            return;
+        }
         if (timer != null) {
             timer.cancel(false);
         }
@@ -105,10 +110,16 @@ public abstract class GatheringOperator<T, O, F extends Function> extends Abstra
         Map<Integer, Watermark> marks = Map.copyOf(watermarks);
         batch.clear();
         watermarks.clear();
-        List<List<O>> answers = answer(values(records));
+        List<List<O>> answers = answer(
+                values(records),
+                records.stream().mapToLong(StreamRecord::getTimestamp).toArray());
         for (int i = 0; i < records.size(); i++) {
+            StreamRecord<T> record = records.get(i);
             for (O answer : answers.get(i)) {
-                output.collect(records.get(i).replace(answer));
+                output.collect(
+                        record.hasTimestamp()
+                                ? new StreamRecord<>(answer, record.getTimestamp())
+                                : new StreamRecord<>(answer));
             }
             Watermark watermark = marks.get(i + 1);
             if (watermark != null) {

@@ -1,4 +1,4 @@
-package io.millrace.operators.internal;
+package io.millrace.operators.internal.flink;
 
 import java.lang.reflect.Field;
 import java.net.URLClassLoader;
@@ -8,19 +8,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Undoes what would keep the classes of a job that has ended. They take some 20 MiB of metaspace, of which a stock
- * JobManager or TaskManager has 256.
+ * Removes the references that would leak the class loader of a job that has ended. Its classes take some 20 MiB of
+ * metaspace, and a default JobManager or TaskManager has 256 MiB.
  */
-final class Unloading {
-    private static final Logger LOG = LoggerFactory.getLogger(Unloading.class);
+public final class ClassLoaderLeaks {
+    private static final Logger LOG = LoggerFactory.getLogger(ClassLoaderLeaks.class);
 
-    private Unloading() {}
+    private ClassLoaderLeaks() {}
 
     /**
-     * Takes a job's class loader from the threads that outlive the job. A thread inherits it from the task that makes
-     * Flink start it, as those that clear the distributed cache do.
+     * Resets the context class loader of threads that outlive the job. Flink's threads, such as those that clean up the
+     * distributed cache, inherit it from the task that first needs them.
      */
-    static void detachThreads(ClassLoader ended) {
+    public static void detachThreads(ClassLoader ended) {
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
             if (ended.equals(thread.getContextClassLoader())) {
                 thread.setContextClassLoader(ended.getParent());
@@ -30,9 +30,9 @@ final class Unloading {
 
     /**
      * Drops the type factories that earlier submissions registered for their own copies of a class. Flink keeps them
-     * in a static map, with no way out, and a JobManager runs the {@code main} of each jar that comes through REST.
+     * in a static map, with no way to remove one, and a JobManager runs the {@code main} of each jar that comes through REST.
      */
-    static void forgetEarlierFactories(Class<?> type) {
+    public static void forgetEarlierFactories(Class<?> type) {
         try {
             Field factories = TypeExtractor.class.getDeclaredField("registeredTypeInfoFactories");
             factories.setAccessible(true);

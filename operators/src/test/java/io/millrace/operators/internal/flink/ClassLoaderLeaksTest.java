@@ -1,8 +1,9 @@
-package io.millrace.operators.internal;
+package io.millrace.operators.internal.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.tensor.Tensor;
+import io.millrace.operators.internal.TensorType;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.concurrent.ExecutorService;
@@ -12,13 +13,13 @@ import org.apache.flink.api.java.typeutils.TypeExtractor;
 import org.apache.flink.util.ChildFirstClassLoader;
 import org.junit.jupiter.api.Test;
 
-class UnloadingTest {
+class ClassLoaderLeaksTest {
     /** Loads our classes again, as Flink does for each submission. */
     private static URLClassLoader submission() {
         URL[] jar = Stream.of(Tensor.class, TensorType.class)
                 .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
                 .toArray(URL[]::new);
-        return new ChildFirstClassLoader(jar, UnloadingTest.class.getClassLoader(), new String[0], error -> {});
+        return new ChildFirstClassLoader(jar, ClassLoaderLeaksTest.class.getClassLoader(), new String[0], error -> {});
     }
 
     private static Class<?> registerTensor(ClassLoader submission) throws ReflectiveOperationException {
@@ -50,9 +51,9 @@ class UnloadingTest {
             Thread thread = pool.submit(Thread::currentThread).get();
             thread.setContextClassLoader(job);
 
-            Unloading.detachThreads(other);
+            ClassLoaderLeaks.detachThreads(other);
             assertThat(thread.getContextClassLoader()).isSameAs(job);
-            Unloading.detachThreads(job);
+            ClassLoaderLeaks.detachThreads(job);
             assertThat(thread.getContextClassLoader()).isSameAs(job.getParent());
         } finally {
             pool.shutdown();

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -15,24 +16,24 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.metrics.Counter;
-import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A subtask's model. Where it is a folder of numbered engine files, a thread watches that, loads the newest good one
- * beside the old, and swaps them between two records.
+ * The loaded versions of a subtask's model. For a folder of numbered engine files, a thread polls the folder, loads the
+ * newest working file beside the current one, and swaps them between two records.
  *
- * @param <S> what serves records from one version
+ * @param <S> what processes records with one version, such as a predictor
  */
-public final class Serving<S> implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Serving.class);
+public final class ModelVersions<S> implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ModelVersions.class);
 
     /** An earlier version that is asked for stays loaded until it has been unused for this long. */
-    private static final Duration LINGER = Duration.ofSeconds(10);
+    private static final Duration KEEP_ALIVE = Duration.ofSeconds(10);
 
     private record Earlier<S>(Version<S> version, VersionFile file, long usedNanos) {}
 
@@ -43,7 +44,7 @@ public final class Serving<S> implements AutoCloseable {
     private final CountDownLatch closing = new CountDownLatch(1);
     private final CompletableFuture<@Nullable Void> watcherEnded = new CompletableFuture<>();
 
-    /** Fair, so that the watcher gets its turn on a busy stream. It guards what follows. */
+    /** Guards the fields below. It is fair, so that a busy stream does not starve the watcher. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
     private final Map<Long, Earlier<S>> earlier = new HashMap<>();
@@ -53,7 +54,7 @@ public final class Serving<S> implements AutoCloseable {
     private boolean keepsEarlier;
 
     /** Loads the model, or throws a {@link ModelException}. */
-    public Serving(ModelHandle handle, Slot slot, ModelHandle.Opener<S> opener) {
+    public ModelVersions(ModelHandle handle, Slot slot, ModelHandle.Opener<S> opener) {
         loader = new VersionLoader<>(handle, slot, opener);
         location = handle.settings().location();
         brokenCount = slot.metrics().counter("numBrokenVersions");
@@ -74,10 +75,10 @@ public final class Serving<S> implements AutoCloseable {
         slot.metrics().gauge("modelVersion", () -> requireNonNull(current).number());
     }
 
-    /** Keeps the versions as they are until the hold is closed. */
-    public Hold hold() {
+    /** Keeps the versions as they are until the pin is closed. */
+    public Pin pin() {
         lock.lock();
-        return new Hold();
+        return new Pin();
     }
 
     /** Waits for a load that is under way, since native code cannot be interrupted, and frees every version. */
@@ -129,10 +130,9 @@ public final class Serving<S> implements AutoCloseable {
         try {
             return broken.contains(file) ? Optional.empty() : Optional.of(loader.load(file));
         } catch (RuntimeException | OutOfMemoryError e) {
-            // A passing fault of the file system or of memory is not the file's, so it is tried again.
-            if (ExceptionUtils.findThrowable(
-                            e, cause -> cause instanceof IOException || cause instanceof OutOfMemoryError)
-                    .isEmpty()) {
+            // A transient fault of the file system or of memory is not the file's, so it is tried again.
+            if (Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
+                    .noneMatch(cause -> cause instanceof IOException || cause instanceof OutOfMemoryError)) {
                 broken.add(file);
             }
             brokenCount.inc();
@@ -143,7 +143,7 @@ public final class Serving<S> implements AutoCloseable {
 
     private void swap(VersionFile file, Version<S> version) {
         @Nullable Version<S> unused;
-        try (Hold ignored = hold()) {
+        try (Pin ignored = pin()) {
             unused = current;
             if (keepsEarlier && unused != null && currentFile != null && !earlier.containsKey(unused.number())) {
                 earlier.put(unused.number(), new Earlier<>(unused, currentFile, System.nanoTime()));
@@ -159,9 +159,9 @@ public final class Serving<S> implements AutoCloseable {
     }
 
     private void dropEarlier() {
-        try (Hold ignored = hold()) {
+        try (Pin ignored = pin()) {
             for (Earlier<S> kept : List.copyOf(earlier.values())) {
-                if (!files.contains(kept.file()) || System.nanoTime() - kept.usedNanos() > LINGER.toNanos()) {
+                if (!files.contains(kept.file()) || System.nanoTime() - kept.usedNanos() > KEEP_ALIVE.toNanos()) {
                     earlier.remove(kept.version().number());
                     kept.version().leases().close();
                 }
@@ -169,16 +169,16 @@ public final class Serving<S> implements AutoCloseable {
         }
     }
 
-    /** The right to use the versions, for one record or batch. */
-    public final class Hold implements AutoCloseable {
-        private Hold() {}
+    /** Keeps the versions from being swapped or freed during one record or batch. */
+    public final class Pin implements AutoCloseable {
+        private Pin() {}
 
         public Version<S> current() {
             return requireNonNull(current);
         }
 
         /**
-         * The version that some work began with, loaded again if need be.
+         * The version that some work began with, loaded again if necessary.
          *
          * @return empty if its file is gone, or now holds another model
          */

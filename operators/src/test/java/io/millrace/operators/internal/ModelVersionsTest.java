@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-class ServingTest {
+class ModelVersionsTest {
     private final Slot slot = new Slot(
             new TaskInfoImpl("task", 1, 0, 1, 0),
             new UnregisteredMetricsGroup(),
@@ -45,7 +45,7 @@ class ServingTest {
                 Map.of());
         BlockingQueue<String> tried = new LinkedBlockingQueue<>();
 
-        try (Serving<Model> ignored = new Serving<>(handle, slot, (context, leases) -> {
+        try (ModelVersions<Model> ignored = new ModelVersions<>(handle, slot, (context, leases) -> {
             tried.add(context.model().id());
             if (context.model().id().equals(unfit.id())) {
                 throw context.model().refusal("it does not suit the task");
