@@ -31,7 +31,9 @@ import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -162,6 +164,55 @@ class AudioJobIT {
                         running.triggerSavepoint(folder.toUri().toString(), SavepointFormatType.CANONICAL)
                                 .get())
                 .contains("abandoned"));
+    }
+
+    @Test
+    void chunksThatTheJobCannotReadYetAreNoSilence() throws Exception {
+        job = job.with("audio.idle-timeout=2s", "kafka.delivery-guarantee=at-least-once");
+        try (KafkaProducer<byte[], byte[]> blocker = new KafkaProducer<>(
+                Map.of("bootstrap.servers", LOCAL.bootstrapServers(), "transactional.id", job.input()),
+                new ByteArraySerializer(),
+                new ByteArraySerializer())) {
+            blocker.initTransactions();
+            send("live", chunk(0, 0), "seq=0");
+            send("abandoned", chunk(1, 0), "seq=0");
+            blocker.beginTransaction();
+            blocker.send(new ProducerRecord<>(job.input(), "live".getBytes(UTF_8), new byte[0]))
+                    .get();
+            send("live", chunk(0, 1), "seq=1", "end=true");
+            job.start();
+            LOCAL.await(job.output(), 2);
+            Thread.sleep(5000);
+            blocker.abortTransaction();
+        }
+
+        Map<String, List<Heard>> heard = heard(LOCAL.await(job.output(), 4));
+        assertThat(heard.get("live")).containsExactly(whole(null, 0, 2));
+        assertThat(heard.get("abandoned")).extracting(Heard::end).containsExactly("idle");
+
+        send("abandoned", chunk(1, 1), "seq=1");
+        assertThat(headers(LOCAL.await(job.deadLetters(), 1).get(0).headers()))
+                .containsEntry("millrace.error.kind", "bad-sequence");
+    }
+
+    @Test
+    void tooManyUtterancesAndHeadersThatCrowdOutTheSoundAreDeadLetters() throws Exception {
+        job = job.withTopics(
+                        job.input(), LOCAL.newTopic("out", 1, Map.of("max.message.bytes", "20000")), job.deadLetters())
+                .with("audio.max-utterances=1", "flink.parallelism.default=1", "kafka.bounded-mode=latest-offset");
+        send("first", chunk(0, 0));
+        send("second", chunk(1, 0));
+        send("third", chunk(2, 0));
+        send("crowded", TinyVocoder.npy(new float[10_000]), "end=true", "utterance=" + "x".repeat(18_500));
+
+        job.define(new ArrayList<>()).execute();
+
+        assertThat(LOCAL.await(job.deadLetters(), 3))
+                .extracting(letter -> headers(letter.headers()).get("millrace.error.kind"))
+                .containsExactly("too-large", "too-large", "too-large");
+        assertThat(heard(LOCAL.await(job.output(), 4)).values())
+                .extracting(utterances -> utterances.get(0).end())
+                .containsExactlyInAnyOrder("true", "error", "error");
     }
 
     private static String contents(String savepoint) throws IOException {

@@ -34,7 +34,12 @@ public final class AudioTaskType implements TaskType {
             "audio.idle-timeout",
             ValueType.POSITIVE_DURATION,
             AudioInference.DEFAULT_IDLE_TIMEOUT.toSeconds() + "s",
-            "An utterance with no chunk for this long is flushed and ended as `idle`. Time on a backlog does not count.");
+            "An utterance with no chunk for this long is flushed and ended as `idle`. A backlog or an outage does not count.");
+    public static final Setting<Integer> MAX_UTTERANCES = Setting.withDefault(
+            "audio.max-utterances",
+            ValueType.wholeNumber(1),
+            String.valueOf(AudioInference.DEFAULT_MAX_UTTERANCES),
+            "How many utterances a subtask keeps open, and how many ended ones it remembers. One more open one is `too-large`.");
 
     static final int BATCH_SIZE = 8;
     static final int BATCH_WAIT_MS = 2;
@@ -48,7 +53,7 @@ public final class AudioTaskType implements TaskType {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(SAMPLE_RATE, ENCODING, IDLE_TIMEOUT, STATE);
+        return List.of(SAMPLE_RATE, ENCODING, IDLE_TIMEOUT, MAX_UTTERANCES, STATE);
     }
 
     @Override

@@ -181,8 +181,9 @@ public final class AudioDecoder implements AutoCloseable {
         try {
             List<ChunkInput> inputs = chunks.stream().map(this::input).toList();
             long prepareNanos = System.nanoTime() - startNanos;
-            List<Decoded> decoded =
-                    streamer.advance(inputs, timeout).stream().map(this::decoded).toList();
+            List<Decoded> decoded = streamer.advance(inputs, timeout).stream()
+                    .map(this::decoded)
+                    .toList();
             long totalNanos = System.nanoTime() - startNanos;
             outcomes = decoded.stream()
                     .map(one -> new Outcome<>(one, null, prepareNanos, totalNanos - prepareNanos, totalNanos))
@@ -215,7 +216,9 @@ public final class AudioDecoder implements AutoCloseable {
                     FailureKind.MODEL_CHANGED, "the utterance began when the model's state was laid out otherwise");
         }
         ChunkSignature signature = streamer.signature();
-        Tensor steps = chunk.steps() == null ? signature.emptyChunk() : AudioTask.fit(signature.input(), chunk.steps(), limits);
+        Tensor steps = chunk.steps() == null
+                ? signature.emptyChunk()
+                : AudioTask.fit(signature.input(), chunk.steps(), limits);
         if (steps.length(signature.timeAxis()) * signature.outputBytesPerStep() > limits.maxTensorBytes()) {
             throw new RecordException(
                     FailureKind.TOO_LARGE,

@@ -19,8 +19,10 @@ public final class PcmEncoder extends RichFlatMapFunction<Prediction<KafkaRecord
     /** What every client takes without being told to, with room for headers. */
     private static final int MAX_VALUE_BYTES = 900_000;
 
-    /** If headers leave less room than this, the piece is not split, and the sink makes it a dead letter. */
     private static final int MIN_VALUE_BYTES = 64;
+
+    /** Each part repeats the key and the headers, so they may be at most this many times the size of its samples. */
+    private static final int MAX_OVERHEAD_RATIO = 8;
 
     private final Pcm encoding;
     private final ResultSizeLimit limit;
@@ -44,13 +46,23 @@ public final class PcmEncoder extends RichFlatMapFunction<Prediction<KafkaRecord
         }
         int length = piece.samples().length;
         long spareBytes = Math.min(MAX_VALUE_BYTES, limit.spareBytes(part(result, piece, length, length)));
-        int most = spareBytes < MIN_VALUE_BYTES ? length : (int) spareBytes / encoding.sampleBytes();
+        // Many tiny parts would flood the topic. The piece is then left whole, and the sink makes it a dead letter.
+        long minBytes = Math.max(MIN_VALUE_BYTES, overheadBytes(result.record()) / MAX_OVERHEAD_RATIO);
+        int most = spareBytes < minBytes ? length : (int) spareBytes / encoding.sampleBytes();
         int from = 0;
         do {
             int to = Math.min(length, from + most);
             out.collect(part(result, piece, from, to));
             from = to;
         } while (from < length);
+    }
+
+    private static long overheadBytes(KafkaRecord record) {
+        return (record.key() == null ? 0 : record.key().length)
+                + record.headers().stream()
+                        .mapToLong(header ->
+                                header.name().length() + (header.value() == null ? 0L : header.value().length))
+                        .sum();
     }
 
     private OutputRecord part(Prediction<KafkaRecord, SoundPiece> result, SoundPiece piece, int from, int to) {

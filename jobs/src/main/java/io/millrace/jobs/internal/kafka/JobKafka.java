@@ -101,10 +101,11 @@ public final class JobKafka {
                 .setStartingOffsets(startingOffsets())
                 .setDeserializer(new Untouched());
         return env.fromSource(
-                        isBounded()
-                                ? new EndingSource<>(builder.setBounded(OffsetsInitializer.latest())
-                                        .build())
-                                : builder.build(),
+                        new PositionTrackingSource<>(
+                                isBounded()
+                                        ? new EndingSource<>(builder.setBounded(OffsetsInitializer.latest())
+                                                .build())
+                                        : builder.build()),
                         WatermarkStrategy.noWatermarks(),
                         String.join(", ", topics.inputs()),
                         TypeInformation.of(KafkaRecord.class))

@@ -34,6 +34,8 @@ final class AudioKeyState {
     /** An ended utterance, with the time of its end on the idle clock. */
     record Ended(long timeMs, ChunkHistory history) {}
 
+    static final long NO_ID_HASH = 0;
+
     // RocksDB rewrites a key's whole state for each chunk, so it must stay small.
     private static final int MAX_ENDED = 1024;
     private static final long MAX_ENDED_HISTORY_BYTES = 16 << 10;
@@ -186,6 +188,6 @@ final class AudioKeyState {
     }
 
     private static long hash(@Nullable String id) {
-        return id == null ? 0 : HexFormat.fromHexDigitsToLong(Sha256.of(id), 0, 16);
+        return id == null ? NO_ID_HASH : HexFormat.fromHexDigitsToLong(Sha256.of(id), 0, 16);
     }
 }

@@ -48,11 +48,19 @@ public final class LineSerializer extends StatelessSerializer<AudioKeyState> {
         Utterance current = in.readBoolean() ? readUtterance(in, version) : null;
         Map<Long, AudioKeyState.Ended> ended = new LinkedHashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
-            ended.put(
-                    in.readLong(),
-                    new AudioKeyState.Ended(in.readLong(), version == 1 ? ChunkHistory.EMPTY : readHistory(in)));
+            long idHash = in.readLong();
+            long timeMs = in.readLong();
+            ended.put(idHash, new AudioKeyState.Ended(timeMs, version == 1 ? assumedHistory(idHash) : readHistory(in)));
         }
         return new AudioKeyState(clockId, current, ended);
+    }
+
+    /**
+     * Version 1 did not keep an ended utterance's length. Its ids had to be unique, so a first chunk with the same id is
+     * a repeat. Any other chunk may be new.
+     */
+    private static ChunkHistory assumedHistory(long idHash) {
+        return new ChunkHistory(idHash == AudioKeyState.NO_ID_HASH ? 0 : 1, new long[0]);
     }
 
     private static void write(Utterance utterance, DataOutputView out) throws IOException {
