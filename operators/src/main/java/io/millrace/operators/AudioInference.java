@@ -9,15 +9,14 @@ import io.millrace.engine.task.audio.AudioDecoder;
 import io.millrace.engine.task.audio.AudioTask;
 import io.millrace.operators.internal.ModelHandle;
 import io.millrace.operators.internal.audio.AudioOperator;
+import io.millrace.operators.internal.flink.FlinkRuntime;
 import io.millrace.operators.internal.flink.IdleClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -130,19 +129,24 @@ public final class AudioInference {
     public <T> SingleOutputStreamOperator<Prediction<T, SoundPiece>> applyTo(
             DataStream<T> records, KeySelector<T, @Nullable String> stream, ChunkOf<T> chunks) {
         StreamExecutionEnvironment env = records.getExecutionEnvironment();
-        if (env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.STREAMING) {
+        if (!FlinkRuntime.isStreaming(env)) {
             throw new IllegalArgumentException(
                     "audio needs execution.runtime-mode STREAMING, which keeps chunks in order");
         }
         ModelHandle handle = ModelHandle.ship(settings, List.of(), this::openOnClient, ModelHandle.cacheOf(env));
-        KeySelector<T, @Nullable String> name = env.clean(stream);
+        KeySelector<T, @Nullable String> name = FlinkRuntime.clean(env, stream);
         return IdleClock.withHeartbeats(records, idleTimeout, probe)
                 .keyBy(record -> Objects.requireNonNullElse(name.getKey(record), AudioOperator.NO_STREAM), Types.STRING)
                 .transform(
                         "Millrace audio",
                         Inference.predictionType(records.getType(), SoundPiece.class),
                         new AudioOperator<>(
-                                handle, task, env.clean(chunks), records.getType(), idleTimeout, maxUtterances));
+                                handle,
+                                task,
+                                FlinkRuntime.clean(env, chunks),
+                                records.getType(),
+                                idleTimeout,
+                                maxUtterances));
     }
 
     private AudioDecoder openOnClient(TaskContext context, Leases leases) {

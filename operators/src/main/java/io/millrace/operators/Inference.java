@@ -6,6 +6,7 @@ import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
 import io.millrace.operators.internal.ModelHandle;
 import io.millrace.operators.internal.TensorType;
+import io.millrace.operators.internal.flink.FlinkRuntime;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -69,7 +70,7 @@ public final class Inference<R> {
                 (context, leases) -> Predictor.open(task, context, leases),
                 ModelHandle.cacheOf(env));
         return new InferenceFunction<>(
-                handle, task, env.clean(bytes), predictionType(records.getType(), task.answerType()));
+                handle, task, FlinkRuntime.clean(env, bytes), predictionType(records.getType(), task.answerType()));
     }
 
     @SuppressWarnings("unchecked")

@@ -16,7 +16,8 @@ public record Split<T, R>(SingleOutputStreamOperator<Prediction<T, R>> answers, 
     public static <T, R> Split<T, R> of(DataStream<Prediction<T, R>> predictions) {
         OutputTag<Prediction<T, R>> failed = new OutputTag<>("millrace-failures", predictions.getType());
         SingleOutputStreamOperator<Prediction<T, R>> answers = predictions
-                .process(new Router<>(failed), predictions.getType())
+                .process(new Router<>(failed))
+                .returns(predictions.getType())
                 .setParallelism(predictions.getParallelism())
                 .name("Split failures");
         return new Split<>(answers, answers.getSideOutput(failed));

@@ -1,14 +1,13 @@
 package io.millrace.operators.internal;
 
 import io.millrace.engine.tensor.Tensor;
-import io.millrace.operators.internal.flink.ClassLoaderLeaks;
+import io.millrace.operators.internal.flink.FlinkRuntime;
 import java.lang.reflect.Type;
 import java.util.Map;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.java.typeutils.TypeExtractor;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's type for {@link Tensor}, which cannot name it itself because the engine knows nothing of Flink. */
@@ -16,11 +15,8 @@ public final class TensorType extends TypeInformation<Tensor> {
     private static final long serialVersionUID = 1L;
 
     /** Makes Flink find this type wherever a tensor is a field or a function's result. */
-    public static synchronized void register() {
-        if (TypeExtractor.getTypeInfoFactory(Tensor.class) == null) {
-            ClassLoaderLeaks.forgetEarlierFactories(Tensor.class);
-            TypeExtractor.registerFactory(Tensor.class, Factory.class);
-        }
+    public static void register() {
+        FlinkRuntime.registerType(Tensor.class, Factory.class);
     }
 
     @Override

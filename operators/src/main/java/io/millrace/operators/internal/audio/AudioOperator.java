@@ -75,15 +75,15 @@ public final class AudioOperator<T> extends KeyedBatchingOperator<T, Prediction<
         super.open();
         // Savepoints of release 0.1.0 have a timer for each key. The index does their work.
         discardTimers("millrace-audio-idle");
-        Slot slot = Slot.of(getRuntimeContext());
+        Slot slot = Slot.of(context());
         KeyedStore store = new KeyedStore();
         index = new UtteranceIndex(maxUtterances, slot.heapBytes(), isStateOnHeap());
         dispatcher = new ChunkDispatcher<>(store, index, clock(), slot.metrics());
         for (String key : keysOf(store.descriptor)) {
             dispatcher.restore(key);
         }
-        versions = new ModelVersions<>(handle, slot, (context, leases) -> {
-            AudioDecoder decoder = AudioDecoder.open(task, context, leases);
+        versions = new ModelVersions<>(handle, slot, (taskContext, leases) -> {
+            AudioDecoder decoder = AudioDecoder.open(task, taskContext, leases);
             LOG.info("The model {} streams by {}", decoder.modelId(), decoder.streaming());
             return decoder;
         });
@@ -157,10 +157,10 @@ public final class AudioOperator<T> extends KeyedBatchingOperator<T, Prediction<
     private final class KeyedStore implements ChunkDispatcher.Store<T> {
         private final ValueStateDescriptor<AudioKeyState> descriptor =
                 new ValueStateDescriptor<>("millrace-audio-line", new LineSerializer());
-        private final ValueState<AudioKeyState> states = getRuntimeContext().getState(descriptor);
+        private final ValueState<AudioKeyState> states = context().getState(descriptor);
         private final ValueState<T> latest =
-                getRuntimeContext().getState(new ValueStateDescriptor<>("millrace-audio-latest", recordType));
-        private final TypeSerializer<T> recordSerializer = getRuntimeContext().createSerializer(recordType);
+                context().getState(new ValueStateDescriptor<>("millrace-audio-latest", recordType));
+        private final TypeSerializer<T> recordSerializer = context().createSerializer(recordType);
 
         @Override
         public @Nullable AudioKeyState state(String key) throws IOException {

@@ -32,7 +32,7 @@ public final class ClassLoaderLeaks {
      * Drops the type factories that earlier submissions registered for their own copies of a class. Flink keeps them
      * in a static map, with no way to remove one, and a JobManager runs the {@code main} of each jar that comes through REST.
      */
-    public static void forgetEarlierFactories(Class<?> type) {
+    static void forgetEarlierFactories(Class<?> type) {
         try {
             Field factories = TypeExtractor.class.getDeclaredField("registeredTypeInfoFactories");
             factories.setAccessible(true);

@@ -1,10 +1,15 @@
 package io.millrace.operators.internal.flink;
 
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
+import org.apache.flink.api.java.typeutils.TypeExtractor;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.metrics.Histogram;
 import org.apache.flink.runtime.metrics.DescriptiveStatisticsHistogram;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 
 /** What Flink's runtime has, and its public API does not offer. */
@@ -16,6 +21,24 @@ public final class FlinkRuntime {
         return context instanceof StreamingRuntimeContext streaming
                 ? streaming.getTaskManagerRuntimeInfo().getConfiguration()
                 : new Configuration();
+    }
+
+    /** Whether the job is set to streaming mode. */
+    public static boolean isStreaming(StreamExecutionEnvironment env) {
+        return env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
+    }
+
+    /** Runs Flink's closure cleaner on a user's function, as its own transformations do. */
+    public static <F> F clean(StreamExecutionEnvironment env, F function) {
+        return env.clean(function);
+    }
+
+    /** Registers the type information of a class that cannot carry Flink's annotation, unless it has some already. */
+    public static synchronized <T> void registerType(Class<T> type, Class<? extends TypeInfoFactory<T>> factory) {
+        if (TypeExtractor.getTypeInfoFactory(type) == null) {
+            ClassLoaderLeaks.forgetEarlierFactories(type);
+            TypeExtractor.registerFactory(type, factory);
+        }
     }
 
     /** A histogram of the latest values. */

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.Function;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
@@ -75,6 +76,11 @@ public abstract class KeyedBatchingOperator<T, O, F extends Function> extends Ba
         if (holdsFinalWatermark) {
             super.processWatermark(Watermark.MAX_WATERMARK);
         }
+    }
+
+    /** The runtime context under its public type. */
+    protected final RuntimeContext context() {
+        return getRuntimeContext();
     }
 
     protected final IdleClock clock() {
