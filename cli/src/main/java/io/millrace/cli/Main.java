@@ -15,6 +15,7 @@ import io.millrace.cli.predict.PredictCommand;
 import io.millrace.cli.run.KafkaCommand;
 import io.millrace.cli.run.RunCommand;
 import io.millrace.cli.tail.TailCommand;
+import io.millrace.cli.track.TrackCommand;
 import java.util.List;
 import java.util.Objects;
 import org.apache.flink.configuration.Configuration;
@@ -50,6 +51,7 @@ import picocli.CommandLine.ScopeType;
             FeedCommand.class,
             TailCommand.class,
             PredictCommand.class,
+            TrackCommand.class,
             CompileCommand.class,
             InspectCommand.class,
             InferCommand.class,

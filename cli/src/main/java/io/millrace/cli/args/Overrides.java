@@ -7,7 +7,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
 /** Job keys from the command line. */
-final class Overrides {
+public final class Overrides {
     @Option(
             names = "--set",
             paramLabel = "KEY=VALUE",
@@ -15,7 +15,7 @@ final class Overrides {
             description = "Sets any job key, such as detect.min-score=0.5.")
     private List<String> pairs = new ArrayList<>();
 
-    List<String> pairs() {
+    public List<String> pairs() {
         return pairs;
     }
 

@@ -12,6 +12,8 @@ import io.millrace.cli.console.CommandFailure;
 import io.millrace.cli.console.ErrorMessages;
 import io.millrace.cli.console.Terminal;
 import io.millrace.cli.tail.Results;
+import io.millrace.cli.track.EventsOption;
+import io.millrace.cli.track.TrackRun;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.Limits;
 import io.millrace.engine.RecordException;
@@ -23,6 +25,8 @@ import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.ResultJson;
 import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.tasks.internal.TaskType;
+import io.millrace.tasks.internal.track.JsonAnswer;
+import io.millrace.tasks.internal.track.JsonTask;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -66,6 +70,9 @@ public final class PredictCommand implements Callable<Integer> {
     private @Nullable Path drawFolder;
 
     @Mixin
+    private EventsOption events = new EventsOption();
+
+    @Mixin
     private TaskOptions options = new TaskOptions();
 
     @Override
@@ -75,15 +82,18 @@ public final class PredictCommand implements Callable<Integer> {
                     requireNonNull(spec).commandLine(),
                     "predict takes a picture task; for tensors and audio, use infer");
         }
-        return predict(pictures, Job.taskOf(options.pairs(List.of("task=" + pictures.name(), "model=" + model))));
+        List<String> pairs = new ArrayList<>(List.of("task=" + pictures.name(), "model=" + model));
+        pairs.addAll(events.pairs());
+        return predict(pictures, Job.taskOf(options.pairs(pairs)));
     }
 
-    private <R> int predict(PictureTaskType<R> pictures, TaskSetup setup) throws IOException {
+    private int predict(PictureTaskType<?> pictures, TaskSetup setup) throws IOException {
         List<Path> files = InputFiles.PICTURES.expand(named);
-        Task<R> task = pictures.task(setup.settings());
+        Task<JsonAnswer> task = JsonTask.of(pictures, setup.settings());
         int failed = 0;
         // Where the lines come to the terminal too, they are the progress.
-        try (Predictor<R> predictor = setup.open(task);
+        try (Predictor<JsonAnswer> predictor = setup.open(task);
+                TrackRun tracks = events.open(setup.settings(), files);
                 DrawingFolder drawings = drawFolder == null
                         ? null
                         : new DrawingFolder(pictures, setup, new OutputNames(drawFolder, files));
@@ -93,7 +103,11 @@ public final class PredictCommand implements Callable<Integer> {
                 ObjectNode source = ResultJson.object().put("file", file.toString());
                 try {
                     byte[] picture = read(file, setup.model().limits());
-                    ObjectNode result = pictures.result(source, predictor.modelId(), predictor.predict(picture));
+                    JsonAnswer answer = predictor.predict(picture);
+                    ObjectNode result = answer.result(source, predictor.modelId());
+                    if (tracks != null) {
+                        tracks.track(file.toString(), 0, result, answer.minScore());
+                    }
                     Terminal.result(result.toString());
                     if (drawings != null) {
                         drawings.add(file.getFileName().toString(), picture, result);

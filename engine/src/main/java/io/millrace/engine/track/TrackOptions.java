@@ -5,7 +5,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +46,22 @@ public final class TrackOptions implements Serializable {
         zones = builder.zones.copy();
     }
 
+    private TrackOptions(TrackOptions other, double minScore) {
+        this.minScore = fraction(minScore);
+        maxGap = other.maxGap;
+        idleTimeout = other.idleTimeout;
+        anchor = other.anchor;
+        lines = other.lines;
+        zones = other.zones;
+    }
+
     public static Builder builder() {
         return new Builder();
+    }
+
+    /** A copy with another score to start a track. */
+    public TrackOptions withMinScore(double score) {
+        return new TrackOptions(this, score);
     }
 
     public double minScore() {
@@ -74,6 +90,22 @@ public final class TrackOptions implements Serializable {
         return zones.of(camera);
     }
 
+    /** The cameras that have lines or zones of their own, in order. */
+    public List<String> cameras() {
+        return Stream.concat(lines.shapes().keySet().stream(), zones.shapes().keySet().stream())
+                .filter(Objects::nonNull)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    private static double fraction(double score) {
+        if (!(score >= 0 && score <= 1)) {
+            throw new IllegalArgumentException("the least score must be from 0 to 1, not " + score);
+        }
+        return score;
+    }
+
     /** Each method throws an {@link IllegalArgumentException} for a value that makes no sense. */
     public static final class Builder {
         private final ByCamera<Line> lines = new ByCamera<>(new HashMap<>());
@@ -87,10 +119,7 @@ public final class TrackOptions implements Serializable {
 
         /** The score, from 0 to 1, that starts a track. A weaker box only continues one. */
         public Builder minScore(double score) {
-            if (!(score >= 0 && score <= 1)) {
-                throw new IllegalArgumentException("the least score must be from 0 to 1, not " + score);
-            }
-            minScore = score;
+            minScore = fraction(score);
             return this;
         }
 
@@ -113,24 +142,22 @@ public final class TrackOptions implements Serializable {
 
         /** Adds a line to every camera. */
         public Builder line(Line line) {
-            lines.add(null, line.name(), line);
-            return this;
+            return line(null, line);
         }
 
-        /** Adds a line to one camera. */
-        public Builder line(String camera, Line line) {
+        /** Adds a line to one camera, or with null to every camera. */
+        public Builder line(@Nullable String camera, Line line) {
             lines.add(camera, line.name(), line);
             return this;
         }
 
         /** Adds a zone to every camera. */
         public Builder zone(Zone zone) {
-            zones.add(null, zone.name(), zone);
-            return this;
+            return zone(null, zone);
         }
 
-        /** Adds a zone to one camera. */
-        public Builder zone(String camera, Zone zone) {
+        /** Adds a zone to one camera, or with null to every camera. */
+        public Builder zone(@Nullable String camera, Zone zone) {
             zones.add(camera, zone.name(), zone);
             return this;
         }

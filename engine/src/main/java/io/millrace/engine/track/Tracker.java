@@ -51,7 +51,7 @@ public final class Tracker {
      * end, and tracking starts again. A change of the picture's size ends them too.
      */
     public TrackUpdate update(long timestampMs, Trackable frame) {
-        List<Detection> detections = frame.detections();
+        List<Detection> detections = frame.boxes();
         @Nullable Track[] owners = new Track[detections.size()];
         if (isLate(timestampMs)) {
             return new TrackUpdate(objects(detections, owners), new ArrayList<>(), true);

@@ -7,7 +7,6 @@ import io.millrace.engine.Model;
 import io.millrace.engine.image.Fit;
 import io.millrace.engine.internal.demo.HubModels;
 import io.millrace.engine.internal.source.ModelLocation;
-import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.detect.Detection;
 import io.millrace.engine.task.detect.Detections;
@@ -23,7 +22,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Objects in pictures. */
-record DetectTaskType() implements PictureTaskType<Detections> {
+record DetectTaskType() implements DetectorTaskType<Detections> {
     private static final double SAME_OBJECT_IOU = 0.5;
     private static final Setting<Double> MIN_SCORE = Setting.optional(
             "detect.min-score",
@@ -67,7 +66,7 @@ record DetectTaskType() implements PictureTaskType<Detections> {
     }
 
     @Override
-    public PictureTask<Detections> task(Settings settings) {
+    public DetectTask task(Settings settings) {
         DetectTask.Builder task = DetectTask.builder().preprocessing(PictureKeys.preprocessing(settings));
         settings.give(PictureKeys.FAMILY, task::family);
         settings.give(MIN_SCORE, task::minScore);
@@ -77,6 +76,17 @@ record DetectTaskType() implements PictureTaskType<Detections> {
         settings.give(LABELS, labels -> labels.accept(task));
         settings.give(FIT, task::fit);
         return task.build();
+    }
+
+    @Override
+    public MinScore minScore(Settings settings) {
+        DetectTask task = task(settings);
+        return context -> task.minScore(context.model());
+    }
+
+    @Override
+    public Optional<Setting<Double>> minScoreKey(Settings settings) {
+        return Optional.of(MIN_SCORE);
     }
 
     @Override

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.Model;
 import io.millrace.engine.internal.demo.HubModels;
-import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.pose.Face;
 import io.millrace.engine.task.pose.Faces;
 import io.millrace.engine.task.pose.HeadPoseTask;
@@ -17,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The yaw, pitch and roll of each face in a picture. */
-record HeadPoseTaskType() implements PictureTaskType<Faces> {
+record HeadPoseTaskType() implements DetectorTaskType<Faces> {
     private static final Setting<String> DETECTOR = Setting.optional(
             "detector",
             ValueType.LOCATION,
@@ -33,6 +32,11 @@ record HeadPoseTaskType() implements PictureTaskType<Faces> {
             ValueType.number(0, 1),
             PictureKeys.FROM_FAMILY,
             "The detector's score that a face must exceed.");
+    private static final Setting<Integer> MIN_FACE_SIZE = Setting.optional(
+            "head-pose.min-face-size",
+            ValueType.wholeNumber(0),
+            "20",
+            "The pixels that a face's shorter side must have. A smaller face is left out, as its angles would be guesses.");
     private static final Setting<Integer> MAX_FACES = Setting.optional(
             "head-pose.max-faces", ValueType.wholeNumber(1), "100", "The most faces of one picture, best score first.");
     private static final Setting<HeadPoseTask.Select> SELECT = Setting.optional(
@@ -50,11 +54,11 @@ record HeadPoseTaskType() implements PictureTaskType<Faces> {
 
     @Override
     public List<Setting<?>> ownSettings() {
-        return List.of(DETECTOR, DETECTOR_FAMILY, MIN_SCORE, MAX_FACES, SELECT, MARGIN);
+        return List.of(DETECTOR, DETECTOR_FAMILY, MIN_SCORE, MIN_FACE_SIZE, MAX_FACES, SELECT, MARGIN);
     }
 
     @Override
-    public PictureTask<Faces> task(Settings settings) {
+    public HeadPoseTask task(Settings settings) {
         for (Setting<?> setting : List.of(DETECTOR_FAMILY, MIN_SCORE, MARGIN)) {
             if (settings.isSet(setting) && !settings.isSet(DETECTOR)) {
                 throw settings.refusal(setting, "needs a detector; without one the whole picture is the face");
@@ -65,10 +69,24 @@ record HeadPoseTaskType() implements PictureTaskType<Faces> {
         settings.give(DETECTOR, task::detector);
         settings.give(DETECTOR_FAMILY, task::detectorFamily);
         settings.give(MIN_SCORE, task::minScore);
+        settings.give(MIN_FACE_SIZE, task::minFaceSize);
         settings.give(MAX_FACES, task::maxFaces);
         settings.give(SELECT, task::select);
         settings.give(MARGIN, task::margin);
         return task.build();
+    }
+
+    @Override
+    public MinScore minScore(Settings settings) {
+        return task(settings)::minScore;
+    }
+
+    /** A large weak box would push out the one face that is wanted. */
+    @Override
+    public Optional<Setting<Double>> minScoreKey(Settings settings) {
+        return settings.isSet(DETECTOR) && !settings.find(SELECT).equals(Optional.of(HeadPoseTask.Select.LARGEST))
+                ? Optional.of(MIN_SCORE)
+                : Optional.empty();
     }
 
     @Override

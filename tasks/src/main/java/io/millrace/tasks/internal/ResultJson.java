@@ -2,9 +2,11 @@ package io.millrace.tasks.internal;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.image.Box;
@@ -18,6 +20,10 @@ public final class ResultJson {
             .addMixIn(Box.class, AsArray.class)
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
+    private static final ObjectMapper EXACT = new ObjectMapper()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
+
     @JsonFormat(shape = JsonFormat.Shape.ARRAY)
     @JsonPropertyOrder({"x1", "y1", "x2", "y2"})
     private interface AsArray {}
@@ -26,6 +32,11 @@ public final class ResultJson {
 
     public static ObjectNode object() {
         return JsonNodeFactory.instance.objectNode();
+    }
+
+    /** Parses a result so that it can be written again with every digit of its numbers. */
+    public static JsonNode parse(String json) throws JsonProcessingException {
+        return EXACT.readTree(json);
     }
 
     /** Reads a result, or a part of one, back into a record whose components are named as its fields. */
@@ -39,7 +50,7 @@ public final class ResultJson {
     }
 
     /** Adds {@code "box": [x1, y1, x2, y2]}. */
-    static ObjectNode putBox(ObjectNode parent, Box box) {
+    public static ObjectNode putBox(ObjectNode parent, Box box) {
         DoubleStream.of(box.x1(), box.y1(), box.x2(), box.y2())
                 .map(pixels -> rounded(pixels, 10))
                 .forEach(parent.putArray("box")::add);

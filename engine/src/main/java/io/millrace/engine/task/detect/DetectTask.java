@@ -64,6 +64,19 @@ public final class DetectTask implements PictureTask<Detections> {
         return new Detector(context, plan, settings.classes());
     }
 
+    /**
+     * The score that this model's detections must exceed: the one that was set, or else its family's.
+     *
+     * @hidden
+     */
+    @Internal
+    public double minScore(Model model) {
+        return ModelFamily.choose(model, Family.ALL, settings.family(), "family")
+                .plan(model, settings)
+                .selection()
+                .minScore();
+    }
+
     /** Each method throws an {@link IllegalArgumentException} for a value that no model could take. */
     public static final class Builder {
         private @Nullable String family;

@@ -7,6 +7,11 @@ import java.util.Locale;
 
 /** The size of an upright picture, and what was found in it, best score first. */
 public record Detections(int width, int height, List<Detection> detections) implements Trackable {
+    @Override
+    public List<Detection> boxes() {
+        return detections;
+    }
+
     /** The picture with a labelled box around each object. */
     public Drawing draw(Picture picture) {
         Drawing drawing = new Drawing(picture);

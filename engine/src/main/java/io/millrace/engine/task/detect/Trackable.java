@@ -11,5 +11,5 @@ public interface Trackable {
     int height();
 
     /** One detection for each of the answer's objects, in their order. */
-    List<Detection> detections();
+    List<Detection> boxes();
 }

@@ -13,7 +13,7 @@ public record Faces(int width, int height, List<Face> faces) implements Trackabl
 
     /** Each face's box and score, with the label {@code face}. */
     @Override
-    public List<Detection> detections() {
+    public List<Detection> boxes() {
         return faces.stream()
                 .map(face -> new Detection("face", 0, face.score(), face.box()))
                 .toList();

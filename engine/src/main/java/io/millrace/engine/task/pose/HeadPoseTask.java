@@ -2,10 +2,13 @@ package io.millrace.engine.task.pose;
 
 import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
+import io.millrace.engine.Internal;
 import io.millrace.engine.Model;
+import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.task.ModelFamily;
 import io.millrace.engine.task.PictureTask;
+import io.millrace.engine.task.Step;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.detect.Detection;
@@ -40,6 +43,7 @@ public final class HeadPoseTask implements PictureTask<Faces> {
     private final @Nullable String detector;
     private final DetectTask detection;
     private final int maxFaces;
+    private final int minFaceSize;
     private final Select select;
     private final @Nullable Double margin;
     private final Preprocessing.Overrides overrides;
@@ -49,6 +53,7 @@ public final class HeadPoseTask implements PictureTask<Faces> {
         detector = builder.detector;
         detection = builder.detection.build();
         maxFaces = builder.maxFaces;
+        minFaceSize = builder.minFaceSize;
         select = builder.select;
         margin = builder.margin;
         overrides = builder.overrides;
@@ -77,10 +82,22 @@ public final class HeadPoseTask implements PictureTask<Faces> {
     public PictureHandler<Faces> openForPictures(TaskContext context) {
         PoseEstimator estimator = estimator(context);
         if (detector == null) {
-            return estimator::ofWhole;
+            return picture -> isLargeEnough(picture.bounds())
+                    ? estimator.ofWhole(picture)
+                    : new Step.Done<>(new Faces(picture.width(), picture.height(), List.of()));
         }
         Detector faces = detection.open(context, context.model(detector), "detector-family");
         return picture -> faces.detect(picture).then(found -> estimator.of(picture, selected(found.detections())));
+    }
+
+    /**
+     * The detector's score that a face must exceed.
+     *
+     * @hidden
+     */
+    @Internal
+    public double minScore(TaskContext context) {
+        return detector == null ? 0 : detection.minScore(context.model(detector));
     }
 
     private PoseEstimator estimator(TaskContext context) {
@@ -96,7 +113,13 @@ public final class HeadPoseTask implements PictureTask<Faces> {
         return new PoseEstimator(engine, kind, preprocessing, Objects.requireNonNullElse(margin, kind.margin()));
     }
 
-    private List<Detection> selected(List<Detection> bestFirst) {
+    private boolean isLargeEnough(Box face) {
+        return Math.min(face.width(), face.height()) >= minFaceSize;
+    }
+
+    private List<Detection> selected(List<Detection> found) {
+        List<Detection> bestFirst =
+                found.stream().filter(face -> isLargeEnough(face.box())).toList();
         return select == Select.ALL
                 ? bestFirst.stream().limit(maxFaces).toList()
                 : bestFirst.stream()
@@ -115,6 +138,7 @@ public final class HeadPoseTask implements PictureTask<Faces> {
         private @Nullable Double margin;
         private boolean needsDetector;
         private int maxFaces = 100;
+        private int minFaceSize = 20;
         private Select select = Select.ALL;
         private Preprocessing.Overrides overrides = Preprocessing.Overrides.NONE;
 
@@ -151,6 +175,15 @@ public final class HeadPoseTask implements PictureTask<Faces> {
                 throw new IllegalArgumentException("the most faces must be at least 1, not " + count);
             }
             maxFaces = count;
+            return this;
+        }
+
+        /** The pixels that a face's shorter side must have. A smaller face is left out. The default is 20. */
+        public Builder minFaceSize(int pixels) {
+            if (pixels < 0) {
+                throw new IllegalArgumentException("the least face size must be at least 0, not " + pixels);
+            }
+            minFaceSize = pixels;
             return this;
         }
 

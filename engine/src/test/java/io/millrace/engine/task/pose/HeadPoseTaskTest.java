@@ -91,12 +91,18 @@ class HeadPoseTaskTest {
 
     @Test
     void eachFaceIsCutFromItsOwnPlaceEvenAtAnEdgeOrWhenTiny() {
-        List<Face> faces = faces(HeadPoseTask.builder());
+        List<Face> faces = faces(HeadPoseTask.builder().minFaceSize(0));
 
         assertThat(faces).extracting(Face::score).containsExactly(0.875, 0.75, 0.625);
         assertThat(faces).extracting(face -> Math.round(face.yaw())).containsExactly(-1L, 1L, 1L);
         assertThat(faces).extracting(face -> Math.round(face.roll())).containsExactly(1L, -1L, -1L);
         assertThat(faces.get(1).box()).isEqualTo(new Box(0, 0, 50, 50));
+    }
+
+    @Test
+    void aFaceOfAFewPixelsIsLeftOut() {
+        assertThat(faces(HeadPoseTask.builder())).extracting(Face::score).containsExactly(0.875, 0.75);
+        assertThat(faces(HeadPoseTask.builder().minFaceSize(51))).isEmpty();
     }
 
     @Test

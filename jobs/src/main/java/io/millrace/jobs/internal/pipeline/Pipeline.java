@@ -3,12 +3,14 @@ package io.millrace.jobs.internal.pipeline;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
 import io.millrace.jobs.internal.kafka.OutputRecord;
 import io.millrace.tasks.internal.AudioTaskType;
+import io.millrace.tasks.internal.DetectorTaskType;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.tasks.internal.TaskType;
 import io.millrace.tasks.internal.TensorTaskType;
 import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.track.TrackKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -31,6 +33,9 @@ public interface Pipeline {
             settings.addAll(PicturePipeline.SETTINGS);
         } else if (type instanceof TensorTaskType) {
             settings.addAll(TensorPipeline.SETTINGS);
+        }
+        if (type instanceof DetectorTaskType) {
+            settings.addAll(TrackKeys.ALL);
         }
         return settings;
     }

@@ -1,0 +1,25 @@
+package io.millrace.tasks.internal;
+
+import io.millrace.engine.task.TaskContext;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import java.io.Serializable;
+import java.util.Optional;
+
+/**
+ * A picture task whose objects can be tracked. Its result has them under {@code detections} or {@code faces}, each with
+ * a {@code box} and a {@code score}.
+ */
+public interface DetectorTaskType<R> extends PictureTaskType<R> {
+    /** Finds a score from the task's models, since its default depends on their family. */
+    @FunctionalInterface
+    interface MinScore extends Serializable {
+        double of(TaskContext context);
+    }
+
+    /** The score that an object must exceed under these settings. */
+    MinScore minScore(Settings settings);
+
+    /** The key of that score, which tracking lowers; none where weak boxes would spoil the answer. */
+    Optional<Setting<Double>> minScoreKey(Settings settings);
+}
