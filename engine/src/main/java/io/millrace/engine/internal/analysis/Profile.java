@@ -28,9 +28,9 @@ public record Profile(List<Entry> layers) {
     private static final String SUFFIX = "_kernel_time";
 
     /**
-     * The nodes of one operator that stand for one layer of the model.
+     * The runtime's nodes of one operator type that belong to one layer of the model.
      *
-     * @param ms the sum of each node's median time
+     * @param ms the sum of the nodes' median times
      */
     public record Entry(String name, String op, int nodes, double ms) {}
 

@@ -12,31 +12,35 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Keeps the input until the utterance ends, and then runs the graph on all of it. */
-record BufferUntilEnd(ChunkSignature ports, Engine engine, int limitSteps, String reason)
-        implements ChunkingStrategy.OneByOne {
+/** The strategy of last resort: buffers the input until the utterance ends, and then runs the graph on all of it. */
+record BufferUntilEnd(ChunkSignature signature, Engine engine, int limitSteps, String reason)
+        implements ChunkingStrategy.Unbatched {
     @Override
-    public ChunkResult advance(ChunkInput feed, Deadline deadline) {
-        long steps = feed.memory().steps() + feed.chunk().length(ports.timeAxis());
+    public ChunkResult advance(ChunkInput request, Deadline deadline) {
+        long steps = request.state().steps() + request.chunk().length(signature.timeAxis());
         if (steps > limitSteps) {
             throw new RecordException(
                     FailureKind.TOO_LARGE,
                     "the utterance has " + steps + " steps, and at most " + limitSteps + " are held until its end");
         }
-        List<Tensor> held = appended(feed.memory().buffers(), feed.chunk());
+        List<Tensor> held = appended(request.state().buffers(), request.chunk());
         return new ChunkResult(
                 new ChunkState(steps, held),
-                feed.ends() && steps > 0
-                        ? deadline.run(engine, Map.of(ports.input().name(), Tensor.concat(ports.timeAxis(), held)))
+                request.ends() && steps > 0
+                        ? deadline.run(
+                                engine, Map.of(signature.input().name(), Tensor.concat(signature.timeAxis(), held)))
                         : Map.of());
     }
 
-    /** Each part stays over twice as large as the next, so that there are few and a step is seldom copied. */
+    /**
+     * Keeps each buffer over twice as large as the next. So there are O(log n) buffers, and a step is copied O(log n)
+     * times.
+     */
     private List<Tensor> appended(List<Tensor> earlier, Tensor chunk) {
         List<Tensor> parts = new ArrayList<>(earlier);
         Tensor last = chunk;
         while (!parts.isEmpty() && parts.get(parts.size() - 1).count() <= 2 * last.count()) {
-            last = Tensor.concat(ports.timeAxis(), List.of(parts.remove(parts.size() - 1), last));
+            last = Tensor.concat(signature.timeAxis(), List.of(parts.remove(parts.size() - 1), last));
         }
         parts.add(last);
         return parts;
@@ -47,7 +51,7 @@ record BufferUntilEnd(ChunkSignature ports, Engine engine, int limitSteps, Strin
         return new Streaming(
                 Streaming.Way.HOLD,
                 0,
-                limitSteps * ports.stepBytes(),
+                limitSteps * signature.stepBytes(),
                 "an utterance of up to " + limitSteps + " steps is held until its end, because " + reason);
     }
 

@@ -18,12 +18,12 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Where time lies in a model's input and outputs.
+ * The time axes of a model's input and outputs.
  *
- * @param input the shape of a chunk, which is free in time unless the model takes only one length
+ * @param input the shape of a chunk; its time axis is dynamic unless the model accepts only one length
  * @param outputAxes the time axis of each output that has one
  * @param multichannel the outputs that are known to have several channels
- * @param outputBytesPerStep about how much output a step of input makes; 0 if that is not known
+ * @param outputBytesPerStep the approximate output size for one input step; 0 if it is not known
  */
 public record ChunkSignature(
         TensorSpec input,
@@ -58,10 +58,10 @@ public record ChunkSignature(
     }
 
     /**
-     * The ports of a graph that was not traced. Time is the last free axis, or else the last of all, and other free
-     * lengths are 1.
+     * The signature of a graph that was not traced. Time is the last dynamic axis, or else the last axis. Other dynamic
+     * dimensions become 1.
      *
-     * @param batched whether a free first axis is the batch's, and so cannot be time
+     * @param batched whether a dynamic first axis is the batch, and so cannot be time
      */
     static ChunkSignature declared(TensorSpec input, boolean batched) {
         long[] shape = input.rank() < 1 ? new long[] {-1} : input.shape();
@@ -79,7 +79,7 @@ public record ChunkSignature(
     }
 
     /**
-     * An array as an input takes it. Axes of length 1 may be left out from the front, and a number's width may differ.
+     * Reshapes and casts an array to fit an input. It may omit leading axes of length 1, and have another bit width.
      *
      * @throws RecordException if it has another shape or kind of number, or a value that is not finite
      */
@@ -126,7 +126,7 @@ public record ChunkSignature(
         return outputAxes.getOrDefault(output, -1);
     }
 
-    /** Outputs that follow one another, joined in time. */
+    /** Concatenates successive outputs along their time axes. */
     public Map<String, Tensor> join(List<Map<String, Tensor>> pieces) {
         Map<String, List<Tensor>> parts = new LinkedHashMap<>();
         pieces.forEach(piece -> piece.forEach((name, part) ->

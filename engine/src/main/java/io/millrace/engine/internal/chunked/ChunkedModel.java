@@ -12,67 +12,72 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
 
-/** A model that is loaded for streaming. It keeps nothing of any stream, so threads may share it. */
+/** A model that is loaded for chunked inference. The caller keeps each stream's state, so threads may share this. */
 public final class ChunkedModel {
-    private final ChunkSignature ports;
-    private final ChunkingStrategy way;
+    private final ChunkSignature signature;
+    private final ChunkingStrategy strategy;
 
-    ChunkedModel(ChunkSignature ports, ChunkingStrategy way) {
-        this.ports = ports;
-        this.way = way;
+    ChunkedModel(ChunkSignature signature, ChunkingStrategy strategy) {
+        this.signature = signature;
+        this.strategy = strategy;
     }
 
     public ChunkSignature signature() {
-        return ports;
+        return signature;
     }
 
     public Streaming description() {
-        return way.description();
-    }
-
-    /** Equal for streamers of one model whose memories mean the same. */
-    public String layout() {
-        return way.layout();
+        return strategy.description();
     }
 
     /**
-     * What each feed leads to, in their order. They must be of different streams, and their chunks must fit the ports.
+     * Identifies the format of the state. State from another load of this model is valid here if the layouts are equal.
+     */
+    public String layout() {
+        return strategy.layout();
+    }
+
+    /**
+     * Processes one chunk for each of several streams, and returns the results in the same order. The chunks must fit
+     * the signature.
      *
      * @throws RecordException if any of them fails
      */
-    public List<ChunkResult> advance(List<ChunkInput> feeds, Duration timeout) {
+    public List<ChunkResult> advance(List<ChunkInput> requests, Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
-        int axis = ports.timeAxis();
-        int maxSteps = way.maxSteps();
-        if (feeds.stream().allMatch(feed -> feed.chunk().length(axis) <= maxSteps)) {
-            return way.advanceAll(feeds, deadline);
+        int axis = signature.timeAxis();
+        int maxSteps = strategy.maxSteps();
+        if (requests.stream().allMatch(request -> request.chunk().length(axis) <= maxSteps)) {
+            return strategy.advanceAll(requests, deadline);
         }
-        return feeds.stream()
-                .map(feed -> inPieces(feed, piece -> maxSteps, deadline))
+        return requests.stream()
+                .map(request -> inPieces(request, piece -> maxSteps, deadline))
                 .toList();
     }
 
-    /** Streams a whole utterance in chunks, whose lengths follow from their numbers, and joins the outputs. */
+    /**
+     * Runs a whole utterance in chunks, and joins the outputs. {@code chunkSteps} maps a chunk's index to its length.
+     */
     public Map<String, Tensor> stream(Tensor utterance, IntUnaryOperator chunkSteps, Duration timeout) {
-        IntUnaryOperator bounded = chunk -> Math.min(chunkSteps.applyAsInt(chunk), way.maxSteps());
+        IntUnaryOperator bounded = chunk -> Math.min(chunkSteps.applyAsInt(chunk), strategy.maxSteps());
         return inPieces(new ChunkInput(ChunkState.EMPTY, utterance, true), bounded, Deadline.after(timeout))
                 .outputs();
     }
 
-    private ChunkResult inPieces(ChunkInput feed, IntUnaryOperator pieceSteps, Deadline deadline) {
-        int length = feed.chunk().length(ports.timeAxis());
+    private ChunkResult inPieces(ChunkInput request, IntUnaryOperator pieceSteps, Deadline deadline) {
+        int length = request.chunk().length(signature.timeAxis());
         List<Map<String, Tensor>> outputs = new ArrayList<>();
-        ChunkState memory = feed.memory();
+        ChunkState state = request.state();
         int from = 0;
         do {
             int to = from + Math.min(length - from, pieceSteps.applyAsInt(outputs.size()));
-            ChunkInput piece =
-                    new ChunkInput(memory, feed.chunk().slice(ports.timeAxis(), from, to), feed.ends() && to == length);
-            ChunkResult advance = way.advanceAll(List.of(piece), deadline).get(0);
-            memory = advance.memory();
+            ChunkInput piece = new ChunkInput(
+                    state, request.chunk().slice(signature.timeAxis(), from, to), request.ends() && to == length);
+            ChunkResult advance = strategy.advanceAll(List.of(piece), deadline).get(0);
+            state = advance.state();
             outputs.add(advance.outputs());
             from = to;
         } while (from < length);
-        return new ChunkResult(memory, ports.join(outputs));
+        return new ChunkResult(state, signature.join(outputs));
     }
 }

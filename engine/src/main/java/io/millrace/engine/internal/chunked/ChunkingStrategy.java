@@ -5,27 +5,27 @@ import io.millrace.engine.internal.chunked.state.ChunkInput;
 import io.millrace.engine.internal.chunked.state.ChunkResult;
 import java.util.List;
 
-/** One way to advance streams. */
-sealed interface ChunkingStrategy permits DerivedState, ChunkingStrategy.OneByOne {
-    /** A way whose streams cannot share a run. */
-    sealed interface OneByOne extends ChunkingStrategy permits RecomputedContext, BufferUntilEnd, ExplicitState {
-        ChunkResult advance(ChunkInput feed, Deadline deadline);
+/** How a model is run on chunks, and what its state holds. */
+sealed interface ChunkingStrategy permits DerivedState, ChunkingStrategy.Unbatched {
+    /** A strategy that cannot batch streams. */
+    sealed interface Unbatched extends ChunkingStrategy permits RecomputedContext, BufferUntilEnd, ExplicitState {
+        ChunkResult advance(ChunkInput request, Deadline deadline);
 
         @Override
-        default List<ChunkResult> advanceAll(List<ChunkInput> feeds, Deadline deadline) {
-            return feeds.stream().map(feed -> advance(feed, deadline)).toList();
+        default List<ChunkResult> advanceAll(List<ChunkInput> requests, Deadline deadline) {
+            return requests.stream().map(request -> advance(request, deadline)).toList();
         }
     }
 
-    /** What each feed leads to, in their order. */
-    List<ChunkResult> advanceAll(List<ChunkInput> feeds, Deadline deadline);
+    /** Processes one chunk for each stream, and returns the results in the same order. */
+    List<ChunkResult> advanceAll(List<ChunkInput> requests, Deadline deadline);
 
     Streaming description();
 
-    /** Equal for ways whose memories mean the same. Saved state depends on it, so it must stay as it is. */
+    /** Identifies the format of the state. Savepoints hold this string, so it must never change. */
     String layout();
 
-    /** The most steps of one stream in one call; a longer chunk is cut. */
+    /** The most time steps of one stream in one call. The caller splits a longer chunk. */
     default int maxSteps() {
         return Integer.MAX_VALUE;
     }

@@ -7,11 +7,14 @@ import io.millrace.engine.internal.chunked.state.ChunkInput;
 import io.millrace.engine.internal.chunked.state.ChunkResult;
 import java.util.List;
 
-/** Runs the derived step, so that each frame is computed once and all streams share a run. */
+/**
+ * The fastest strategy: runs a derived {@link StepGraph}, so that each frame is computed once and streams share a
+ * batch.
+ */
 record DerivedState(StepGraph step, Engine engine, int maxSteps) implements ChunkingStrategy {
     @Override
-    public List<ChunkResult> advanceAll(List<ChunkInput> feeds, Deadline deadline) {
-        return step.advance(feeds, inputs -> deadline.run(engine, inputs));
+    public List<ChunkResult> advanceAll(List<ChunkInput> requests, Deadline deadline) {
+        return step.advance(requests, inputs -> deadline.run(engine, inputs));
     }
 
     @Override

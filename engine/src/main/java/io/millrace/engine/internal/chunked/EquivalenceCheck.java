@@ -12,18 +12,20 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** Tells whether a streamer gives what the whole graph gives. */
+/** Checks that chunked inference gives the same output as running the original graph on the whole input. */
 final class EquivalenceCheck {
-    /** Rounding moves an output by far less than this, and a misplaced frame by far more. */
+    /** A relative L2 error. Rounding stays far below it, and a misplaced frame is far above it. */
     private static final double TOLERANCE = 1e-3;
 
-    private static final Duration TIME_LIMIT = Duration.ofMinutes(5);
+    private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     private EquivalenceCheck() {}
 
-    /** Whether the whole graph takes noise of any of these lengths, and the streamer agrees on all that it takes. */
-    static boolean holdsAt(ChunkedModel streamer, UnaryOperator<Map<String, Tensor>> whole, int... lengths) {
-        TensorSpec spec = streamer.signature().input();
+    /**
+     * Whether the outputs agree at each of these lengths that the original graph accepts. It must accept at least one.
+     */
+    static boolean holdsAt(ChunkedModel chunked, UnaryOperator<Map<String, Tensor>> whole, int... lengths) {
+        TensorSpec spec = chunked.signature().input();
         boolean checked = false;
         for (int length : Arrays.stream(lengths).distinct().toArray()) {
             Tensor input = Noise.sequence(spec, length, 3);
@@ -33,7 +35,7 @@ final class EquivalenceCheck {
             } catch (RecordException notThisLength) {
                 continue;
             }
-            if (!holds(streamer, input, expected)) {
+            if (!holds(chunked, input, expected)) {
                 return false;
             }
             checked = true;
@@ -41,10 +43,10 @@ final class EquivalenceCheck {
         return checked;
     }
 
-    /** Whether an input, in chunks of growing length, gives these outputs. A way that fails does not. */
-    static boolean holds(ChunkedModel streamer, Tensor input, Map<String, Tensor> expected) {
+    /** Whether an input, fed in chunks of growing length, gives these outputs. A strategy that throws does not. */
+    static boolean holds(ChunkedModel chunked, Tensor input, Map<String, Tensor> expected) {
         try {
-            Map<String, Tensor> actual = streamer.stream(input, chunk -> 1 + chunk * chunk / 2, TIME_LIMIT);
+            Map<String, Tensor> actual = chunked.stream(input, chunk -> 1 + chunk * chunk / 2, TIMEOUT);
             return actual.keySet().equals(expected.keySet())
                     && expected.entrySet().stream()
                             .allMatch(

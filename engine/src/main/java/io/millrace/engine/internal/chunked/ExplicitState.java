@@ -14,27 +14,30 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Runs a model that takes its own state as inputs, on each chunk as it is. */
-record ExplicitState(TensorRoles wiring, Engine engine, long limitBytes) implements ChunkingStrategy.OneByOne {
+/**
+ * The strategy for a model with explicit state inputs and outputs: each chunk's state outputs are the next one's
+ * inputs.
+ */
+record ExplicitState(TensorRoles roles, Engine engine, long limitBytes) implements ChunkingStrategy.Unbatched {
     @Override
-    public ChunkResult advance(ChunkInput feed, Deadline deadline) {
-        if (feed.chunk().count() == 0) {
-            return new ChunkResult(feed.memory(), Map.of());
+    public ChunkResult advance(ChunkInput request, Deadline deadline) {
+        if (request.chunk().count() == 0) {
+            return new ChunkResult(request.state(), Map.of());
         }
-        Map<String, Tensor> outputs = new LinkedHashMap<>(
-                deadline.run(engine, wiring.inputs(feed.chunk(), feed.memory().buffers())));
-        List<Tensor> state = wiring.state().values().stream()
+        Map<String, Tensor> outputs = new LinkedHashMap<>(deadline.run(
+                engine, roles.inputs(request.chunk(), request.state().buffers())));
+        List<Tensor> next = roles.state().values().stream()
                 .map(name -> requireNonNull(outputs.get(name)))
                 .toList();
-        long sizeBytes = sizeBytes(state);
-        if (sizeBytes > limitBytes && !feed.ends()) {
+        long sizeBytes = sizeBytes(next);
+        if (sizeBytes > limitBytes && !request.ends()) {
             throw new RecordException(
                     FailureKind.TOO_LARGE,
                     "the model's state has grown to " + sizeBytes + " bytes, and the limit is " + limitBytes
                             + "; send shorter utterances");
         }
-        outputs.keySet().removeAll(wiring.state().values());
-        return new ChunkResult(new ChunkState(feed.memory().steps() + 1, state), outputs);
+        outputs.keySet().removeAll(roles.state().values());
+        return new ChunkResult(new ChunkState(request.state().steps() + 1, next), outputs);
     }
 
     @Override
@@ -42,14 +45,14 @@ record ExplicitState(TensorRoles wiring, Engine engine, long limitBytes) impleme
         return new Streaming(
                 Streaming.Way.CARRY,
                 0,
-                sizeBytes(wiring.firstState()),
-                "the inputs " + wiring.state().keySet() + " get the outputs "
-                        + wiring.state().values() + " of the chunk before");
+                sizeBytes(roles.firstState()),
+                "the inputs " + roles.state().keySet() + " get the outputs "
+                        + roles.state().values() + " of the chunk before");
     }
 
     @Override
     public String layout() {
-        return "carry " + wiring.state();
+        return "carry " + roles.state();
     }
 
     private static long sizeBytes(List<Tensor> state) {

@@ -15,29 +15,29 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Runs the whole graph on each chunk with its context, and keeps the frames that the context makes exact. A memory is
- * that context and the count of periods that have been given out. So it does not depend on the measured reach, whose
- * faintest frames may show on one processor and not on another.
+ * The strategy for a graph with a bounded receptive field: runs it on each chunk with enough context around it, and
+ * emits the frames that are final. The state is that context and the number of periods emitted so far. Its format does
+ * not depend on the measured receptive field, which may differ slightly between processors.
  */
-record RecomputedContext(ChunkSignature ports, Engine engine, ReceptiveField reach, int maxSteps, String obstacle)
-        implements ChunkingStrategy.OneByOne {
+record RecomputedContext(ChunkSignature signature, Engine engine, ReceptiveField field, int maxSteps, String whyNoState)
+        implements ChunkingStrategy.Unbatched {
     @Override
-    public ChunkResult advance(ChunkInput feed, Deadline deadline) {
-        int axis = ports.timeAxis();
-        List<Tensor> kept = feed.memory().buffers();
-        Tensor context = kept.isEmpty() ? feed.chunk() : Tensor.concat(axis, List.of(kept.get(0), feed.chunk()));
-        long steps = feed.memory().steps() + feed.chunk().length(axis);
+    public ChunkResult advance(ChunkInput request, Deadline deadline) {
+        int axis = signature.timeAxis();
+        List<Tensor> kept = request.state().buffers();
+        Tensor context = kept.isEmpty() ? request.chunk() : Tensor.concat(axis, List.of(kept.get(0), request.chunk()));
+        long steps = request.state().steps() + request.chunk().length(axis);
         long from = kept.isEmpty() ? 0 : kept.get(1).getLong(0);
         long to = Math.max(from, finished(steps));
-        long start = (steps - context.length(axis)) / reach.period();
+        long start = (steps - context.length(axis)) / field.period();
         Map<String, Tensor> outputs = new LinkedHashMap<>();
-        if (feed.ends() ? steps > 0 : to > from) {
-            int usable = context.length(axis) - (feed.ends() ? 0 : (int) (steps % reach.period()));
-            deadline.run(engine, Map.of(ports.input().name(), context.slice(axis, 0, usable)))
+        if (request.ends() ? steps > 0 : to > from) {
+            int usable = context.length(axis) - (request.ends() ? 0 : (int) (steps % field.period()));
+            deadline.run(engine, Map.of(signature.input().name(), context.slice(axis, 0, usable)))
                     .forEach((name, output) -> {
-                        int frames = requireNonNull(reach.frames().get(name));
-                        int outputAxis = ports.timeAxis(name);
-                        int end = feed.ends() ? output.length(outputAxis) : (int) (to - start) * frames;
+                        int frames = requireNonNull(field.frames().get(name));
+                        int outputAxis = signature.timeAxis(name);
+                        int end = request.ends() ? output.length(outputAxis) : (int) (to - start) * frames;
                         int begin = (int) (from - start) * frames;
                         if (begin > end || end > output.length(outputAxis)) {
                             throw new RecordException(
@@ -47,33 +47,33 @@ record RecomputedContext(ChunkSignature ports, Engine engine, ReceptiveField rea
                         outputs.put(name, output.slice(outputAxis, begin, end));
                     });
         }
-        int dropped = (int) Math.max(0, to - contextPeriods() - start) * reach.period();
+        int dropped = (int) Math.max(0, to - contextPeriods() - start) * field.period();
         Tensor rest = context.slice(axis, dropped, context.length(axis));
         return new ChunkResult(new ChunkState(steps, List.of(rest, Tensor.of(new long[] {to}, 1))), outputs);
     }
 
     /** The periods whose output no later input can change. */
     private long finished(long steps) {
-        long periods = steps / reach.period();
-        return periods < reach.shortest() ? 0 : Math.max(0, periods - reach.ahead());
+        long periods = steps / field.period();
+        return periods < field.minPeriods() ? 0 : Math.max(0, periods - field.lookAhead());
     }
 
     private int contextPeriods() {
-        return Math.max(reach.behind(), reach.shortest() - reach.ahead());
+        return Math.max(field.lookBack(), field.minPeriods() - field.lookAhead());
     }
 
     @Override
     public Streaming description() {
-        long steps = (long) (contextPeriods() + reach.ahead()) * reach.period();
+        long steps = (long) (contextPeriods() + field.lookAhead()) * field.period();
         return new Streaming(
                 Streaming.Way.RECOMPUTE,
-                (long) reach.ahead() * reach.frames().values().iterator().next(),
-                steps * ports.stepBytes(),
-                steps + " steps of context are computed again for each chunk, because " + obstacle);
+                (long) field.lookAhead() * field.frames().values().iterator().next(),
+                steps * signature.stepBytes(),
+                steps + " steps of context are computed again for each chunk, because " + whyNoState);
     }
 
     @Override
     public String layout() {
-        return "recompute " + reach.period();
+        return "recompute " + field.period();
     }
 }

@@ -16,13 +16,13 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * What each of a model's inputs and outputs is for.
+ * The role of each of a model's inputs and outputs in chunked inference.
  *
- * @param input the one that takes chunks
+ * @param input the input that takes the chunks
  * @param output the first output that is not state
- * @param state for each input that takes state, the output that gives it
- * @param firstState zeros for those inputs, in the same order
- * @param settings inputs that are the same for every chunk: the sample rate, where the model asks for it
+ * @param state for each state input, the output that gives its next value
+ * @param firstState zeros for the state inputs, in the same order
+ * @param settings inputs that are the same for every chunk: the sample rate, if the model takes it
  */
 public record TensorRoles(
         TensorSpec input,
@@ -31,7 +31,7 @@ public record TensorRoles(
         List<Tensor> firstState,
         Map<String, Tensor> settings) {
     /**
-     * Matches a mapping of state to a model.
+     * Checks the user's mapping of state inputs to outputs against a model.
      *
      * @param sampleRate 0 if it is not known
      * @throws ModelException if it does not leave exactly one input for the chunks
@@ -69,7 +69,7 @@ public record TensorRoles(
         return new TensorRoles(others.get(0), output, state, firstState, settings);
     }
 
-    /** A model that has no state, with its settings as constants, so that it has no input but the one for chunks. */
+    /** Turns the sample-rate input of a stateless model into a constant, so that the chunks are its only input. */
     Model withSettingsFixed(Model model) {
         if (settings.isEmpty()) {
             return model;
@@ -81,12 +81,12 @@ public record TensorRoles(
                 model.graph().withInputs(List.of(input)).withConstants(constants));
     }
 
-    /** Whether the model takes a batch of any size, which would show as a free length in its state. */
+    /** Whether the model takes a batch of any size, which would show as a dynamic length in its state. */
     boolean isBatched(Model model) {
         return model.inputs().stream().anyMatch(spec -> state.containsKey(spec.name()) && !spec.isFixed());
     }
 
-    /** All the inputs of one run, where the state is empty at the start of an utterance. */
+    /** All the inputs of one run. An empty {@code carried} means the start of an utterance. */
     public Map<String, Tensor> inputs(Tensor chunk, List<Tensor> carried) {
         Map<String, Tensor> inputs = new HashMap<>(settings);
         inputs.put(input.name(), chunk);

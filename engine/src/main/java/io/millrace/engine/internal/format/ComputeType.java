@@ -2,7 +2,7 @@ package io.millrace.engine.internal.format;
 
 import io.millrace.engine.tensor.DataType;
 
-/** Maps the many types that a format stores to the few that the runtime has kernels for. */
+/** Maps the many element types that formats store to the few that the runtime has kernels for. */
 public final class ComputeType {
     private ComputeType() {}
 

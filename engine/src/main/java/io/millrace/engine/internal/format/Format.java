@@ -3,20 +3,23 @@ package io.millrace.engine.internal.format;
 import io.millrace.engine.ModelException;
 import java.util.List;
 
-/** A reader for one model format. */
+/** Recognises and imports one model format. */
 public interface Format {
     /** The name that users know, such as {@code OpenVINO IR}. */
     String name();
 
-    /** Whether a file of this name is where a model of this format begins. */
+    /** Whether a file of this name may be a model's entry file: the one that is read first, and names the others. */
     boolean isEntry(String fileName);
 
-    /** Whether an entry is a model, where files of other kinds have such names too and a folder holds several. */
+    /**
+     * Looks inside a file, for a format whose extension other files have too. It is asked only if a folder has several
+     * candidates.
+     */
     default boolean isModel(String entry, ModelFiles files) {
         return true;
     }
 
-    /** Entry names that the format fixes. They find a model in a folder that cannot be listed. */
+    /** Entry files whose names the format prescribes. They find a model in a remote folder that cannot be listed. */
     default List<String> fixedEntries() {
         return List.of();
     }

@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a format's reader gives.
+ * The result of an import.
  *
- * @param graph its outputs may be {@link TensorSpec#unknown}: the runtime fills them in
- * @param metadata what the model says of itself, under its makers' keys
- * @param labels class names by index, if the format has a place for them; a {@code names} key in the metadata is read
- *     by the caller
+ * @param graph its outputs may be {@link TensorSpec#unknown}, because the runtime infers them later
+ * @param metadata the model's own metadata, under the exporter's keys
+ * @param labels class names by index, if the format has a field for them; the caller reads the metadata key {@code
+ *     names}
  */
 public record ImportedModel(Graph graph, Map<String, String> metadata, List<String> labels) {
     /**

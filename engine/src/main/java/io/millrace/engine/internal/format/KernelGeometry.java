@@ -5,33 +5,33 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * How a kernel slides over its input. Each array has a value for each spatial axis.
+ * The geometry of a convolution or a pooling. Each array has one value for each spatial axis.
  *
- * @param lengths the input's, with a negative number for a free one
+ * @param lengths the input's spatial dimensions; a dynamic one is negative
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record KernelGeometry(long[] lengths, long[] kernel, long[] strides, long[] dilations) {
-    /** What a rule lacks where {@link #samePadding} is empty. */
+    /** The unsupported feature to report where {@link #samePadding} is empty. */
     public static final String NO_SAME_PADDING =
-            "'same' padding of a free length, and a stride with a kernel that is dilated or shorter";
+            "'same' padding of a dynamic length, and a stride with a kernel that is dilated or shorter";
 
     public int axes() {
         return kernel.length;
     }
 
-    /** The span of the dilated kernel. */
-    public long reach(int axis) {
+    /** The size of the kernel after dilation. */
+    public long dilatedKernel(int axis) {
         return (kernel[axis] - 1) * dilations[axis] + 1;
     }
 
     /**
-     * The padding that gives one output for each stride's worth of input: the width before each axis, then after each.
-     * Empty if it depends on a free length.
+     * The explicit pads for "same" padding, in ONNX's order: all the beginnings, then all the ends. Empty if they
+     * depend on a dynamic dimension.
      */
     public Optional<long[]> samePads(boolean oddAtEnd) {
         long[] pads = new long[2 * axes()];
         for (int i = 0; i < axes(); i++) {
-            long overhang = reach(i) - 1;
+            long overhang = dilatedKernel(i) - 1;
             if (lengths[i] < 0 && strides[i] > 1 && overhang > 0) {
                 return Optional.empty();
             }
@@ -43,8 +43,9 @@ public record KernelGeometry(long[] lengths, long[] kernel, long[] strides, long
     }
 
     /**
-     * The attribute that asks for that padding, if there is one. The runtime's {@code auto_pad} takes no dilations, and
-     * crops where a kernel is shorter than its stride.
+     * The attribute for "same" padding: {@code pads} if they are static, or else {@code auto_pad}. Empty where the
+     * runtime's {@code auto_pad} would be wrong: it ignores dilations, and crops if a kernel is shorter than its
+     * stride.
      */
     public Optional<Map.Entry<String, Object>> samePadding(boolean oddAtEnd) {
         boolean automatic = IntStream.range(0, axes()).allMatch(i -> dilations[i] == 1 && kernel[i] >= strides[i]);

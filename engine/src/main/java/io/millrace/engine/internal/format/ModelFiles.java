@@ -20,8 +20,8 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * A reader's only way to a model's files. It keeps names inside the model's folder, names a file that is missing or
- * that is not what it should be, and notes what was read for the model's hash.
+ * An importer's only access to a model's files. It refuses paths outside the model's folder, reports missing files and
+ * Git LFS pointers, and records which files were read, for the model's hash.
  */
 public final class ModelFiles {
     private static final Pattern OUTSIDE = Pattern.compile("^[/\\\\]|^[A-Za-z]:|(^|[/\\\\])\\.\\.([/\\\\]|$)|\\x00");

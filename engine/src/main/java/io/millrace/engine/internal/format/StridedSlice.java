@@ -66,7 +66,9 @@ public record StridedSlice(List<Long> strides, long openBegin, long openEnd, lon
         return graph.add("Where", graph.constant(flags.cast(DataType.BOOL)), set, clear);
     }
 
-    /** An item's axis where the {@code absent} items have none. After an ellipsis it counts from the last. */
+    /**
+     * The axis that an item refers to, if the {@code absent} items take up no axis. After an ellipsis it is negative.
+     */
     private long axis(int item, long absent) {
         return items(i -> i < item && has(ellipsis, i)).isEmpty()
                 ? items(i -> i < item && !has(absent, i)).size()

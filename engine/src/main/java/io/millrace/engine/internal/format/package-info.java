@@ -1,6 +1,6 @@
 /**
- * What all model formats share: access to a model's files, and the way that a reader reports what it cannot take. Each
- * format has a package of its own below this one, and none knows another.
+ * What the importers share: access to a model's files, the rule table, and the exception by which a rule refuses a
+ * node. Each format has a subpackage, and no format depends on another.
  */
 @NullMarked
 package io.millrace.engine.internal.format;

@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A computation: nodes in an order in which they can run, over named values that are each written once. */
+/** A computation graph: nodes in topological order, over named values that each have one producer. */
 public record Graph(
         Opsets opsets,
         List<TensorSpec> inputs,
@@ -51,7 +51,7 @@ public record Graph(
         return new Graph(opsets, inputs, outputs, constants, newNodes);
     }
 
-    /** The node that writes each value. */
+    /** The node that produces each value. */
     public Map<String, Node> producers() {
         Map<String, Node> producers = new LinkedHashMap<>();
         nodes.forEach(node -> node.outputs().forEach(output -> producers.put(output, node)));
@@ -85,7 +85,7 @@ public record Graph(
         return names;
     }
 
-    /** The values that this graph reads and does not define. Only a subgraph may have any. */
+    /** The values that this graph takes from an enclosing graph. Only a subgraph may have any. */
     public Set<String> captures() {
         Set<String> read = new LinkedHashSet<>(consumers().keySet());
         outputs.forEach(output -> read.add(output.name()));
@@ -109,7 +109,7 @@ public record Graph(
         return new Graph(opsets, inputs, outputs, used, List.copyOf(kept));
     }
 
-    /** A copy with the nodes in an order in which they can run, and otherwise as near to this one as may be. */
+    /** A copy with the nodes in topological order. Nodes that are already in order keep their places. */
     public Graph sorted() {
         Set<String> computed = producers().keySet();
         return withNodes(TopologicalSort.of(

@@ -45,8 +45,8 @@ public final class GraphBuilder implements OnnxOps {
     }
 
     /**
-     * A builder for a pass. It has the graph's constants and avoids its names; the pass adds inputs, outputs and
-     * nodes, kept or new.
+     * A builder for a pass. It starts with the graph's constants, and avoids the graph's names. The pass adds the
+     * inputs, the outputs and every node, including those that it keeps.
      */
     public static GraphBuilder rewriting(Graph graph) {
         GraphBuilder builder = new GraphBuilder(graph.opsets());
@@ -170,7 +170,7 @@ public final class GraphBuilder implements OnnxOps {
         }
     }
 
-    /** A node that is still getting its attributes. */
+    /** A node under construction. It is added to the graph when its outputs are asked for. */
     public final class Draft {
         private final String op;
         private final List<String> operands;

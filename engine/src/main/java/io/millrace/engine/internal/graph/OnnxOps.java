@@ -64,7 +64,7 @@ public interface OnnxOps {
         return node("Cast", value).with("to", type).output();
     }
 
-    /** A length of 0 is kept from the value, and one of -1 is what remains. A constant is not copied. */
+    /** As in ONNX, 0 copies the input's dimension and -1 is inferred. A constant is reshaped in place, with no node. */
     default String reshape(String value, long... shape) {
         return graph().constantOf(value)
                 .filter(tensor -> Arrays.stream(shape).allMatch(length -> length > 0))
@@ -104,7 +104,7 @@ public interface OnnxOps {
         return node("Gather", value, indices).with("axis", axis).output();
     }
 
-    /** A gather in which the first axes of the value and of the indices go together. */
+    /** A gather with {@code batch_dims}: the leading axes of the value and of the indices are batch axes. */
     default String gather(String value, int rank, String indices, int indicesRank, int axis, int batchAxes) {
         // GatherND takes the axis just after the batch axes, and leaves the indices' own axes there.
         String gathered = node(
@@ -144,12 +144,12 @@ public interface OnnxOps {
         return add("Gather", add("Shape", value), ints(axis));
     }
 
-    /** The integers from 0 up to a scalar. */
+    /** {@code Range(0, limit, 1)}, for a scalar limit. */
     default String count(String limit) {
         return add("Range", index(0), limit, index(1));
     }
 
-    /** Whether each index is each class, with the classes along a new axis of a result of this rank. */
+    /** A boolean one-hot encoding of the indices. The result has this rank, and the classes lie along {@code axis}. */
     default String oneHot(String indices, String classes, int axis, int rank) {
         return add(
                 "Equal",
@@ -158,14 +158,14 @@ public interface OnnxOps {
                         count(classes), LongStream.range(1, rank - (long) axis).toArray()));
     }
 
-    /** Chooses between values of a type. The runtime has no {@code Where} for booleans, or for signed bytes. */
+    /** {@code Where} for any type. The runtime has no kernel for {@code bool} or {@code int8}, so those are cast. */
     default String select(DataType type, String condition, String yes, String no) {
         return type == DataType.BOOL || type == DataType.INT8
                 ? cast(add("Where", condition, cast(yes, DataType.INT32), cast(no, DataType.INT32)), type)
                 : add("Where", condition, yes, no);
     }
 
-    /** ONNX divides integers towards zero, but its remainder has the divisor's sign. */
+    /** Division that rounds down. ONNX's {@code Div} truncates integers, but its {@code Mod} has the divisor's sign. */
     default String floorDivide(DataType type, String a, String b) {
         return type.isFloating() ? add("Floor", add("Div", a, b)) : add("Div", add("Sub", a, add("Mod", a, b)), b);
     }
@@ -179,7 +179,7 @@ public interface OnnxOps {
      * Scaled dot-product attention.
      *
      * @param keys with their last two axes swapped
-     * @param scale empty for the reciprocal of the root of a query's width
+     * @param scale empty for the default, 1 / sqrt(head size)
      */
     default String attention(String queries, String keys, String values, String scale, UnaryOperator<String> mask) {
         String factor =
@@ -188,7 +188,7 @@ public interface OnnxOps {
         return add("MatMul", add("Softmax", scores), values);
     }
 
-    /** Attention scores under a mask, which either is added to them or says which of them count. */
+    /** Applies an attention mask. A boolean mask says which scores count, and any other is added to them. */
     default String masked(String scores, String mask, DataType maskType) {
         return maskType == DataType.BOOL
                 ? add("Where", mask, scores, graph().scalar(-Float.MAX_VALUE))

@@ -6,10 +6,10 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What a graph's operator names mean.
+ * The operator sets that a graph imports.
  *
- * @param versions the version of each operator domain; the standard one has the empty name
- * @param functions operators that an ONNX model defines for itself, still encoded: only the runtime expands them
+ * @param versions the version of each operator domain; the standard domain has the empty name
+ * @param functions the model's local ONNX functions, still encoded, because only the runtime expands them
  */
 public record Opsets(Map<String, Integer> versions, List<byte[]> functions) {
     /** The standard opset that importers write. */

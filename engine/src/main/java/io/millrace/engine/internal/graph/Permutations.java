@@ -4,16 +4,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Orders of axes, as {@code Transpose} takes them: item {@code i} is the old axis that becomes axis {@code i}. */
+/**
+ * Axis permutations as {@code Transpose} takes them: element {@code i} is the input axis that becomes axis {@code i}.
+ */
 public final class Permutations {
     private Permutations() {}
 
-    /** The order in which one axis has moved to another place. */
+    /** The permutation that moves one axis to another position. */
     public static int[] moving(int rank, int from, int to) {
         return moving(rank, from, to, 1);
     }
 
-    /** The order in which a run of axes has moved, so that its first is in another place. */
+    /** The permutation that moves {@code count} adjacent axes, so that the first of them is at {@code to}. */
     public static int[] moving(int rank, int from, int to, int count) {
         List<Integer> order = new ArrayList<>(IntStream.range(0, rank).boxed().toList());
         List<Integer> run = List.copyOf(order.subList(from, from + count));
@@ -22,7 +24,7 @@ public final class Permutations {
         return order.stream().mapToInt(Integer::intValue).toArray();
     }
 
-    /** The order that undoes another. */
+    /** The inverse of a permutation. */
     public static int[] inverse(int... order) {
         int[] back = new int[order.length];
         IntStream.range(0, order.length).forEach(i -> back[order[i]] = i);

@@ -9,14 +9,14 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.Function;
 
-/** Sorts steps so that each comes after those whose values it reads, and otherwise keeps their order. */
+/** A stable topological sort: each step comes after the steps whose values it reads, and otherwise keeps its place. */
 public final class TopologicalSort {
     private TopologicalSort() {}
 
     /**
-     * The steps in an order in which they can run, or a {@link ModelException}.
+     * Sorts the steps, or throws a {@link ModelException}.
      *
-     * @param stuck the message for the first step that waits on a cycle, or on a value that no step writes
+     * @param stuck makes the message for the first step that depends on a cycle, or on a value that no step writes
      */
     public static <S, V> List<S> of(
             List<S> steps, Function<S, List<V>> reads, Function<S, List<V>> writes, Function<S, String> stuck) {

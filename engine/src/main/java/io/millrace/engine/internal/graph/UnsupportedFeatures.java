@@ -5,11 +5,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Gathers all that a reader cannot take, so that the user hears of it at once. */
+/** Collects everything in a model that is not supported, so that one error message lists it all. */
 public final class UnsupportedFeatures {
     private final Map<String, String> firstNodes = new TreeMap<>();
 
-    /** Notes an operator or an attribute's value, such as {@code Interpolate with mode 'area'}. */
+    /** Adds an operator or a use of one, such as {@code Interpolate with mode 'area'}. Its first node is kept. */
     public void add(String what, String nodeName) {
         firstNodes.putIfAbsent(what, nodeName);
     }

@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Turns ONNX's encoding into a graph. Weights stay where they are, in the mapped file. */
+/** Decodes ONNX protobuf into a graph. Weights are not copied: they stay in the memory-mapped file. */
 public final class OnnxReader {
     /** The newest versions that the pinned ONNX Runtime takes. */
     static final int MAX_IR_VERSION = 13;

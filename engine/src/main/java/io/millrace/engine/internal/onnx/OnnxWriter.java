@@ -21,8 +21,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * A graph in ONNX's encoding, with its weights as external data. They are streamed from where they lie, so writing
- * takes no memory in proportion to them. The same graph gives the same bytes.
+ * Encodes a graph as ONNX protobuf, with its weights as external data. The weights are streamed, so writing needs no
+ * memory in proportion to them. The same graph always gives the same bytes.
  */
 public final class OnnxWriter {
     /** The name under which the encoded graph refers to its weights. */
@@ -97,7 +97,7 @@ public final class OnnxWriter {
         }
     }
 
-    /** The bytes that bring a length to the alignment that weights have. */
+    /** The number of padding bytes that align a length as weights are aligned. */
     public static int padding(long lengthBytes) {
         return Math.floorMod(-lengthBytes, ALIGNMENT);
     }

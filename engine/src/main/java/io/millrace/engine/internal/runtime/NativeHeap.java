@@ -4,7 +4,7 @@ import java.lang.management.ManagementFactory;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
-/** The C library's heap, which keeps what the runtime frees between blocks that are still in use. */
+/** The C library's heap. It keeps freed memory that lies between blocks still in use, until it is trimmed. */
 final class NativeHeap {
     private NativeHeap() {}
 

@@ -55,7 +55,7 @@ final class Ort {
         }
     }
 
-    /** Left alone, the runtime sizes its pools by the host's cores and spins between runs. */
+    /** By default the runtime sizes its thread pools by the host's cores, and spin-waits between runs. */
     static OrtSession.SessionOptions options(int threads) throws OrtException {
         environment();
         OrtSession.SessionOptions options = new OrtSession.SessionOptions();
@@ -117,7 +117,7 @@ final class Ort {
         };
     }
 
-    /** The type that carries an input to the runtime, whose Java API has no wide unsigned types. */
+    /** The Java API's type for an input. See {@link UnsignedInputs} for the types that it lacks. */
     static OnnxJavaType carrier(DataType type) {
         return switch (type) {
             case FLOAT32 -> OnnxJavaType.FLOAT;
@@ -128,7 +128,7 @@ final class Ort {
         };
     }
 
-    /** The runtime's complaint as one line, without its source positions and temporary paths. */
+    /** The runtime's error message as one line, without its source positions and temporary paths. */
     static String message(OrtException error) {
         String line = NOISE.matcher(String.valueOf(error.getMessage()))
                 .replaceAll("")

@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Asks the runtime about a graph: the types and shapes of its values, and the contents of its constant ones. */
+/** Shape inference and constant evaluation, both done by ONNX Runtime. */
 public final class Probe {
     private static final Pattern UNKNOWN_OPERATOR = Pattern.compile("No Op registered|not a registered function/op");
     private static final String RANK = "~rank";
@@ -141,7 +141,7 @@ public final class Probe {
         }
     }
 
-    /** The runtime names only the first operator that it lacks, so each is tried alone. */
+    /** The runtime reports only the first operator that it lacks, so each operator is loaded alone. */
     private static UnsupportedFeatures unknownOperators(Graph graph) {
         Map<String, Node> firstUses = new LinkedHashMap<>();
         graph.andSubgraphs()

@@ -9,9 +9,9 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * A server's answer to a download, after its redirects.
+ * The response to a download request, after redirects.
  *
- * @param sha256 the hash that the hub gave for the file on the way; empty if it gave none
+ * @param sha256 the file's hash from the hub's {@code X-Linked-Etag} header; empty if there was none
  */
 record DownloadResponse(HttpURLConnection connection, int status, String sha256) implements AutoCloseable {
     private static final int MAX_REDIRECTS = 10;
@@ -60,15 +60,15 @@ record DownloadResponse(HttpURLConnection connection, int status, String sha256)
         }
     }
 
-    /** Whether there is no such file to be had. Servers say that with many a status, or with a page for any path. */
-    boolean isAbsence() {
+    /** Whether the file does not exist. Servers say so with various 4xx statuses, or with an HTML page for any path. */
+    boolean isNotFound() {
         return (status / 100 == 4 && !Set.of(408, 416, 429).contains(status))
                 || (status == 200
                         && String.valueOf(connection.getContentType()).startsWith("text/html")
                         && connection.getURL().getPath().matches(".*\\.(json|yaml)"));
     }
 
-    /** What names this version of the file; empty if nothing does. */
+    /** The {@code ETag}, or else {@code Last-Modified}; empty if the response has neither. */
     String validator() {
         return Objects.toString(
                 connection.getHeaderField("ETag"), Objects.toString(connection.getHeaderField("Last-Modified"), ""));

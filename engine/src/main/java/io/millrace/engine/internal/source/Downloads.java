@@ -23,8 +23,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The cache of downloads. Each URL has a folder, which one process at a time may change. A file gets its final name
- * only when it is whole and checked, and an interrupted download goes on from where it stopped.
+ * The download cache. Each URL has a folder, which one process at a time may change. A file gets its final name only
+ * when it is complete and verified, and an interrupted download is resumed.
  */
 final class Downloads {
     private static final Logger LOG = LoggerFactory.getLogger(Downloads.class);
@@ -37,7 +37,7 @@ final class Downloads {
      * @param sha256 the hash that the file must have, or empty
      */
     record Request(URI url, String token, String sha256) {
-        /** The URL without what may be secret in it. */
+        /** The URL without its credentials and query. */
         @Override
         public String toString() {
             return url.getScheme() + "://" + url.getHost() + url.getPath();
@@ -113,27 +113,29 @@ final class Downloads {
         Map<String, String> headers = partBytes > 0 && !partValidator.isEmpty()
                 ? Map.of("Range", "bytes=" + partBytes + "-", "If-Range", partValidator)
                 : Map.of();
-        try (DownloadResponse answer = DownloadResponse.to(request, headers)) {
-            if (hasCopy && (answer.status() == 401 || answer.status() == 403)) {
-                throw new IOException("the server refuses it, with status " + answer.status());
+        try (DownloadResponse response = DownloadResponse.to(request, headers)) {
+            if (hasCopy && (response.status() == 401 || response.status() == 403)) {
+                throw new IOException("the server refuses it, with status " + response.status());
             }
-            if (answer.isAbsence()) {
+            if (response.isNotFound()) {
                 return Optional.empty();
             }
-            boolean resumed = answer.status() == 206 && answer.validator().equals(partValidator);
+            boolean resumed = response.status() == 206 && response.validator().equals(partValidator);
             if (!resumed) {
                 Files.deleteIfExists(part);
             }
-            if (answer.status() != 200 && !resumed) {
-                throw new IOException("the server answered with status " + answer.status());
+            if (response.status() != 200 && !resumed) {
+                throw new IOException("the server answered with status " + response.status());
             }
-            if (hasCopy && !answer.validator().isEmpty() && answer.validator().equals(note(folder, "validator"))) {
+            if (hasCopy
+                    && !response.validator().isEmpty()
+                    && response.validator().equals(note(folder, "validator"))) {
                 return Optional.of(file);
             }
-            Files.writeString(folder.resolve("part-validator"), answer.validator());
-            append(answer, part, request.url().getPath().replaceFirst(".*/", ""));
+            Files.writeString(folder.resolve("part-validator"), response.validator());
+            append(response, part, request.url().getPath().replaceFirst(".*/", ""));
             String sha256 = Sha256.of(part);
-            String expected = request.sha256().isEmpty() ? answer.sha256() : request.sha256();
+            String expected = request.sha256().isEmpty() ? response.sha256() : request.sha256();
             if (!expected.isEmpty() && !expected.equals(sha256)) {
                 Files.delete(part);
                 throw new ModelException(
@@ -141,16 +143,16 @@ final class Downloads {
             }
             Files.deleteIfExists(folder.resolve("absent"));
             Files.writeString(folder.resolve("sha256"), sha256);
-            Files.writeString(folder.resolve("validator"), answer.validator());
+            Files.writeString(folder.resolve("validator"), response.validator());
             return Optional.of(Files.move(part, file, StandardCopyOption.ATOMIC_MOVE));
         }
     }
 
-    private static void append(DownloadResponse answer, Path part, String name) throws IOException {
+    private static void append(DownloadResponse response, Path part, String name) throws IOException {
         long doneBytes = part.toFile().length();
-        long comingBytes = answer.connection().getContentLengthLong();
+        long comingBytes = response.connection().getContentLengthLong();
         long totalBytes = comingBytes < 0 ? -1 : doneBytes + comingBytes;
-        try (InputStream in = answer.connection().getInputStream();
+        try (InputStream in = response.connection().getInputStream();
                 OutputStream out = Files.newOutputStream(part, CREATE, APPEND);
                 Progress progress = Progress.begin(name, totalBytes)) {
             byte[] buffer = new byte[1 << 16];

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Where a model's files are: on this disk, or somewhere that they are fetched from when they are asked for. */
+/** The folder that holds a model's files: a local one, or a remote one whose files are downloaded on demand. */
 public interface Folder {
     /** The file at a relative path that has no {@code ..} in it, on this disk. Empty if there is no such file. */
     Optional<Path> find(String name) throws IOException;

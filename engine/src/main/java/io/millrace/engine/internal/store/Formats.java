@@ -21,7 +21,7 @@ final class Formats {
 
     static final List<Format> ALL = List.of(ONNX, new OpenVinoFormat(), new TfjsFormat(), new CoreMlFormat());
 
-    /** What users bring that we do not read, by extension, with the way to a format that we do. */
+    /** Formats that are not supported, by extension, each with advice on how to convert it. */
     private static final Map<String, String> FOREIGN = Map.of(
             "pt|pth|ckpt|torchscript|pt2|safetensors",
             "a PyTorch file; export it with torch.onnx.export, or with `yolo export format=onnx`",
@@ -44,7 +44,9 @@ final class Formats {
         return name.endsWith(EngineFile.EXTENSION) || ALL.stream().anyMatch(format -> format.isEntry(name));
     }
 
-    /** Those of a folder's entries that are models; all of them if none is, so that the message can say why. */
+    /**
+     * The entry files that really are models. If none is, all are returned, so that the import can say what is wrong.
+     */
     static List<String> models(List<String> entries, ModelFiles files) {
         List<String> models = entries.stream()
                 .filter(name -> entries.size() > 1
@@ -62,7 +64,7 @@ final class Formats {
         // A PyTorch checkpoint under any name: a zip archive around a pickle, or a bare pickle.
         boolean pickled = (start.startsWith("PK") && start.contains(".pkl")) || start.startsWith("\u0080\u0002");
         String effective = pickled ? "model.pt" : name;
-        // A name that one format fixes goes before another's extension: a Core ML package begins at a JSON file.
+        // A prescribed file name wins over an extension: Core ML's Manifest.json is not a TensorFlow.js model.
         Optional<Format> named = Stream.concat(
                         ALL.stream().filter(format -> format.fixedEntries().contains(effective)),
                         ALL.stream().filter(format -> format.isEntry(effective)))

@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Reads a model of any format into a graph that the runtime is known to take. */
+/** Imports a model of any format, and checks that the runtime accepts its graph. */
 public final class ModelCompiler {
     private static final long MAX_VALUE_BYTES = Integer.MAX_VALUE;
 
@@ -81,7 +81,7 @@ public final class ModelCompiler {
         }
     }
 
-    /** The file where the model begins: the one that was named, or the only candidate in the folder that was. */
+    /** The entry file: the file that was named, or the only candidate in the folder that was named. */
     private static ModelLocation entry(ModelLocation named) throws IOException {
         if (named.folder().find(named.name()).isPresent()) {
             return named;

@@ -3,7 +3,7 @@ package io.millrace.engine.internal.support;
 import io.millrace.engine.tensor.Tensor;
 import java.util.Arrays;
 
-/** How far one tensor is from another. */
+/** The relative error between two tensors. */
 public final class Distance {
     private Distance() {}
 

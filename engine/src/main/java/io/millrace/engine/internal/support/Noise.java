@@ -6,11 +6,11 @@ import io.millrace.engine.tensor.TensorSpec;
 import java.util.Arrays;
 import java.util.Random;
 
-/** Inputs to try a model on when there are no real ones. */
+/** Seeded random inputs, for running a model when there are no real ones. */
 public final class Noise {
     private Noise() {}
 
-    /** A tensor of a fixed shape, with values drawn evenly from {@code low} up to {@code high}. */
+    /** A tensor of a static shape, with values drawn uniformly from {@code low} up to {@code high}. */
     public static Tensor of(TensorSpec spec, Random random, double low, double high) {
         long[] shape = spec.shape();
         double[] values =

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.atomic.AtomicReference;
 
-/** How far some long work has come. Work reports here, and the command line shows it. */
+/** The progress of a long operation, such as a download. The operation reports here, and the command line shows it. */
 public interface Progress extends AutoCloseable {
-    /** Makes a display for work on a number of bytes, which is -1 where it is not known. */
+    /** Starts showing an operation. Its total size is -1 if it is not known. */
     interface Display {
         Progress begin(String what, long totalBytes);
     }

@@ -6,7 +6,9 @@ import io.millrace.engine.ModelException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Tells a broken model or machine from bad records, so that a whole topic is never drained into dead letters. */
+/**
+ * Tells a broken model or machine from bad records, so that a whole topic is never drained into the dead-letter topic.
+ */
 public final class FailureStreak {
     private static final int LENGTH = 20;
 
@@ -20,9 +22,9 @@ public final class FailureStreak {
     }
 
     /**
-     * Notes how a record ended. After 20 failed runs in a row, the warm-ups are run again.
+     * Takes a record's outcome. After 20 failed runs in a row, each engine's warm-up is run again as a health check.
      *
-     * @throws ModelException if one of those fails too
+     * @throws ModelException if a health check fails too
      */
     public void observe(@Nullable Failure failure) {
         if (failure == null) {

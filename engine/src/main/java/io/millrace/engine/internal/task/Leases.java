@@ -10,11 +10,11 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
 
-/** The engines that one user holds, each with the way to give it back. */
+/** The engines that one task instance has leased. Closing this releases them all. */
 public final class Leases implements AutoCloseable {
     /** Where engines come from: a fresh load, or a registry that shares them. */
     public interface EngineProvider {
-        /** Loads each engine for its user alone. */
+        /** Loads a new engine for each lease. */
         EngineProvider UNSHARED = (model, options) -> {
             Engine engine = model.load(options);
             return new Lease(engine, engine::close);
@@ -33,7 +33,7 @@ public final class Leases implements AutoCloseable {
         this.lender = lender;
     }
 
-    /** A context for a task, whose loads become leases here. */
+    /** A context for a task. Each engine that the task loads through it is leased here. */
     public TaskContext context(Model main, Function<String, Model> others, EngineOptions defaults, Limits limits) {
         return new TaskContext() {
             @Override

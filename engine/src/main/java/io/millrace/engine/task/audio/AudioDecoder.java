@@ -231,6 +231,6 @@ public final class AudioDecoder implements AutoCloseable {
     private Decoded decoded(ChunkResult result) {
         return new Decoded(
                 AudioTask.sound(result.outputs().get(output), sampleRate),
-                new AudioState(modelId(), start.layout(), result.memory()));
+                new AudioState(modelId(), start.layout(), result.state()));
     }
 }

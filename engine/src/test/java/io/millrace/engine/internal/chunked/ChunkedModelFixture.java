@@ -23,29 +23,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 
-/** Proves that chunked equals whole. */
+/** A graph that is loaded both whole and chunked, to assert that the two give the same output. */
 final class ChunkedModelFixture implements AutoCloseable {
-    private static final Duration NO_HURRY = Duration.ofMinutes(5);
+    private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     private final Leases leases = new Leases(Leases.EngineProvider.UNSHARED);
     private final Session whole;
-    private final ChunkedModel streamer;
+    private final ChunkedModel chunked;
 
     ChunkedModelFixture(Graph graph) {
         Model model = Models.of(graph);
         whole = Session.open(graph, EngineOptions.DEFAULT);
-        streamer = ChunkPlanner.open(
+        chunked = ChunkPlanner.open(
                 leases.context(model, Model::read, EngineOptions.DEFAULT, Limits.DEFAULT),
                 leases,
                 TensorRoles.of(model, Map.of(), 0));
     }
 
     Streaming description() {
-        return streamer.description();
+        return chunked.description();
     }
 
-    ChunkedModel streamer() {
-        return streamer;
+    ChunkedModel chunked() {
+        return chunked;
     }
 
     List<Engine> loaded() {
@@ -53,7 +53,7 @@ final class ChunkedModelFixture implements AutoCloseable {
     }
 
     String layout() {
-        return streamer.layout();
+        return chunked.layout();
     }
 
     /**
@@ -63,10 +63,10 @@ final class ChunkedModelFixture implements AutoCloseable {
     void assertChunkedEqualsWhole(Random random, int... lengths) {
         List<Utterance> all = new ArrayList<>();
         for (int length : lengths) {
-            Tensor input = Noise.sequence(streamer.signature().input(), length, random.nextLong());
+            Tensor input = Noise.sequence(chunked.signature().input(), length, random.nextLong());
             try {
                 all.add(new Utterance(
-                        input, whole.run(Map.of(streamer.signature().input().name(), input))));
+                        input, whole.run(Map.of(chunked.signature().input().name(), input))));
             } catch (RecordException e) {
                 assertThat(length)
                         .as("a length on which the graph fails: %s", e)
@@ -77,16 +77,16 @@ final class ChunkedModelFixture implements AutoCloseable {
                 !open.isEmpty();
                 open = open.stream().filter(one -> !one.ended).toList()) {
             List<ChunkResult> advances =
-                    streamer.advance(open.stream().map(one -> one.next(random)).toList(), NO_HURRY);
+                    chunked.advance(open.stream().map(one -> one.next(random)).toList(), TIMEOUT);
             for (int i = 0; i < open.size(); i++) {
-                open.get(i).memory = advances.get(i).memory();
+                open.get(i).state = advances.get(i).state();
                 open.get(i).pieces.add(advances.get(i).outputs());
             }
         }
         for (Utterance utterance : all) {
-            utterance.check(streamer.signature().join(utterance.pieces));
+            utterance.check(chunked.signature().join(utterance.pieces));
             for (int steps : new int[] {1, 3, 64}) {
-                utterance.check(streamer.stream(utterance.input, chunk -> steps, NO_HURRY));
+                utterance.check(chunked.stream(utterance.input, chunk -> steps, TIMEOUT));
             }
         }
     }
@@ -101,7 +101,7 @@ final class ChunkedModelFixture implements AutoCloseable {
         private final Tensor input;
         private final Map<String, Tensor> expected;
         private final List<Map<String, Tensor>> pieces = new ArrayList<>();
-        private ChunkState memory = ChunkState.EMPTY;
+        private ChunkState state = ChunkState.EMPTY;
         private int sent;
         private boolean ended;
 
@@ -111,11 +111,11 @@ final class ChunkedModelFixture implements AutoCloseable {
         }
 
         ChunkInput next(Random random) {
-            int axis = streamer.signature().timeAxis();
+            int axis = chunked.signature().timeAxis();
             int from = sent;
             sent = Math.min(input.length(axis), sent + random.nextInt(7));
             ended = sent == input.length(axis) && random.nextBoolean();
-            return new ChunkInput(memory, input.slice(axis, from, sent), ended);
+            return new ChunkInput(state, input.slice(axis, from, sent), ended);
         }
 
         void check(Map<String, Tensor> actual) {

@@ -15,6 +15,7 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.Opsets;
+import io.millrace.engine.internal.support.PassFailures;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -27,13 +28,15 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(PassFailures.class)
 class ChunkedModelTest {
-    private static final Duration NO_HURRY = Duration.ofMinutes(5);
+    private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     private final Random random = new Random(1);
     private final Vocoders net = new Vocoders(random, 17, false);
@@ -46,11 +49,11 @@ class ChunkedModelTest {
     @MethodSource("seeds")
     void aGeneratedVocoderStreamsExactlyFromDerivedState(int seed) {
         Random seeded = new Random(seed * 7919L);
-        try (ChunkedModelFixture streams = new ChunkedModelFixture(Vocoders.generated(seeded))) {
-            assertThat(streams.description().way())
-                    .as("%s", streams.description())
+        try (ChunkedModelFixture fixture = new ChunkedModelFixture(Vocoders.generated(seeded))) {
+            assertThat(fixture.description().way())
+                    .as("%s", fixture.description())
                     .isEqualTo(Streaming.Way.STATE);
-            streams.assertChunkedEqualsWhole(seeded, 1, 2, 5, 41, 70);
+            fixture.assertChunkedEqualsWhole(seeded, 1, 2, 5, 41, 70);
         }
     }
 
@@ -88,7 +91,7 @@ class ChunkedModelTest {
 
     @ParameterizedTest
     @CsvSource({"codebooks, time, 1", "time, codebooks, 2"})
-    void aFreeCountOfCodebooksIsFound(String second, String third, int axis) {
+    void aDynamicCountOfCodebooksIsFound(String second, String third, int axis) {
         GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
         String codes = graph.input(new TensorSpec(
                 "codes",
@@ -114,7 +117,7 @@ class ChunkedModelTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
-    void aBoundedReachIsRecomputedWhereNoStateCanBeDerived(int stride) {
+    void aBoundedReceptiveFieldIsRecomputedWhereNoStateCanBeDerived(int stride) {
         net.x = net.graph
                 .scope("smooth")
                 .node("AveragePool", net.convolution().x)
@@ -128,7 +131,7 @@ class ChunkedModelTest {
 
     @ParameterizedTest
     @ValueSource(ints = {4, 10, 20})
-    void theWholeReachOfAMaximumShowsThoughItsOuterFramesSeldomWin(int side) {
+    void theWholeReceptiveFieldOfAMaximumShowsThoughItsOuterFramesSeldomWin(int side) {
         GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
         String peaks = graph.node("MaxPool", graph.input(TensorSpec.of("x", DataType.FLOAT32, 1, 1, -1)))
                 .with("kernel_shape", new int[] {2 * side + 1})
@@ -139,7 +142,7 @@ class ChunkedModelTest {
     }
 
     @Test
-    void aMeanOverTimeIsHeldUntilTheEndAndNamed() {
+    void aMeanOverTimeIsBufferedUntilTheEndAndNamed() {
         String pooled = net.graph
                 .node("MaxPool", net.x)
                 .with("kernel_shape", new int[] {1})
@@ -154,14 +157,14 @@ class ChunkedModelTest {
     }
 
     @Test
-    void attentionIsHeldUntilTheEndAndNamed() {
+    void attentionIsBufferedUntilTheEndAndNamed() {
         String scores = net.graph.scope("scores").add("MatMul", net.swapped(net.x), net.x);
         net.x = net.graph.scope("rest").add("MatMul", net.x, net.graph.add("Softmax", scores));
         assertThat(check(Streaming.Way.HOLD).detail()).contains("MatMul node 'scores");
     }
 
     @Test
-    void aGraphThatDependsOnThePositionIsHeld() {
+    void aGraphThatDependsOnThePositionIsBuffered() {
         GraphBuilder graph = net.graph;
         String length = graph.add("Gather", graph.add("Shape", net.x), graph.scalar(DataType.INT64, 2));
         String positions = graph.add("Range", graph.scalar(DataType.INT64, 0), length, graph.scalar(DataType.INT64, 1));
@@ -173,12 +176,12 @@ class ChunkedModelTest {
     }
 
     @Test
-    void aLengthThatTheExporterFixedIsFreed() {
+    void aLengthThatTheExporterFixedIsMadeDynamic() {
         Graph free = net.convolution(3, 1, 1, 1, 1).build();
         Model fixed = Models.of(free.withInputs(List.of(TensorSpec.of("x", DataType.FLOAT32, 1, 4, 50))));
         assertThat(Trace.of(fixed.graph()).orElseThrow().input().shape()).containsExactly(1, 4, -1);
-        try (ChunkedModelFixture streams = new ChunkedModelFixture(fixed.graph())) {
-            assertThat(streams.description().way()).isEqualTo(Streaming.Way.STATE);
+        try (ChunkedModelFixture fixture = new ChunkedModelFixture(fixed.graph())) {
+            assertThat(fixture.description().way()).isEqualTo(Streaming.Way.STATE);
         }
     }
 
@@ -186,22 +189,22 @@ class ChunkedModelTest {
     void aCropToTheLengthThatTheExporterFixedIsKept() {
         net.convolution(3, 1, 1, 2, 2);
         net.x = net.graph.add("Slice", net.x, net.graph.ints(0), net.graph.ints(50), net.graph.ints(2));
-        try (ChunkedModelFixture streams = new ChunkedModelFixture(
+        try (ChunkedModelFixture fixture = new ChunkedModelFixture(
                 net.build().withInputs(List.of(TensorSpec.of("x", DataType.FLOAT32, 1, 4, 50))))) {
-            streams.assertChunkedEqualsWhole(random, 50);
-            assertThat(streams.loaded())
+            fixture.assertChunkedEqualsWhole(random, 50);
+            assertThat(fixture.loaded())
                     .as("the engines, once the step has failed its check")
                     .hasSize(1);
         }
     }
 
     @Test
-    void aHeldGraphTakesOnlyTheLengthThatTheExporterFixed() {
+    void aBufferedGraphTakesOnlyTheLengthThatTheExporterFixed() {
         net.x = net.graph.add("Resize", net.x, "", "", net.graph.ints(1, 4, 100));
-        try (ChunkedModelFixture streams = new ChunkedModelFixture(
+        try (ChunkedModelFixture fixture = new ChunkedModelFixture(
                 net.build().withInputs(List.of(TensorSpec.of("x", DataType.FLOAT32, 1, 4, 50))))) {
-            streams.assertChunkedEqualsWhole(random, 50);
-            assertThatThrownBy(() -> streams.streamer().stream(Models.random(random, 1, 4, 30), chunk -> 7, NO_HURRY))
+            fixture.assertChunkedEqualsWhole(random, 50);
+            assertThatThrownBy(() -> fixture.chunked().stream(Models.random(random, 1, 4, 30), chunk -> 7, TIMEOUT))
                     .isInstanceOf(RecordException.class)
                     .hasMessageContaining("[1, 4, 50]");
         }
@@ -216,22 +219,22 @@ class ChunkedModelTest {
     }
 
     @Test
-    void aHeldUtteranceIsKeptInFewPartsThatAreSeldomCopied() {
+    void aBufferedUtteranceIsKeptInFewPartsThatAreSeldomCopied() {
         net.x = net.graph.add("Sub", net.x, net.graph.add("ReduceMean", net.x));
-        try (ChunkedModelFixture streams = new ChunkedModelFixture(net.build())) {
-            ChunkState memory = ChunkState.EMPTY;
+        try (ChunkedModelFixture fixture = new ChunkedModelFixture(net.build())) {
+            ChunkState state = ChunkState.EMPTY;
             long copiedSteps = 0;
             for (int step = 0; step < 1000; step++) {
-                ChunkInput feed = new ChunkInput(memory, Models.random(random, 1, 4, 1), false);
-                memory = streams.streamer()
-                        .advance(List.of(feed), NO_HURRY)
+                ChunkInput request = new ChunkInput(state, Models.random(random, 1, 4, 1), false);
+                state = fixture.chunked()
+                        .advance(List.of(request), TIMEOUT)
                         .get(0)
-                        .memory();
-                copiedSteps += memory.buffers().stream()
-                        .filter(part -> !feed.memory().buffers().contains(part))
+                        .state();
+                copiedSteps += state.buffers().stream()
+                        .filter(part -> !request.state().buffers().contains(part))
                         .mapToInt(part -> part.length(2))
                         .sum();
-                assertThat(memory.buffers()).hasSizeLessThanOrEqualTo(10);
+                assertThat(state.buffers()).hasSizeLessThanOrEqualTo(10);
             }
             assertThat(copiedSteps).isLessThan(20 * 1000);
         }
@@ -239,35 +242,36 @@ class ChunkedModelTest {
 
     @ParameterizedTest
     @CsvSource({"2, 5", "5, 2"})
-    void recomputingGoesOnWhereAnotherReachIsMeasured(int before, int after) {
+    void recomputingGoesOnWhereAnotherReceptiveFieldIsMeasured(int before, int after) {
         Graph graph = net.convolution(5, 1, 1, 2, 2).build();
-        ChunkSignature ports = ChunkSignature.of(Trace.of(graph).orElseThrow());
+        ChunkSignature signature = ChunkSignature.of(Trace.of(graph).orElseThrow());
         Tensor input = Models.random(random, 1, 4, 40);
         try (Engine engine = Models.of(graph).load()) {
-            List<RecomputedContext> ways = IntStream.of(before, after)
-                    .mapToObj(reach -> new RecomputedContext(
-                            ports, engine, new ReceptiveField(1, reach, reach, 1, Map.of("y", 1)), 100, ""))
+            List<RecomputedContext> strategies = IntStream.of(before, after)
+                    .mapToObj(field -> new RecomputedContext(
+                            signature, engine, new ReceptiveField(1, field, field, 1, Map.of("y", 1)), 100, ""))
                     .toList();
-            ChunkState memory = ChunkState.EMPTY;
+            ChunkState state = ChunkState.EMPTY;
             List<Map<String, Tensor>> pieces = new ArrayList<>();
             for (int step = 0; step < 40; step++) {
-                ChunkResult advance = ways.get(step / 20)
+                ChunkResult advance = strategies
+                        .get(step / 20)
                         .advance(
-                                new ChunkInput(memory, input.slice(2, step, step + 1), step == 39),
-                                Deadline.after(NO_HURRY));
-                memory = advance.memory();
+                                new ChunkInput(state, input.slice(2, step, step + 1), step == 39),
+                                Deadline.after(TIMEOUT));
+                state = advance.state();
                 pieces.add(advance.outputs());
             }
-            assertThat(ways.get(0).layout()).isEqualTo(ways.get(1).layout());
+            assertThat(strategies.get(0).layout()).isEqualTo(strategies.get(1).layout());
             assertThat(Models.error(
                             engine.run(Map.of("x", input)).get("y"),
-                            ports.join(pieces).get("y")))
+                            signature.join(pieces).get("y")))
                     .isLessThan(1e-4);
         }
     }
 
     @Test
-    void paddingThatFollowsTheLengthsRemainderIsHeld() {
+    void paddingThatFollowsTheLengthsRemainderIsBuffered() {
         net.x = net.graph
                 .node("Conv", net.convolution(2, 1, 2, 0, 0).x, net.weights(4, 4, 3))
                 .with("strides", new int[] {2})
@@ -277,7 +281,7 @@ class ChunkedModelTest {
     }
 
     @Test
-    void aRecurrenceThatGivesOnlyItsLastStateIsHeld() {
+    void aRecurrentLayerThatGivesOnlyItsLastStateIsBuffered() {
         String timeFirst = net.graph
                 .node("Transpose", net.x)
                 .with("perm", new int[] {2, 0, 1})
@@ -298,17 +302,17 @@ class ChunkedModelTest {
         }
     }
 
-    private Streaming check(Streaming.Way way) {
-        return check(net.build(), way);
+    private Streaming check(Streaming.Way strategy) {
+        return check(net.build(), strategy);
     }
 
-    private Streaming check(Graph graph, Streaming.Way way) {
-        try (ChunkedModelFixture streams = new ChunkedModelFixture(graph)) {
-            assertThat(streams.description().way())
-                    .as("%s", streams.description())
-                    .isEqualTo(way);
-            streams.assertChunkedEqualsWhole(random, 2, 6, 90);
-            return streams.description();
+    private Streaming check(Graph graph, Streaming.Way strategy) {
+        try (ChunkedModelFixture fixture = new ChunkedModelFixture(graph)) {
+            assertThat(fixture.description().way())
+                    .as("%s", fixture.description())
+                    .isEqualTo(strategy);
+            fixture.assertChunkedEqualsWhole(random, 2, 6, 90);
+            return fixture.description();
         }
     }
 }

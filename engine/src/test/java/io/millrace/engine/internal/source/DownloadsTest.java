@@ -87,7 +87,7 @@ class DownloadsTest {
     }
 
     @Test
-    void anInterruptedDownloadGoesOnWhereItStopped() throws IOException {
+    void anInterruptedDownloadIsResumed() throws IOException {
         cutsLeft.set(3);
         assertThatThrownBy(() -> fromHub("/m.onnx", "secret")).hasMessageContaining("cannot download");
 

@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Reads windows of a value, and remembers the frames that later windows need. In the graph it is two gathers from one
- * pool of rows: a row of zeros, every stream's remembered frames, and every stream's new ones.
+ * Reads sliding windows of a tensor, and caches the frames that later windows need. In the step graph it is two gathers
+ * from one pool of rows, which has a row of zeros, every stream's cached frames, and every stream's new frames.
  *
- * @param source the timeline of the value
+ * @param source the timeline of the tensor
  * @param target the timeline of the windows
- * @param name what the names of the stage's inputs and output begin with
+ * @param name the prefix of this operator's inputs and output in the step graph
  */
 record DelayLine(int source, int target, FrameWindow window, Tensor empty, String name) implements StatefulOp {
     private static final String PAST = "/past";
@@ -23,7 +23,7 @@ record DelayLine(int source, int target, FrameWindow window, Tensor empty, Strin
     private static final String KEEP = "/keep";
     private static final String KEPT = "/kept";
 
-    /** Adds the stage to a graph, and returns its windows: {@code [places, size, width]}. */
+    /** Adds this operator to a graph, and returns its windows: {@code [windows, size, width]}. */
     String addTo(GraphBuilder graph, String rows) {
         int width = empty.length(1);
         String zeros = graph.constant(Tensor.zeros(empty.type(), 1, width));
@@ -38,48 +38,48 @@ record DelayLine(int source, int target, FrameWindow window, Tensor empty, Strin
     @Override
     public long rows(List<Timeline.Count> counts) {
         long frames = counts.get(source).ready();
-        return frames - window.edges().oldestFrom(counts.get(target).ready() * window.stride(), frames);
+        return frames - window.padding().oldestFrom(counts.get(target).ready() * window.stride(), frames);
     }
 
     @Override
-    public Map<String, Tensor> inputs(List<FrameRange> turns, List<Tensor> buffers) {
+    public Map<String, Tensor> inputs(List<FrameRange> ranges, List<Tensor> buffers) {
         Tensor past = buffers.size() == 1 ? buffers.get(0) : Tensor.concat(0, buffers);
-        int places = turns.stream().mapToInt(turn -> turn.frames(target)).sum();
-        int[] read = new int[places * window.size()];
-        int[] keep = new int[turns.stream().mapToInt(this::rowsAfter).sum()];
+        int windows = ranges.stream().mapToInt(range -> range.frames(target)).sum();
+        int[] read = new int[windows * window.size()];
+        int[] keep = new int[ranges.stream().mapToInt(this::rowsAfter).sum()];
         int reads = 0;
         int keeps = 0;
         int pastEnd = 1;
         int newStart = 1 + past.length(0);
-        for (int i = 0; i < turns.size(); i++) {
-            FrameRange turn = turns.get(i);
+        for (int i = 0; i < ranges.size(); i++) {
+            FrameRange range = ranges.get(i);
             pastEnd += buffers.get(i).length(0);
-            Pool pool = new Pool(turn.from(source), pastEnd, newStart);
-            long frames = turn.to(source);
-            for (long place = turn.from(target), end = turn.to(target); place < end; place++) {
+            Pool pool = new Pool(range.from(source), pastEnd, newStart);
+            long frames = range.to(source);
+            for (long index = range.from(target), end = range.to(target); index < end; index++) {
                 for (int k = 0; k < window.size(); k++) {
-                    long position = place * window.stride() + (long) k * window.dilation();
-                    read[reads++] = pool.row(window.edges().frameAt(position, frames, turn.ends()));
+                    long position = index * window.stride() + (long) k * window.dilation();
+                    read[reads++] = pool.row(window.padding().frameAt(position, frames, range.ends()));
                 }
             }
-            for (long frame = frames - rowsAfter(turn); frame < frames; frame++) {
+            for (long frame = frames - rowsAfter(range); frame < frames; frame++) {
                 keep[keeps++] = pool.row(frame);
             }
-            newStart += turn.frames(source);
+            newStart += range.frames(source);
         }
         return Map.of(
                 name + PAST, past,
-                name + READ, StatefulOp.indices(read, places, window.size()),
+                name + READ, StatefulOp.indices(read, windows, window.size()),
                 name + KEEP, StatefulOp.indices(keep, keep.length));
     }
 
     @Override
-    public List<Tensor> buffersAfter(List<FrameRange> turns, List<Tensor> buffers, Map<String, Tensor> outputs) {
-        return FrameMatrix.split(requireNonNull(outputs.get(name + KEPT)), turns, this::rowsAfter);
+    public List<Tensor> buffersAfter(List<FrameRange> ranges, List<Tensor> buffers, Map<String, Tensor> outputs) {
+        return FrameMatrix.split(requireNonNull(outputs.get(name + KEPT)), ranges, this::rowsAfter);
     }
 
-    private int rowsAfter(FrameRange turn) {
-        return turn.ends() ? 0 : (int) rows(turn.after());
+    private int rowsAfter(FrameRange range) {
+        return range.ends() ? 0 : (int) rows(range.after());
     }
 
     /** Where one stream's frames lie in the pool. */

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToIntFunction;
 
-/** Moves between a model's own layout and a step's, which is {@code [frames, width]}. */
+/** Converts between a model's own layout and a step graph's, which is {@code [frames, width]}. */
 final class FrameMatrix {
     private FrameMatrix() {}
 
@@ -17,7 +17,7 @@ final class FrameMatrix {
         return swap(tensor, before, shape[timeAxis], after).reshape(shape[timeAxis], before * after);
     }
 
-    /** The rows as a tensor of this frame's shape, with all of them along its time axis. */
+    /** The inverse of {@link #of}: lays the rows out along the time axis of a tensor with this frame shape. */
     static Tensor restore(Tensor rows, long[] frame, int timeAxis) {
         long[] shape = frame.clone();
         shape[timeAxis] = rows.length(0);
@@ -25,15 +25,15 @@ final class FrameMatrix {
                 .reshape(shape);
     }
 
-    /** Each stream's part of stacked rows. */
-    static List<Tensor> split(Tensor rows, List<FrameRange> turns, ToIntFunction<FrameRange> count) {
-        if (turns.size() == 1) {
+    /** Splits stacked rows into one tensor for each stream. */
+    static List<Tensor> split(Tensor rows, List<FrameRange> ranges, ToIntFunction<FrameRange> count) {
+        if (ranges.size() == 1) {
             return List.of(rows);
         }
         List<Tensor> parts = new ArrayList<>();
         int taken = 0;
-        for (FrameRange turn : turns) {
-            int next = taken + count.applyAsInt(turn);
+        for (FrameRange range : ranges) {
+            int next = taken + count.applyAsInt(range);
             parts.add(rows.slice(0, taken, next));
             taken = next;
         }

@@ -3,11 +3,11 @@ package io.millrace.engine.internal.chunked.derive;
 import java.util.List;
 
 /**
- * One stream's part in one run.
+ * The frames that one run of the step graph produces for one stream.
  *
- * @param before the frames on each timeline before the run
- * @param after those after it
- * @param ends whether the utterance ends with it
+ * @param before the frame count on each timeline before the run
+ * @param after the counts after the run
+ * @param ends whether the utterance ends with this run
  */
 record FrameRange(List<Timeline.Count> before, List<Timeline.Count> after, boolean ends) {
     /** The first frame that the run makes on a timeline. */
@@ -15,7 +15,7 @@ record FrameRange(List<Timeline.Count> before, List<Timeline.Count> after, boole
         return before.get(timeline).ready();
     }
 
-    /** The first frame that it does not make. */
+    /** The frame after the last that it produces. */
     long to(int timeline) {
         return ends ? after.get(timeline).total() : after.get(timeline).ready();
     }

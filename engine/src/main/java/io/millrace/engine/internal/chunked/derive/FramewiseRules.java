@@ -18,20 +18,21 @@ final class FramewiseRules {
         Trace trace = step.trace();
         long[] frame = trace.frame(node.output());
         int fromEnd = frame.length - trace.timeAxis(node.output());
-        List<String> flowing = node.inputs().stream().filter(trace::flows).toList();
-        List<Signal> signals = step.aligned(flowing);
+        List<String> inputDependent =
+                node.inputs().stream().filter(trace::dependsOnInput).toList();
+        List<Signal> signals = step.aligned(inputDependent);
         NotStreamableException.unless(
                 signals.stream().allMatch(signal -> signal.frame().length - signal.axis() == fromEnd),
                 "its inputs have time on different axes");
         Map<String, Tensor> constants = new HashMap<>();
         node.inputs().stream()
-                .filter(input -> !input.isEmpty() && !trace.flows(input))
-                .forEach(input -> constants.put(input, trace.steady(input, fromEnd)));
+                .filter(input -> !input.isEmpty() && !trace.dependsOnInput(input))
+                .forEach(input -> constants.put(input, trace.timeInvariant(input, fromEnd)));
         NotStreamableException.unless(
                 !node.op().endsWith("Linear") || constants.values().stream().allMatch(scale -> scale.count() == 1),
                 "it has a scale for each channel");
 
-        // The kernels are fastest, and are fused, on plain rows. Only a partial broadcast needs the frame's shape.
+        // Kernels are fastest, and get fused, on 2-D inputs. Only a partial broadcast needs the frame's own shape.
         long width = FrameMatrix.product(frame, 0, frame.length);
         boolean plain = IntStream.concat(
                         signals.stream().mapToInt(Signal::width),
@@ -46,14 +47,15 @@ final class FramewiseRules {
             } else if (input.isEmpty()) {
                 inputs.add(input);
             } else {
-                Signal signal = signals.get(flowing.indexOf(input));
-                inputs.add(plain ? signal.rows() : step.framed(signal.rows(), withRank(signal.frame(), frame.length)));
+                Signal signal = signals.get(inputDependent.indexOf(input));
+                inputs.add(
+                        plain ? signal.rows() : step.unflatten(signal.rows(), withRank(signal.frame(), frame.length)));
             }
         }
         String result = step.copy(node, inputs).output();
         step.define(
                 node.output(),
-                plain ? result : step.flat(result, frame),
+                plain ? result : step.flatten(result, frame),
                 signals.get(0).timeline());
     }
 
@@ -64,7 +66,7 @@ final class FramewiseRules {
         int axis = Math.floorMod(node.integer("axis", oldSoftmax ? 1 : -1), x.frame().length);
         boolean oneAxis = softmax ? !oldSoftmax : node.op().equals("LpNormalization");
         NotStreamableException.unless(oneAxis ? axis != x.axis() : axis > x.axis(), "it normalises over time");
-        apply(node.with("axis", axis + 1), step, x, step.framed(x.rows(), x.frame()));
+        apply(node.with("axis", axis + 1), step, x, step.unflatten(x.rows(), x.frame()));
     }
 
     static void reduction(Node node, StepBuilder step) {
@@ -77,11 +79,11 @@ final class FramewiseRules {
                 .toArray();
         NotStreamableException.unless(
                 axes.length > 0 && Arrays.stream(axes).noneMatch(axis -> axis == x.axis() + 1), "it reduces over time");
-        String framed = step.framed(x.rows(), x.frame());
+        String unflattened = step.unflatten(x.rows(), x.frame());
         String reduced = node.input(1).isEmpty()
-                ? step.copy(node.with("axes", axes), List.of(framed)).output()
-                : step.copy(node, List.of(framed, step.ints(axes))).output();
-        step.define(node.output(), step.flat(reduced, step.trace().frame(node.output())), x.timeline());
+                ? step.copy(node.with("axes", axes), List.of(unflattened)).output()
+                : step.copy(node, List.of(unflattened, step.ints(axes))).output();
+        step.define(node.output(), step.flatten(reduced, step.trace().frame(node.output())), x.timeline());
     }
 
     static void batchNormalization(Node node, StepBuilder step) {
@@ -94,7 +96,7 @@ final class FramewiseRules {
     }
 
     static void matMul(Node node, StepBuilder step) {
-        boolean weightsFirst = !step.trace().flows(node.input(0));
+        boolean weightsFirst = !step.trace().dependsOnInput(node.input(0));
         Signal x = step.signal(node.input(weightsFirst ? 1 : 0));
         Tensor weights = step.trace().constant(node.input(weightsFirst ? 0 : 1));
         NotStreamableException.unless(
@@ -110,7 +112,7 @@ final class FramewiseRules {
                         x.width() == inner ? x.rows() : step.reshape(x.rows(), -1, inner),
                         weightsFirst ? step.transpose(right, 1, 0) : right);
         long[] frame = step.trace().frame(node.output());
-        step.define(node.output(), x.width() == inner ? product : step.flat(product, frame), x.timeline());
+        step.define(node.output(), x.width() == inner ? product : step.flatten(product, frame), x.timeline());
     }
 
     static void gemm(Node node, StepBuilder step) {
@@ -119,14 +121,14 @@ final class FramewiseRules {
         apply(node, step, x, x.rows());
     }
 
-    /** The node itself, on another first input. */
+    /** Copies the node, with another first input. */
     private static void apply(Node node, StepBuilder step, Signal x, String first) {
         List<String> inputs = Stream.concat(
                         Stream.of(first), node.inputs().stream().skip(1).map(step::constant))
                 .toList();
         step.define(
                 node.output(),
-                step.flat(step.copy(node, inputs).output(), step.trace().frame(node.output())),
+                step.flatten(step.copy(node, inputs).output(), step.trace().frame(node.output())),
                 x.timeline());
     }
 

@@ -7,11 +7,14 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Rules for operators that keep every element and change where it lies. */
+/** Rules for {@code Reshape}, {@code Transpose} and {@code Concat}. */
 final class LayoutRules {
     private LayoutRules() {}
 
-    /** A reshape may trade time for the axes after it. Those before it must hold as many elements as they did. */
+    /**
+     * A reshape may move elements between time and the axes after it. The product of the axes before time must not
+     * change.
+     */
     static void reshape(Node node, StepBuilder step) {
         Signal x = step.signal(node.input(0));
         long[] frame = step.trace().frame(node.output());
@@ -30,15 +33,15 @@ final class LayoutRules {
         Signal group = step.windows(x, taken, 1, taken);
         String rows = group.rows();
         if (taken > 1 && outer > 1) {
-            rows = step.transpose(step.framed(rows, taken, outer, innerBefore), 0, 2, 1, 3);
+            rows = step.transpose(step.unflatten(rows, taken, outer, innerBefore), 0, 2, 1, 3);
         }
         if (made > 1 && outer > 1) {
-            rows = step.transpose(step.framed(rows, outer, made, innerAfter), 0, 2, 1, 3);
+            rows = step.transpose(step.unflatten(rows, outer, made, innerAfter), 0, 2, 1, 3);
         }
         step.define(
                 node.output(),
-                innerBefore == innerAfter ? rows : step.flat(rows, frame),
-                step.spread(group.timeline(), made));
+                innerBefore == innerAfter ? rows : step.flatten(rows, frame),
+                step.upsampled(group.timeline(), made));
     }
 
     static void transpose(Node node, StepBuilder step) {
@@ -54,43 +57,45 @@ final class LayoutRules {
             int[] shifted = IntStream.rangeClosed(0, rank)
                     .map(i -> i == 0 ? 0 : (int) order[i - 1] + 1)
                     .toArray();
-            rows = step.flat(step.transpose(step.framed(rows, x.frame()), shifted), frame);
+            rows = step.flatten(step.transpose(step.unflatten(rows, x.frame()), shifted), frame);
         }
         int axis = Arrays.stream(order).boxed().toList().indexOf((long) x.axis());
         step.define(node.output(), x.withRows(rows, frame, axis));
     }
 
     static void concat(Node node, StepBuilder step) {
-        Signal first = step.lazySignal(
-                node.inputs().stream().filter(step.trace()::flows).findFirst().orElseThrow());
+        Signal first = step.lazySignal(node.inputs().stream()
+                .filter(step.trace()::dependsOnInput)
+                .findFirst()
+                .orElseThrow());
         int axis = Math.floorMod(node.integer("axis", 0), first.frame().length);
         if (axis == first.axis()) {
-            List<int[]> picks = IntStream.range(0, step.trace().runCount())
+            List<int[]> frameIndices = IntStream.range(0, step.trace().runCount())
                     .mapToObj(run -> node.inputs().stream()
-                            .flatMapToInt(part -> picks(step, part, first, run))
+                            .flatMapToInt(part -> frameIndices(step, part, first, run))
                             .toArray())
                     .toList();
-            step.define(node.output(), first.withPicks(picks));
+            step.define(node.output(), first.withFrameIndices(frameIndices));
             return;
         }
         List<Signal> parts = step.aligned(node.inputs());
-        List<String> framed = parts.stream()
-                .map(part -> step.framed(part.rows(), part.frame()))
+        List<String> unflattened = parts.stream()
+                .map(part -> step.unflatten(part.rows(), part.frame()))
                 .toList();
-        String joined = step.copy(node.with("axis", axis + 1), framed).output();
+        String joined = step.copy(node.with("axis", axis + 1), unflattened).output();
         step.define(
                 node.output(),
-                step.flat(joined, step.trace().frame(node.output())),
+                step.flatten(joined, step.trace().frame(node.output())),
                 parts.get(0).timeline());
     }
 
-    /** Joining in time is padding, where every part is zeros or is picked from the same rows. */
-    private static IntStream picks(StepBuilder step, String part, Signal first, int run) {
+    /** A {@code Concat} along time is supported as padding: each part must be zeros, or frames of the same tensor. */
+    private static IntStream frameIndices(StepBuilder step, String part, Signal first, int run) {
         if (step.trace().isZero(part)) {
             return IntStream.generate(() -> TimePadding.ZERO).limit(step.trace().shape(part, run)[first.axis()]);
         }
         Signal signal = step.lazySignal(part);
         NotStreamableException.unless(signal.rows().equals(first.rows()), "it joins different values in time");
-        return Arrays.stream(signal.picks().get(run));
+        return Arrays.stream(signal.frameIndices().get(run));
     }
 }

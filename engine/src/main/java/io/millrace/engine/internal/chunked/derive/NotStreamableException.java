@@ -1,6 +1,8 @@
 package io.millrace.engine.internal.chunked.derive;
 
-/** Why no step can be derived from a graph. */
+/**
+ * Says why no step graph can be derived from a graph. This is an expected outcome, and the next strategy is then tried.
+ */
 public final class NotStreamableException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

@@ -7,38 +7,41 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * A value of the whole graph that runs along time, and where a step has it.
+ * A tensor of the original graph that has a time axis, and its counterpart in the step graph.
  *
- * @param rows the step's value, {@code [frames, width]}, on the timeline
- * @param frame the value's shape, with 1 for its time axis
- * @param picks for each traced run, which of those rows the value consists of. Padding and cropping change only this,
- *     so that they cost nothing until the value is read
+ * @param rows the step graph's value, {@code [frames, width]}
+ * @param timeline the index of the {@link Timeline} that counts those rows
+ * @param frame the tensor's shape, with 1 for its time axis
+ * @param frameIndices for each traced run, the row behind each of the tensor's frames. Padding and cropping change only
+ *     this, so they cost nothing until the tensor is consumed
  */
 @SuppressWarnings("ArrayRecordComponent")
-record Signal(String rows, DataType type, int timeline, long[] frame, int axis, List<int[]> picks) {
+record Signal(String rows, DataType type, int timeline, long[] frame, int axis, List<int[]> frameIndices) {
     int width() {
         return Math.toIntExact(FrameMatrix.product(frame, 0, frame.length));
     }
 
     Signal withRows(String newRows, long[] newFrame, int newAxis) {
-        return new Signal(newRows, type, timeline, newFrame, newAxis, picks);
+        return new Signal(newRows, type, timeline, newFrame, newAxis, frameIndices);
     }
 
-    Signal withPicks(List<int[]> newPicks) {
-        return new Signal(rows, type, timeline, frame, axis, newPicks);
+    Signal withFrameIndices(List<int[]> newIndices) {
+        return new Signal(rows, type, timeline, frame, axis, newIndices);
     }
 
     /** The frames at these positions, or zeros, in each traced run. */
-    Signal picking(IntFunction<int[]> positions) {
-        return withPicks(IntStream.range(0, picks.size())
+    Signal selecting(IntFunction<int[]> positions) {
+        return withFrameIndices(IntStream.range(0, frameIndices.size())
                 .mapToObj(run -> Arrays.stream(positions.apply(run))
-                        .map(position -> position == TimePadding.ZERO ? TimePadding.ZERO : picks.get(run)[position])
+                        .map(position -> position == TimePadding.ZERO
+                                ? TimePadding.ZERO
+                                : frameIndices.get(run)[position])
                         .toArray())
                 .toList());
     }
 
     /** The signal padded in one of ONNX's modes. A negative amount crops it. */
     Signal padded(String mode, long before, long after) {
-        return picking(run -> SlicingRules.padding(mode, picks.get(run).length, before, after));
+        return selecting(run -> SlicingRules.padding(mode, frameIndices.get(run).length, before, after));
     }
 }

@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/** Rules for operators that pick positions along each axis. Picking along time is padding or cropping. */
+/**
+ * Rules for operators that select indices along each axis, such as {@code Slice} and {@code Pad}. Along time, that is
+ * padding or cropping.
+ */
 final class SlicingRules {
     private SlicingRules() {}
 
@@ -18,7 +21,7 @@ final class SlicingRules {
             NotStreamableException.unless(
                     rank == x.frame().length || (node.op().equals("Gather") && rank < x.frame().length),
                     "it adds axes");
-            Signal picked = x.picking(run -> new Site(node, output, trace, run).positions(x.axis()));
+            Signal picked = x.selecting(run -> new TracedOutput(node, output, trace, run).positions(x.axis()));
             for (int axis = 0; axis < x.frame().length; axis++) {
                 if (axis != x.axis()) {
                     picked = withinFrames(step, picked, axis, node, output);
@@ -32,19 +35,19 @@ final class SlicingRules {
         }
     }
 
-    /** Picks from a signal, or looks a signal's codes up in a table. */
+    /** A gather from a signal, or an embedding look-up whose indices are a signal. */
     static void gather(Node node, StepBuilder step) {
-        if (step.trace().flows(node.input(0))) {
+        if (step.trace().dependsOnInput(node.input(0))) {
             select(node, step);
             return;
         }
         NotStreamableException.unless(node.integer("axis", 0) == 0, "its table is not a list of rows");
         Signal codes = step.signal(node.input(1));
         String found = step.graph().add("Gather", step.constant(node.input(0)), codes.rows());
-        step.define(node.output(), step.flat(found, step.trace().frame(node.output())), codes.timeline());
+        step.define(node.output(), step.flatten(found, step.trace().frame(node.output())), codes.timeline());
     }
 
-    /** The positions that padding in one of ONNX's modes picks. A negative amount crops. */
+    /** The source index for each position after padding in one of ONNX's modes. A negative amount crops. */
     static int[] padding(String mode, int length, long before, long after) {
         IntUnaryOperator outside =
                 switch (mode) {
@@ -60,7 +63,7 @@ final class SlicingRules {
 
     private static Signal withinFrames(StepBuilder step, Signal x, int axis, Node node, String output) {
         List<Integer> positions = step.trace()
-                .agreed(run -> Arrays.stream(new Site(node, output, step.trace(), run).positions(axis))
+                .sameInAllRuns(run -> Arrays.stream(new TracedOutput(node, output, step.trace(), run).positions(axis))
                         .boxed()
                         .toList());
         if (positions.equals(IntStream.range(0, (int) x.frame()[axis]).boxed().toList())) {
@@ -70,14 +73,14 @@ final class SlicingRules {
                 !positions.isEmpty() && !positions.contains(TimePadding.ZERO), "it pads or empties a frame");
         String indices = step.graph()
                 .ints(positions.stream().mapToLong(Integer::longValue).toArray());
-        String picked = step.gather(step.framed(x.rows(), x.frame()), indices, axis + 1L);
+        String picked = step.gather(step.unflatten(x.rows(), x.frame()), indices, axis + 1L);
         long[] frame = x.frame().clone();
         frame[axis] = positions.size();
-        return x.withRows(step.flat(picked, frame), frame, x.axis());
+        return x.withRows(step.flatten(picked, frame), frame, x.axis());
     }
 
     /** One output of a node, in one traced run. */
-    private record Site(Node node, String output, Trace trace, int run) {
+    private record TracedOutput(Node node, String output, Trace trace, int run) {
         int[] positions(int axis) {
             int length = length(node.input(0), axis);
             return switch (node.op()) {

@@ -7,7 +7,9 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Map;
 
-/** A place in a step where the past is needed. Each stream has one buffer for each stage. */
+/**
+ * An operator of the step graph that needs earlier frames. A stream's state has one buffer for each of these, in order.
+ */
 sealed interface StatefulOp permits DelayLine, RecurrentState {
     /** The buffer of a stream that has not begun. It has no rows. */
     Tensor empty();
@@ -15,11 +17,11 @@ sealed interface StatefulOp permits DelayLine, RecurrentState {
     /** How many rows the buffer has when the timelines stand at these counts. */
     long rows(List<Timeline.Count> counts);
 
-    /** The stage's inputs to a run. */
-    Map<String, Tensor> inputs(List<FrameRange> turns, List<Tensor> buffers);
+    /** This operator's inputs for one run of the step graph. */
+    Map<String, Tensor> inputs(List<FrameRange> ranges, List<Tensor> buffers);
 
     /** Each stream's buffer after the run. */
-    List<Tensor> buffersAfter(List<FrameRange> turns, List<Tensor> buffers, Map<String, Tensor> outputs);
+    List<Tensor> buffersAfter(List<FrameRange> ranges, List<Tensor> buffers, Map<String, Tensor> outputs);
 
     static Tensor indices(int[] values, long... shape) {
         ByteBuffer data = ByteBuffer.allocate(values.length * Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);

@@ -13,14 +13,17 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** The step so far, and what the rules need to add to it. */
+/**
+ * The step graph under construction, with a {@link Signal} for each tensor of the original graph that is converted so
+ * far.
+ */
 final class StepBuilder implements OnnxOps {
     private final Trace trace;
     private final GraphBuilder graph;
     private final List<Timeline> timelines = new ArrayList<>(List.of(new Timeline.Input()));
-    private final List<StatefulOp> stages = new ArrayList<>();
+    private final List<StatefulOp> statefulOps = new ArrayList<>();
     private final Map<String, Signal> signals = new HashMap<>();
-    private final Map<List<Object>, String> tapped = new HashMap<>();
+    private final Map<List<Object>, String> delayed = new HashMap<>();
 
     StepBuilder(Trace trace) {
         this.trace = trace;
@@ -47,10 +50,10 @@ final class StepBuilder implements OnnxOps {
             graph.output(signal.rows(), TensorSpec.unknown(output.name()));
             outputs.add(new StepGraph.Output(output.name(), signal));
         }
-        return new StepGraph(graph.build(), trace.timeAxis(), timelines, stages, outputs);
+        return new StepGraph(graph.build(), trace.timeAxis(), timelines, statefulOps, outputs);
     }
 
-    /** Says that a value of the whole graph is these rows. */
+    /** Maps a tensor of the original graph to these rows. */
     void define(String value, String rows, int timeline) {
         define(value, all(rows, trace.type(value), timeline, trace.frame(value), trace.timeAxis(value)));
     }
@@ -58,7 +61,7 @@ final class StepBuilder implements OnnxOps {
     void define(String value, Signal signal) {
         for (int run = 0; run < trace.runCount(); run++) {
             NotStreamableException.unless(
-                    signal.picks().get(run).length == trace.shape(value, run)[signal.axis()],
+                    signal.frameIndices().get(run).length == trace.shape(value, run)[signal.axis()],
                     "its length does not follow from its input's");
         }
         signals.put(value, signal);
@@ -66,13 +69,13 @@ final class StepBuilder implements OnnxOps {
 
     /** A signal that consists of all the rows. */
     Signal all(String rows, DataType type, int timeline, long[] frame, int axis) {
-        List<int[]> picks = IntStream.range(0, trace.runCount())
+        List<int[]> frameIndices = IntStream.range(0, trace.runCount())
                 .mapToObj(run -> IntStream.range(0, length(timeline, run)).toArray())
                 .toList();
-        return new Signal(rows, type, timeline, frame, axis, picks);
+        return new Signal(rows, type, timeline, frame, axis, frameIndices);
     }
 
-    /** A value with its padding and cropping still to be done. */
+    /** A tensor's signal, with its padding and cropping still pending. */
     Signal lazySignal(String value) {
         Signal signal = signals.get(value);
         if (signal == null) {
@@ -81,68 +84,70 @@ final class StepBuilder implements OnnxOps {
         return signal;
     }
 
-    /** A value with one row for each of its frames. */
+    /** A tensor's signal, with its padding and cropping applied: one row for each frame. */
     Signal signal(String value) {
         return windows(lazySignal(value), 1, 1, 1);
     }
 
-    /** The places of a window over a signal. Each row holds {@code size} frames, one after the other. */
+    /** Sliding windows over a signal (im2col along time). Each row holds the {@code size} frames of one window. */
     Signal windows(Signal signal, int size, int dilation, int stride) {
-        TimePadding edges =
-                trace.agreed(run -> TimePadding.of(signal.picks().get(run), length(signal.timeline(), run)));
-        FrameWindow window = new FrameWindow(edges, size, dilation, stride);
-        int target =
-                window.keepsPace() ? signal.timeline() : timeline(new Timeline.Windowed(signal.timeline(), window));
-        return tap(signal, window, target);
+        TimePadding padding = trace.sameInAllRuns(
+                run -> TimePadding.of(signal.frameIndices().get(run), length(signal.timeline(), run)));
+        FrameWindow window = new FrameWindow(padding, size, dilation, stride);
+        int target = window.isCausal() ? signal.timeline() : timeline(new Timeline.Windowed(signal.timeline(), window));
+        return delay(signal, window, target);
     }
 
-    /** Values that meet, each delayed until the slowest has caught up. */
+    /** The inputs of one node, each delayed to match the one with the most latency. */
     List<Signal> aligned(List<String> values) {
         List<Signal> branches = values.stream().map(this::signal).toList();
         List<Integer> sources =
                 branches.stream().map(Signal::timeline).distinct().sorted().toList();
         int target = sources.size() == 1 ? sources.get(0) : timeline(new Timeline.Joined(sources));
         return branches.stream()
-                .map(branch -> tap(branch, FrameWindow.EACH_FRAME, target))
+                .map(branch -> delay(branch, FrameWindow.EACH_FRAME, target))
                 .toList();
     }
 
-    int spread(int source, int factor) {
-        return factor == 1 ? source : timeline(new Timeline.Spread(source, factor));
+    int upsampled(int source, int factor) {
+        return factor == 1 ? source : timeline(new Timeline.Upsampled(source, factor));
     }
 
-    String nextStageName() {
-        return graph.freshName("~stage" + stages.size());
+    String nextStatefulOpName() {
+        return graph.freshName("~stage" + statefulOps.size());
     }
 
-    void add(StatefulOp stage) {
-        stages.add(stage);
+    void add(StatefulOp op) {
+        statefulOps.add(op);
     }
 
-    /** An input that is the same for every utterance, or the empty name if it is left out. */
+    /** A constant input, copied into the step graph, or the empty name if it is omitted. */
     String constant(String value) {
         return value.isEmpty() || graph.constantOf(value).isPresent() ? value : graph.constant(trace.constant(value));
     }
 
-    /** Rows with each in a frame's shape. Axis {@code i} of the whole graph's value is axis {@code i + 1} of it. */
-    String framed(String rows, long... frame) {
+    /**
+     * Reshapes each row to the frame's shape. Axis {@code i} of the original tensor is axis {@code i + 1} of the
+     * result.
+     */
+    String unflatten(String rows, long... frame) {
         return reshape(
                 rows, LongStream.concat(LongStream.of(-1), Arrays.stream(frame)).toArray());
     }
 
-    /** The reverse of {@link #framed}. */
-    String flat(String framed, long... frame) {
-        return reshape(framed, -1, FrameMatrix.product(frame, 0, frame.length));
+    /** The inverse of {@link #unflatten}. */
+    String flatten(String unflattened, long... frame) {
+        return reshape(unflattened, -1, FrameMatrix.product(frame, 0, frame.length));
     }
 
-    private Signal tap(Signal signal, FrameWindow window, int target) {
+    private Signal delay(Signal signal, FrameWindow window, int target) {
         String rows = signal.rows();
         if (target != signal.timeline() || window.size() > 1) {
-            rows = tapped.computeIfAbsent(List.of(rows, window, target), key -> {
+            rows = delayed.computeIfAbsent(List.of(rows, window, target), key -> {
                 Tensor empty = Tensor.zeros(signal.type(), 0, signal.width());
-                DelayLine tap = new DelayLine(signal.timeline(), target, window, empty, nextStageName());
-                add(tap);
-                return flat(tap.addTo(graph, signal.rows()), window.size(), signal.width());
+                DelayLine delay = new DelayLine(signal.timeline(), target, window, empty, nextStatefulOpName());
+                add(delay);
+                return flatten(delay.addTo(graph, signal.rows()), window.size(), signal.width());
             });
         }
         return all(rows, signal.type(), target, signal.frame(), signal.axis());

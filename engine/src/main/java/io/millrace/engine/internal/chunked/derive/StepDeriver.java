@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
-/** Derives the step from a traced graph, one node at a time. */
+/** Derives a {@link StepGraph} from a traced graph, with one rule for each operator. */
 public final class StepDeriver {
     private static final Map<String, BiConsumer<Node, StepBuilder>> RULES = new HashMap<>();
 
@@ -41,13 +41,13 @@ public final class StepDeriver {
     private StepDeriver() {}
 
     /**
-     * The step of a graph.
+     * Derives the step graph.
      *
-     * @throws NotStreamableException which names the first node for which no state can be derived
+     * @throws NotStreamableException with the first node for which no state can be derived
      */
     public static StepGraph apply(Trace trace) {
         StepBuilder step = new StepBuilder(trace);
-        for (Node node : trace.flowingNodes()) {
+        for (Node node : trace.inputDependentNodes()) {
             BiConsumer<Node, StepBuilder> rule = RULES.get(node.op());
             if (rule == null) {
                 throw new NotStreamableException("no state can be derived for " + node);

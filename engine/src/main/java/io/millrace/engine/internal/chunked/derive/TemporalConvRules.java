@@ -6,8 +6,9 @@ import io.millrace.engine.tensor.Tensor;
 import java.util.Arrays;
 
 /**
- * Rules for filters along time. Each becomes windows of frames times constant weights. One that makes several frames
- * from each window, as a transposed convolution does, has a set of weights for each of those phases.
+ * Rules for convolutions and resizing along time. Each becomes a product of windows of frames with constant weights. A
+ * transposed convolution makes several frames from each window, and so is a polyphase filter, with weights for each
+ * phase.
  */
 final class TemporalConvRules {
     private TemporalConvRules() {}
@@ -19,10 +20,10 @@ final class TemporalConvRules {
         Signal x = alongTime(node, step);
         Tensor weights = step.trace().constant(node.input(1));
         int size = weights.length(x.axis());
-        int stride = setting(node, "strides", x, 1);
-        int dilation = setting(node, "dilations", x, 1);
-        Signal padded = x.picking(run -> {
-            int length = x.picks().get(run).length;
+        int stride = attribute(node, "strides", x, 1);
+        int dilation = attribute(node, "dilations", x, 1);
+        Signal padded = x.selecting(run -> {
+            int length = x.frameIndices().get(run).length;
             long needed = (step.trace().shape(node.output(), run)[x.axis()] - 1) * stride + (size - 1L) * dilation + 1;
             long[] pads = pads(node, x, Math.max(0, needed - length));
             return SlicingRules.padding("constant", length, pads[0], pads[1]);
@@ -45,19 +46,19 @@ final class TemporalConvRules {
         int kernel = weights.length(x.axis());
         NotStreamableException.unless(
                 weights.count() == x.width() * weights.length(1) * kernel, "it filters along a second axis");
-        int stride = setting(node, "strides", x, 1);
-        int dilation = setting(node, "dilations", x, 1);
-        int span = (kernel - 1) * dilation + 1 + setting(node, "output_padding", x, 0);
+        int stride = attribute(node, "strides", x, 1);
+        int dilation = attribute(node, "dilations", x, 1);
+        int span = (kernel - 1) * dilation + 1 + attribute(node, "output_padding", x, 0);
         long cropped = step.trace()
-                .agreed(run -> (x.picks().get(run).length - 1L) * stride
+                .sameInAllRuns(run -> (x.frameIndices().get(run).length - 1L) * stride
                         + span
                         - step.trace().shape(node.output(), run)[x.axis()]);
         NotStreamableException.unless(cropped >= 0, "its output is longer than its filter makes it");
         int size = (span + stride - 1) / stride;
-        long[] places = new long[stride * size];
-        for (int i = 0; i < places.length; i++) {
+        long[] taps = new long[stride * size];
+        for (int i = 0; i < taps.length; i++) {
             int offset = (size - 1 - i % size) * stride + i / size;
-            places[i] = offset % dilation == 0 ? Math.min(kernel, offset / dilation) : kernel;
+            taps[i] = offset % dilation == 0 ? Math.min(kernel, offset / dilation) : kernel;
         }
 
         GraphBuilder graph = step.graph();
@@ -67,7 +68,7 @@ final class TemporalConvRules {
                 3,
                 graph.constant(weights.reshape(groups, inputs, weights.length(1), kernel)),
                 graph.constant(Tensor.zeros(weights.type(), groups, inputs, weights.length(1), 1)));
-        String phased = graph.gather(withZero, graph.constant(Tensor.of(places, stride, size)), 3);
+        String phased = graph.gather(withZero, graph.constant(Tensor.of(taps, stride, size)), 3);
         Filter filter = new Filter(
                 step.transpose(phased, 3, 0, 2, 4, 1),
                 step.constant(node.input(2)),
@@ -80,12 +81,13 @@ final class TemporalConvRules {
         step.define(node.output(), full.padded("constant", -front, front - cropped + span - (long) size * stride));
     }
 
-    /** Stretching time by a whole factor repeats each frame, or blends it with its neighbours. */
+    /** Upsampling by an integer factor is a depthwise polyphase filter, whose weights repeat or interpolate frames. */
     static void resize(Node node, StepBuilder step) {
         Signal x = step.lazySignal(node.input(0));
         Trace trace = step.trace();
-        NotStreamableException.unless(x.picks().get(0).length > 0, "it reads no frame");
-        int factor = (int) trace.shape(node.output(), 0)[x.axis()] / x.picks().get(0).length;
+        NotStreamableException.unless(x.frameIndices().get(0).length > 0, "it reads no frame");
+        int factor =
+                (int) trace.shape(node.output(), 0)[x.axis()] / x.frameIndices().get(0).length;
         NotStreamableException.unless(
                 factor >= 1 && Arrays.equals(x.frame(), trace.frame(node.output())), "it does not only stretch time");
         String mode = node.text("mode", "nearest");
@@ -142,13 +144,13 @@ final class TemporalConvRules {
             String weights = step.reshape(filter.weights(), filter.phases(), filter.outputs(), filter.size());
             String products = graph.add(
                     "Mul",
-                    step.framed(windows.rows(), filter.size(), 1, filter.outputs()),
+                    step.unflatten(windows.rows(), filter.size(), 1, filter.outputs()),
                     step.transpose(weights, 2, 0, 1));
             result = graph.reduce("ReduceSum", products, 1);
         } else {
             long inner = (long) filter.size() * inputs;
             String grouped =
-                    step.transpose(step.framed(windows.rows(), filter.size(), filter.groups(), inputs), 2, 0, 1, 3);
+                    step.transpose(step.unflatten(windows.rows(), filter.size(), filter.groups(), inputs), 2, 0, 1, 3);
             String weights = step.transpose(
                     step.reshape(filter.weights(), filter.phases(), filter.groups(), outputs, inner), 1, 3, 0, 2);
             String products = graph.add(
@@ -157,11 +159,11 @@ final class TemporalConvRules {
                     step.reshape(weights, filter.groups(), inner, -1));
             result = step.transpose(step.reshape(products, filter.groups(), -1, filter.phases(), outputs), 1, 2, 0, 3);
         }
-        String rows = filter.groups() == 1 && filter.phases() == 1 ? result : step.flat(result, filter.outputs());
+        String rows = filter.groups() == 1 && filter.phases() == 1 ? result : step.flatten(result, filter.outputs());
         return step.all(
                 bias.isEmpty() ? rows : graph.add("Add", rows, bias),
                 windows.type(),
-                step.spread(windows.timeline(), filter.phases()),
+                step.upsampled(windows.timeline(), filter.phases()),
                 step.trace().frame(node.output()),
                 windows.axis());
     }
@@ -179,7 +181,7 @@ final class TemporalConvRules {
         return new long[] {pads[x.axis() - 2], pads[x.axis() - 2 + axes]};
     }
 
-    private static int setting(Node node, String key, Signal x, int fallback) {
+    private static int attribute(Node node, String key, Signal x, int fallback) {
         long[] values = node.integers(key);
         return values.length == 0 ? fallback : (int) values[x.axis() - 2];
     }

@@ -4,12 +4,13 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Every kind of padding and cropping in time, in one form: some frames before a run of the source, and some after it.
+ * Any padding or cropping along time, in one form: a head of frames, then a contiguous range of the source, then a
+ * tail.
  *
- * @param head source frames counted from the start, or {@link #ZERO}
- * @param front how many frames the run leaves out at the start
- * @param back how many it leaves out at the end
- * @param tail source frames counted from the end, where -1 is the last, or {@link #ZERO}
+ * @param head the source frames that are prepended, counted from the start, or {@link #ZERO}
+ * @param front the number of frames cropped at the start
+ * @param back the number of frames cropped at the end
+ * @param tail the source frames that are appended, where -1 is the last, or {@link #ZERO}
  */
 record TimePadding(List<Integer> head, int front, int back, List<Integer> tail) {
     /** Stands for a frame of zeros. */
@@ -17,13 +18,13 @@ record TimePadding(List<Integer> head, int front, int back, List<Integer> tail) 
 
     static final TimePadding NONE = new TimePadding(List.of(), 0, 0, List.of());
 
-    /** The edges that pick these frames from a source of this length. */
-    static TimePadding of(int[] picks, int sourceLength) {
+    /** The padding that selects these frames from a source of this length. */
+    static TimePadding of(int[] frameIndices, int sourceLength) {
         int start = 0;
         int end = 0;
-        for (int from = 0, to = 1; to <= picks.length; to++) {
-            if (to == picks.length || picks[to] != picks[to - 1] + 1) {
-                if (picks[from] != ZERO && to - from > end - start) {
+        for (int from = 0, to = 1; to <= frameIndices.length; to++) {
+            if (to == frameIndices.length || frameIndices[to] != frameIndices[to - 1] + 1) {
+                if (frameIndices[from] != ZERO && to - from > end - start) {
                     start = from;
                     end = to;
                 }
@@ -32,10 +33,10 @@ record TimePadding(List<Integer> head, int front, int back, List<Integer> tail) 
         }
         NotStreamableException.unless(end > start, "it reads no frame");
         return new TimePadding(
-                Arrays.stream(picks, 0, start).boxed().toList(),
-                picks[start],
-                sourceLength - 1 - picks[end - 1],
-                Arrays.stream(picks, end, picks.length)
+                Arrays.stream(frameIndices, 0, start).boxed().toList(),
+                frameIndices[start],
+                sourceLength - 1 - frameIndices[end - 1],
+                Arrays.stream(frameIndices, end, frameIndices.length)
                         .mapToObj(pick -> pick == ZERO ? ZERO : pick - sourceLength)
                         .toList());
     }
@@ -55,7 +56,7 @@ record TimePadding(List<Integer> head, int front, int back, List<Integer> tail) 
                 source.total() == 0 ? 0 : Math.max(0, source.total() - back + growth + tail.size()));
     }
 
-    /** How many source frames must be known before the first position is. */
+    /** How many source frames must have arrived before the first padded frame is known. */
     int framesToBegin() {
         int last = 0;
         for (int frame : head) {
@@ -64,7 +65,7 @@ record TimePadding(List<Integer> head, int front, int back, List<Integer> tail) 
         return last + 1;
     }
 
-    /** The source frame at a position, or {@link #ZERO}. Until the source has ended, the tail is out of reach. */
+    /** The source frame at a padded position, or {@link #ZERO}. The tail exists only once the source has ended. */
     long frameAt(long position, long sourceFrames, boolean ended) {
         long frame = position - head.size() + front;
         if (ended && frame >= sourceFrames - back) {

@@ -3,13 +3,16 @@ package io.millrace.engine.internal.chunked.derive;
 import java.util.ArrayList;
 import java.util.List;
 
-/** How many frames a value has after some input steps. A timeline names those that it follows by their positions. */
+/**
+ * How many frames a tensor has after a number of input steps. A timeline refers to earlier ones by their indices in a
+ * list.
+ */
 sealed interface Timeline {
     /**
-     * The frames so far.
+     * A number of frames.
      *
-     * @param ready those that no later input can change
-     * @param total those that there are if the utterance ends here
+     * @param ready the frames that are final, because no later input can change them
+     * @param total the frames that there would be if the utterance ended now
      */
     record Count(long ready, long total) {}
 
@@ -31,16 +34,16 @@ sealed interface Timeline {
         }
     }
 
-    /** One frame for each place of a window. */
+    /** One frame for each position of a sliding window. */
     record Windowed(int source, FrameWindow window) implements Timeline {
         @Override
         public Count count(long steps, List<Count> earlier) {
-            return window.places(earlier.get(source));
+            return window.windowCount(earlier.get(source));
         }
     }
 
     /** Several frames for each one of the source. */
-    record Spread(int source, int factor) implements Timeline {
+    record Upsampled(int source, int factor) implements Timeline {
         @Override
         public Count count(long steps, List<Count> earlier) {
             Count count = earlier.get(source);
@@ -48,7 +51,7 @@ sealed interface Timeline {
         }
     }
 
-    /** Branches that meet, and so wait for the slowest. */
+    /** The inputs of one node, which has only as many frames as its slowest input. */
     record Joined(List<Integer> sources) implements Timeline {
         @Override
         public Count count(long steps, List<Count> earlier) {

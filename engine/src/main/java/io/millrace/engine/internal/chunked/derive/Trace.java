@@ -18,29 +18,29 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * What a graph did on noise of a few lengths. That shows which axis of each value is time, and what the shapes that
- * the graph computes come to, with no shape inference of our own.
+ * The shapes of a graph's tensors, recorded from runs on noise of a few lengths. Comparing the runs shows each tensor's
+ * time axis, and the values of shape computations, without symbolic shape inference.
  */
 public final class Trace {
     /** Operators that read all earlier or later frames, whatever the shapes say. */
     private static final Pattern UNBOUNDED =
             Pattern.compile("CumSum|Loop|Scan|LSTM|GRU|RNN|(Instance|Group)Norm.*|.*Attention");
 
-    private static final Pattern EXCERPT = Pattern.compile("Slice|Split|Gather");
+    private static final Pattern SLICING = Pattern.compile("Slice|Split|Gather");
 
-    /** One run. Its values are the outputs, and those that follow from the input's length alone. */
+    /** One run. {@code values} has the graph's outputs, and the tensors that depend only on the input's shape. */
     record Run(Tensor input, Map<String, long[]> shapes, Map<String, Tensor> values) {}
 
     private final Graph graph;
-    private final Set<String> flowing;
+    private final Set<String> inputDependent;
     private final Map<String, TensorSpec> specs;
     private final int timeAxis;
     private final List<Run> runs;
 
     /** The second run is the longest, and twice as long as the first. */
-    Trace(Graph graph, Set<String> flowing, Map<String, TensorSpec> specs, int timeAxis, List<Run> runs) {
+    Trace(Graph graph, Set<String> inputDependent, Map<String, TensorSpec> specs, int timeAxis, List<Run> runs) {
         this.graph = graph;
-        this.flowing = flowing;
+        this.inputDependent = inputDependent;
         this.specs = specs;
         this.timeAxis = timeAxis;
         this.runs = runs;
@@ -51,12 +51,12 @@ public final class Trace {
         return Tracer.trace(graph);
     }
 
-    /** The graph, with its constants folded and its input free in every length. */
+    /** The graph, with its constants folded and all axes of its input dynamic. */
     public Graph graph() {
         return graph;
     }
 
-    /** The input, with time as its only free axis. */
+    /** The input, with time as its only dynamic axis. */
     public TensorSpec input() {
         long[] shape = runs.get(0).input().shape();
         shape[timeAxis] = -1;
@@ -102,28 +102,28 @@ public final class Trace {
         return (int) Math.max(1, steps(1) * growth);
     }
 
-    /** The first node whose result plainly depends on the whole utterance. */
+    /** The first node whose output clearly depends on the whole utterance. */
     public Optional<Node> unboundedNode() {
-        return flowingNodes().stream()
+        return inputDependentNodes().stream()
                 .filter(node ->
                         node.inputs().stream().anyMatch(input -> isTraced(input) && varyingAxes(input).length > 0))
                 .filter(node -> {
                     int axes = isTraced(node.output()) ? varyingAxes(node.output()).length : 1;
                     return UNBOUNDED.matcher(node.op()).matches()
                             || axes > 1
-                            || (axes == 0 && !EXCERPT.matcher(node.op()).matches());
+                            || (axes == 0 && !SLICING.matcher(node.op()).matches());
                 })
                 .findFirst();
     }
 
     /** Whether a value depends on the input's contents. */
-    boolean flows(String value) {
-        return flowing.contains(value);
+    boolean dependsOnInput(String value) {
+        return inputDependent.contains(value);
     }
 
-    List<Node> flowingNodes() {
+    List<Node> inputDependentNodes() {
         return graph.nodes().stream()
-                .filter(node -> node.outputs().stream().anyMatch(this::flows))
+                .filter(node -> node.outputs().stream().anyMatch(this::dependsOnInput))
                 .toList();
     }
 
@@ -162,7 +162,7 @@ public final class Trace {
     Tensor value(String value, int run) {
         Tensor found =
                 graph.constants().getOrDefault(value, runs.get(run).values().get(value));
-        if (found == null || flows(value)) {
+        if (found == null || dependsOnInput(value)) {
             throw new NotStreamableException("'" + value + "' depends on the input");
         }
         return found;
@@ -170,12 +170,12 @@ public final class Trace {
 
     /** The contents of a value that does not depend on the input at all. */
     Tensor constant(String value) {
-        return graph.constants().containsKey(value) ? value(value, 0) : agreed(run -> value(value, run));
+        return graph.constants().containsKey(value) ? value(value, 0) : sameInAllRuns(run -> value(value, run));
     }
 
-    /** One frame of a value that is the same at all times. Its time axis, if it has one, is counted from the end. */
-    Tensor steady(String value, int axisFromEnd) {
-        return agreed(run -> {
+    /** One frame of a tensor that is constant over time. Its time axis, if it has one, is counted from the end. */
+    Tensor timeInvariant(String value, int axisFromEnd) {
+        return sameInAllRuns(run -> {
             Tensor tensor = value(value, run);
             int axis = tensor.rank() - axisFromEnd;
             if (axis < 0 || tensor.length(axis) == 1) {
@@ -190,14 +190,14 @@ public final class Trace {
     }
 
     boolean isZero(String value) {
-        return !flows(value)
+        return !dependsOnInput(value)
                 && IntStream.range(0, runCount())
                         .mapToObj(run -> value(value, run))
                         .allMatch(tensor -> IntStream.range(0, tensor.count()).allMatch(i -> tensor.getDouble(i) == 0));
     }
 
-    /** What every run gives, where they all give the same. */
-    <T> T agreed(IntFunction<T> ofRun) {
+    /** The result of a function, which must be the same for every traced run. */
+    <T> T sameInAllRuns(IntFunction<T> ofRun) {
         T first = ofRun.apply(0);
         for (int run = 1; run < runCount(); run++) {
             NotStreamableException.unless(

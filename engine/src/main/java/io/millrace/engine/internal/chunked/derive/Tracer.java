@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds a graph's time axis by trying, and runs the graph for a {@link Trace}. */
+/** Finds a graph's time axis by trying candidate input shapes, and records a {@link Trace}. */
 final class Tracer {
     private static final Logger LOG = LoggerFactory.getLogger(Tracer.class);
 
@@ -50,25 +50,25 @@ final class Tracer {
     private final TensorSpec declared;
     private final Graph graph;
     private final Map<String, TensorSpec> specs;
-    private final Set<String> flowing = new LinkedHashSet<>();
+    private final Set<String> inputDependent = new LinkedHashSet<>();
 
     private Tracer(Graph source) {
         declared = source.inputs().get(0);
-        long[] free = new long[declaredShape().length];
-        Arrays.fill(free, -1);
-        graph = FoldConstants.apply(source.withInputs(List.of(TensorSpec.of(declared.name(), declared.type(), free)))
+        long[] dynamic = new long[declaredShape().length];
+        Arrays.fill(dynamic, -1);
+        graph = FoldConstants.apply(source.withInputs(List.of(TensorSpec.of(declared.name(), declared.type(), dynamic)))
                 .withOutputs(source.outputs().stream()
                         .map(output -> TensorSpec.unknown(output.name()))
                         .toList()));
         specs = Probe.specs(graph);
-        flowing.add(declared.name());
+        inputDependent.add(declared.name());
         for (Node node : graph.nodes()) {
             if (!Set.of("Shape", "Size").contains(node.op())
-                    && node.reads().stream().anyMatch(flowing::contains)) {
-                flowing.addAll(node.outputs());
+                    && node.reads().stream().anyMatch(inputDependent::contains)) {
+                inputDependent.addAll(node.outputs());
             }
         }
-        flowing.remove("");
+        inputDependent.remove("");
     }
 
     static Optional<Trace> trace(Graph graph) {
@@ -101,12 +101,12 @@ final class Tracer {
             Optional<Trace.Run> shorter = run(session, input, length);
             Optional<Trace.Run> longer = shorter.flatMap(unused -> run(session, input, 2 * length));
             if (longer.isPresent()) {
-                // Halving these last two leaves a remainder at every level, whether a stride rounds up or down.
+                // The two odd lengths expose any stride, whether it rounds up or down.
                 List<Trace.Run> runs = Stream.of(
                                 shorter, longer, run(session, input, length + 1), run(session, input, 2 * length - 1))
                         .flatMap(Optional::stream)
                         .toList();
-                found = new Trace(graph, flowing, specs, axis, runs);
+                found = new Trace(graph, inputDependent, specs, axis, runs);
                 if (isLongEnough(found)) {
                     break;
                 }
@@ -135,19 +135,22 @@ final class Tracer {
     }
 
     private Stream<String> traced() {
-        return flowing.stream().filter(specs::containsKey);
+        return inputDependent.stream().filter(specs::containsKey);
     }
 
-    /** The graph, which also gives the shape of each value that flows, and the other values that meet those. */
+    /**
+     * The graph with extra outputs: the shape of each input-dependent tensor, and the other tensors that their nodes
+     * consume.
+     */
     private Graph instrumented() {
         List<Node> nodes = new ArrayList<>(graph.nodes());
         Set<String> outputs = new LinkedHashSet<>();
         graph.outputs().forEach(output -> outputs.add(output.name()));
         graph.nodes().stream()
-                .filter(node -> node.outputs().stream().anyMatch(flowing::contains))
+                .filter(node -> node.outputs().stream().anyMatch(inputDependent::contains))
                 .flatMap(node -> node.inputs().stream())
                 .filter(value -> specs.containsKey(value)
-                        && !flowing.contains(value)
+                        && !inputDependent.contains(value)
                         && !graph.constants().containsKey(value))
                 .forEach(outputs::add);
         traced().forEach(value -> {
@@ -158,7 +161,10 @@ final class Tracer {
                 .withOutputs(outputs.stream().map(TensorSpec::unknown).toList());
     }
 
-    /** Input shapes with -1 for time, likeliest first. A length that the exporter fixed may be time all the same. */
+    /**
+     * Candidate input shapes with -1 for time, likeliest first. An axis that the exporter made static may still be
+     * time.
+     */
     private List<long[]> candidates() {
         long[] shape = declaredShape();
         boolean batched =
@@ -166,17 +172,17 @@ final class Tracer {
         List<Integer> lastFirst = IntStream.iterate(shape.length - 1, axis -> axis >= 0, axis -> axis - 1)
                 .boxed()
                 .toList();
-        List<Integer> free = lastFirst.stream()
+        List<Integer> dynamic = lastFirst.stream()
                 .filter(axis -> shape[axis] < 0 && (axis > 0 || !batched))
                 .sorted(Comparator.comparing(axis -> !isNamedAsTime(axis)))
                 .toList();
         List<long[]> candidates = new ArrayList<>();
-        for (int time : free.isEmpty()
+        for (int time : dynamic.isEmpty()
                 ? lastFirst.stream().filter(axis -> shape[axis] != 1).toList()
-                : free) {
+                : dynamic) {
             for (long channels : channelCounts()) {
                 long[] candidate = Arrays.stream(shape).map(Math::abs).toArray();
-                free.stream()
+                dynamic.stream()
                         .filter(axis -> axis != time && axis > 0)
                         .findFirst()
                         .ifPresent(axis -> candidate[axis] = channels);
@@ -195,8 +201,8 @@ final class Tracer {
     }
 
     /**
-     * A graph may not say how many channels it takes. Its first weights do, or where it takes codes, it has as many
-     * codebooks as the fewest that it runs on.
+     * Candidates for a dynamic channel axis. For float inputs they come from the first weights. For integer codes, the
+     * number of codebooks is the smallest that the graph runs on.
      */
     private long[] channelCounts() {
         if (!declared.type().isFloating()) {

@@ -4,8 +4,8 @@ import io.millrace.engine.tensor.Tensor;
 import java.util.Map;
 
 /**
- * What a {@link ChunkInput} led to.
+ * The result of a {@link ChunkInput}: the stream's next state, and its new output.
  *
- * @param outputs the frames that it finished, in the model's layout and order; empty if the model was not run
+ * @param outputs the frames that became final, in the model's layout and order; empty if the model was not run
  */
-public record ChunkResult(ChunkState memory, Map<String, Tensor> outputs) {}
+public record ChunkResult(ChunkState state, Map<String, Tensor> outputs) {}

@@ -4,10 +4,10 @@ import io.millrace.engine.tensor.Tensor;
 import java.util.List;
 
 /**
- * What one stream remembers of its utterance.
+ * The state of one stream between the chunks of an utterance.
  *
- * @param steps how many input steps it has had
- * @param buffers none before the first
+ * @param steps the number of input time steps so far
+ * @param buffers tensors whose meaning depends on the strategy; empty before the first chunk
  */
 public record ChunkState(long steps, List<Tensor> buffers) {
     public static final ChunkState EMPTY = new ChunkState(0, List.of());

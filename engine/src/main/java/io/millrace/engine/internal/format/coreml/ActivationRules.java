@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 final class ActivationRules {
     private static final double GELU_SIGMOID_SLOPE = 1.702;
 
-    /** How far from zero a hard sigmoid's foot lies once its slope is rounded to float16. */
+    /** The error of a hard sigmoid at its lower knee, once its slope is rounded to float16. */
     private static final double ROUNDING = 0x1p-12;
 
     private ActivationRules() {}
@@ -35,11 +35,11 @@ final class ActivationRules {
     }
 
     /**
-     * A product as a plain hard swish, if it is one as coremltools writes it: a thresholded input times the hard
-     * sigmoid of that. The threshold is slow, and only clears what the sigmoid would clear anyway.
+     * Matches the hard swish that coremltools writes, {@code thresholded_relu(x) * sigmoid_hard(thresholded_relu(x))},
+     * and drops the threshold. It is slow, and only zeroes values for which the hard sigmoid is zero anyway.
      */
     static Optional<String> hardSwish(NodeContext product) {
-        return product.writer("x", "thresholded_relu").flatMap(cut -> product.writer("y", "sigmoid_hard")
+        return product.producer("x", "thresholded_relu").flatMap(cut -> product.producer("y", "sigmoid_hard")
                 .filter(gate -> gate.x().equals(product.x())
                         && gate.real("alpha") > 0
                         && gate.real("alpha") * cut.real("alpha") + gate.real("beta") < ROUNDING)

@@ -3,7 +3,7 @@ package io.millrace.engine.internal.format.coreml;
 import io.millrace.engine.internal.format.RuleTable;
 import io.millrace.engine.tensor.DataType;
 
-/** Operators that work on each element alone, or on each pair of elements. */
+/** Elementwise operators, unary and binary. */
 final class ArithmeticRules {
     private ArithmeticRules() {}
 
@@ -25,9 +25,9 @@ final class ArithmeticRules {
         rules.add("not_equal", c -> c.add("Not", binary(c, "Equal")));
         rules.add("square", c -> c.add("Mul", c.x(), c.x()));
         rules.add("exp2", c -> c.add("Pow", c.scalar(2), c.x()));
-        rules.add("log", c -> c.add("Log", nudged(c, Float.MIN_VALUE)));
-        rules.add("inverse", c -> c.add("Reciprocal", nudged(c, 1e-4)));
-        rules.add("rsqrt", c -> c.add("Reciprocal", c.add("Sqrt", nudged(c, 1e-12))));
+        rules.add("log", c -> c.add("Log", plusEpsilon(c, Float.MIN_VALUE)));
+        rules.add("inverse", c -> c.add("Reciprocal", plusEpsilon(c, 1e-4)));
+        rules.add("rsqrt", c -> c.add("Reciprocal", c.add("Sqrt", plusEpsilon(c, 1e-12))));
         rules.add("threshold", c -> c.add("Max", c.x(), c.value("alpha")));
         rules.add("clip", c -> c.add("Clip", c.x(), c.scalar(c.real("alpha")), c.scalar(c.real("beta"))));
         rules.add("floor_div", c -> c.floorDivide(c.result().type(), c.x(), c.value("y")));
@@ -44,7 +44,7 @@ final class ArithmeticRules {
         return c.add(op, c.x(), c.value("y"));
     }
 
-    private static String nudged(NodeContext c, double fallback) {
+    private static String plusEpsilon(NodeContext c, double fallback) {
         double epsilon = c.real("epsilon", fallback);
         return epsilon == 0 ? c.x() : c.add("Add", c.x(), c.scalar(epsilon));
     }

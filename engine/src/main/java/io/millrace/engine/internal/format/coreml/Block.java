@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A function's body, or a branch or loop in one. Its variables have the types in which we compute them; one that is
- * not a tensor of numbers has the undefined type.
+ * A MIL block: a function's body, a branch or a loop body. Its variables have their compute types, and one that is not
+ * a numeric tensor has the type {@code UNDEFINED}.
  */
 record Block(List<TensorSpec> inputs, List<Operation> operations, List<String> outputs) {
     /**

@@ -32,7 +32,7 @@ final class BlockRules {
         return c.node("SpaceToDepth", c.x()).with("blocksize", size).output();
     }
 
-    /** The same channels as {@code space_to_depth} gives, but each input channel's together. */
+    /** {@code space_to_depth}, with the output channels regrouped by input channel. */
     private static String unshuffle(NodeContext c) {
         long size = c.integer("downscale_factor");
         String channels = c.add("Gather", c.add("Shape", c.x()), c.index(1));
@@ -42,7 +42,7 @@ final class BlockRules {
         return c.gather(spaceToDepth(c, size), order, 1);
     }
 
-    /** With the first two axes swapped, the batch is the depth. */
+    /** With the first two axes swapped, this is {@code SpaceToDepth}. */
     private static String spaceToBatch(NodeContext c) {
         long[] pads = c.integers("paddings");
         String padded = c.add("Pad", swapped(c, c.x()), c.ints(0, 0, pads[0], pads[2], 0, 0, pads[1], pads[3]));

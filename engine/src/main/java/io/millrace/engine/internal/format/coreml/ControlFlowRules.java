@@ -23,20 +23,20 @@ final class ControlFlowRules {
 
     private static List<String> branch(NodeContext c) {
         return c.node("If", c.value("pred"))
-                .with("then_branch", arm(c, 0))
-                .with("else_branch", arm(c, 1))
+                .with("then_branch", subgraph(c, 0))
+                .with("else_branch", subgraph(c, 1))
                 .outputs(c.resultCount());
     }
 
-    private static Graph arm(NodeContext c, int index) {
-        GraphBuilder arm = c.graph().subgraph();
-        c.translate(index, arm, List.of()).forEach(result -> arm.output(result.name()));
-        return arm.build();
+    private static Graph subgraph(NodeContext c, int index) {
+        GraphBuilder subgraph = c.graph().subgraph();
+        c.translate(index, subgraph, List.of()).forEach(result -> subgraph.output(result.name()));
+        return subgraph.build();
     }
 
     /**
-     * ONNX's loop takes its first condition from outside and each later one from the body, so it is written twice. Loops
-     * inside conditions would double that at each level.
+     * ONNX's {@code Loop} takes its first condition as an input and the later ones from its body, so the condition
+     * block is converted twice. A loop inside a condition would double that at each level, and is refused.
      */
     private static List<String> loop(NodeContext c) {
         c.refuseIf(c.block(0).contains("while_loop"), "a loop in its condition");
@@ -60,7 +60,7 @@ final class ControlFlowRules {
         return graph.add("Reshape", c.translate(0, graph, carried).get(0).name(), graph.ints());
     }
 
-    /** A graph has only tensors: the label becomes its index, and the dictionary the probabilities in class order. */
+    /** ONNX outputs must be tensors, so the label becomes its index, and the dictionary a vector of probabilities. */
     private static List<String> classify(NodeContext c) {
         c.state().label(c.texts("classes"));
         String probabilities = c.value("probabilities");
@@ -76,17 +76,17 @@ final class ControlFlowRules {
     private static List<String> suppress(NodeContext c) {
         c.refuseIf(c.shape("boxes")[0] != 1, "a batch of several pictures");
         boolean older = c.has("score_threshold");
-        UnaryOperator<String> turn = matrix -> older ? matrix : c.add("Transpose", matrix);
+        UnaryOperator<String> transposeIfNeeded = matrix -> older ? matrix : c.add("Transpose", matrix);
         String first = c.ints(0);
-        String boxes = turn.apply(c.add("Squeeze", c.value("boxes"), first));
-        String scores = turn.apply(c.add("Squeeze", c.value("scores"), first));
+        String boxes = transposeIfNeeded.apply(c.add("Squeeze", c.value("boxes"), first));
+        String scores = transposeIfNeeded.apply(c.add("Squeeze", c.value("scores"), first));
         long rows = c.integer("max_boxes");
         NonMaxSuppression suppression = new NonMaxSuppression(c.graph(), c.flag("per_class_suppression"), rows, rows);
         String kept = suppression.kept(
                 boxes, scores, c.value("iou_threshold"), c.scalar(c.real("score_threshold", -Float.MAX_VALUE)));
         return List.of(
-                c.add("Unsqueeze", turn.apply(suppression.rows(boxes, kept)), first),
-                c.add("Unsqueeze", turn.apply(suppression.rows(scores, kept)), first),
+                c.add("Unsqueeze", transposeIfNeeded.apply(suppression.rows(boxes, kept)), first),
+                c.add("Unsqueeze", transposeIfNeeded.apply(suppression.rows(scores, kept)), first),
                 c.add("Unsqueeze", suppression.padded(kept, c.index(-1)), first),
                 c.add("Shape", kept));
     }

@@ -48,7 +48,10 @@ final class ConvolutionRules {
         return padded(c, convolution(c, "Conv", window), window).output();
     }
 
-    /** A stated output shape that is longer than the natural one takes from the end's padding, then adds to it. */
+    /**
+     * An {@code output_shape} larger than the natural one first reduces the end padding, and then becomes output
+     * padding.
+     */
     private static String convolveTransposed(NodeContext c) {
         KernelGeometry window = window(c, spatial(c.shape("weight")));
         int rank = window.axes();
@@ -57,9 +60,9 @@ final class ConvolutionRules {
         long[] extra = new long[rank];
         c.refuseIf(
                 c.has("output_shape") && Arrays.stream(window.lengths()).anyMatch(length -> length < 0),
-                "an output_shape for a free length");
+                "an output_shape for a dynamic length");
         for (int i = 0; i < rank; i++) {
-            long overhang = window.reach(i) - window.strides()[i];
+            long overhang = window.dilatedKernel(i) - window.strides()[i];
             long excess = c.has("output_shape")
                     ? overhang + window.lengths()[i] * window.strides()[i] - c.integers("output_shape")[i + 2]
                     : padding.isSame() ? overhang : pads[i] + pads[rank + i];
@@ -93,8 +96,8 @@ final class ConvolutionRules {
     }
 
     /**
-     * No window begins in the padding at the end. The runtime agrees, but counts one there when it infers shapes, so the
-     * padding is cut to where the last true window ends.
+     * With {@code ceil_mode}, no window starts in the end padding. The runtime's kernel agrees, but its shape inference
+     * counts such a window, so the padding is trimmed to the end of the last real one.
      */
     private static long[] roundingUpPads(NodeContext c, KernelGeometry window) {
         int rank = window.axes();
@@ -102,7 +105,7 @@ final class ConvolutionRules {
         for (int i = 0; i < rank; i++) {
             c.refuseIf(window.kernel()[i] < window.strides()[i], "ceil_mode and a stride longer than its kernel");
             if (window.lengths()[i] >= 0) {
-                long overhang = window.reach(i) - 1 - (pads[i] + window.lengths()[i] - 1) % window.strides()[i];
+                long overhang = window.dilatedKernel(i) - 1 - (pads[i] + window.lengths()[i] - 1) % window.strides()[i];
                 pads[rank + i] = Math.min(pads[rank + i], overhang);
             }
         }
@@ -130,7 +133,7 @@ final class ConvolutionRules {
         return node.with("kernel_shape", window.kernel()).with("strides", window.strides());
     }
 
-    /** Core ML gives both ends of each axis in turn; ONNX wants all the beginnings first. */
+    /** Core ML lists pads as a begin and an end for each axis; ONNX wants all the beginnings first. */
     private static long[] customPads(NodeContext c, int rank) {
         long[] pairs = Padding.of(c) == Padding.CUSTOM ? c.integers("pad", 2 * rank, 0) : new long[2 * rank];
         return IntStream.range(0, 2 * rank)

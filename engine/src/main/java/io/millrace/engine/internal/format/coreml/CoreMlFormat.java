@@ -67,8 +67,9 @@ public final class CoreMlFormat implements Format {
     }
 
     /**
-     * Only the description says which inputs are pictures, and it holds the metadata. It follows a header that Apple
-     * does not document, so it is known by what it is: a length, and that many bytes that describe inputs.
+     * Finds the model description in {@code coremldata.bin}. Only it says which inputs are images, and it holds the
+     * metadata. The header before it is not documented, so this scans for a length that is followed by a valid
+     * description.
      */
     private static Wire.Description description(ByteBuffer compiled) {
         for (int at = Long.BYTES; at < Math.min(compiled.limit(), MAX_HEADER_BYTES); at++) {

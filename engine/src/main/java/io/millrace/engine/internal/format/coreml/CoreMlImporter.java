@@ -16,13 +16,13 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Applies the rules to one block's operations, and keeps what each of its variables stands for. */
+/** Applies the rules to the operations of one block, and maps the block's variables to values of the graph. */
 final class CoreMlImporter {
     private final ImportState state;
     private final GraphBuilder graph;
     private final @Nullable CoreMlImporter outer;
     private final Map<String, TensorSpec> tensors = new HashMap<>();
-    private final Map<Operand, Operation> writers = new HashMap<>();
+    private final Map<Operand, Operation> producers = new HashMap<>();
     private final Map<String, Block.Texts> texts = new HashMap<>();
 
     CoreMlImporter(ImportState state) {
@@ -35,7 +35,7 @@ final class CoreMlImporter {
         this.outer = outer;
     }
 
-    /** A importer for a block inside this one, which writes to the given graph. */
+    /** An importer for a nested block, which adds its nodes to the given subgraph. */
     CoreMlImporter inner(GraphBuilder into) {
         return new CoreMlImporter(state, into, this);
     }
@@ -77,9 +77,9 @@ final class CoreMlImporter {
         return operand instanceof Block.Texts literal ? Optional.of(literal) : Optional.empty();
     }
 
-    /** The operation of this block that writes an operand. */
-    Optional<Operation> writer(Operand operand) {
-        return Optional.ofNullable(writers.get(operand));
+    /** The operation of this block that produces an operand. */
+    Optional<Operation> producer(Operand operand) {
+        return Optional.ofNullable(producers.get(operand));
     }
 
     private TensorSpec variable(String name) {
@@ -104,7 +104,7 @@ final class CoreMlImporter {
         for (int i = 0; i < operation.results().size(); i++) {
             TensorSpec result = operation.results().get(i);
             tensors.put(result.name(), new TensorSpec(values.get(i), ComputeType.of(result.type()), result.axes()));
-            writers.put(new Block.Variable(result.name()), operation);
+            producers.put(new Block.Variable(result.name()), operation);
             state.bind(result.name(), values.get(i));
         }
     }
@@ -134,7 +134,7 @@ final class CoreMlImporter {
         }
     }
 
-    /** Translation goes on with values that nothing writes, to find all else that is unsupported. */
+    /** Stand-in outputs for a refused operation, so that the import can go on and find all else that is unsupported. */
     private List<String> placeholders(Operation operation) {
         return operation.results().stream()
                 .map(result -> graph.freshName("refused/"))

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** The types of a program's numbers, with their codes in protobuf and in a weight file. */
+/** MIL's element types, with their codes in the protobuf and in a weight file. */
 enum ElementType {
     BOOL(1, 0, DataType.BOOL),
     FP16(10, 1, DataType.FLOAT16),
@@ -58,7 +58,7 @@ enum ElementType {
         return Arrays.stream(values()).filter(e -> e.wireCode == code).findFirst();
     }
 
-    /** One byte for each of the unsigned fields that fill the bytes from their lowest bit up. */
+    /** Unpacks unsigned values of fewer than 8 bits, least significant bits first, into one byte each. */
     static Tensor unpack(ByteBuffer packed, int bits, long... shape) {
         byte[] fields = new byte[Math.toIntExact(DataType.UINT8.sizeBytes(shape))];
         int pending = 0;

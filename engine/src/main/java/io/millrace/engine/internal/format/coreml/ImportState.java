@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The graph that a model's programs are translated into, and what is gathered on the way. Values are made under names
- * with a slash, which no variable has; in the end each takes the name of the variable that it stands for.
+ * The graph that a model's programs are converted into, with the labels and unsupported features found so far. New
+ * values get names with a slash, which no MIL variable has, and are renamed to their variables at the end.
  */
 final class ImportState {
     private final GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Operators that pick elements out of a tensor, or put them in. */
+/** Slicing, gathering and scattering. */
 final class IndexingRules {
     private static final Map<String, String> REDUCTIONS = Map.of(
             "update", "none", "add", "add", "sub", "add", "mul", "mul", "div", "mul", "max", "max", "min", "min");
@@ -60,7 +60,7 @@ final class IndexingRules {
         return StridedSlice.mask(c.integers(key, c.rank(), 0));
     }
 
-    /** A size of -1 takes the rest, and so does a slice that counts from the end and reaches it. */
+    /** A size of -1 means "to the end". So does a negative begin whose size reaches the end. */
     private static String sliceBySize(NodeContext c) {
         String begin = c.value("begin");
         String end = c.add("Add", begin, c.value("size"));
@@ -70,7 +70,7 @@ final class IndexingRules {
         return c.add("Slice", c.x(), begin, c.add("Where", open, c.ints(Long.MAX_VALUE), end));
     }
 
-    /** The same slice of each element's position says where the update goes. */
+    /** Applies the slice to a tensor of flat indices, and scatters the update to the indices that remain. */
     private static String updateSlice(NodeContext c) {
         String shape = c.add("Shape", c.x());
         String all = c.count(c.node("ReduceProd", shape).with("keepdims", 0).output());

@@ -140,7 +140,7 @@ final class MilTextParser {
         throw tokens.error("a blob needs a path and an offset");
     }
 
-    /** The type gives the shape, so the brackets say nothing new. */
+    /** The numbers of a tensor literal. Its brackets are skipped, because the type gives the shape. */
     private double[] numbers() {
         DoubleStream.Builder numbers = DoubleStream.builder();
         while (!tokens.at(")")) {

@@ -7,9 +7,9 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The words, strings and signs of a program's text, with one token of look-ahead. */
+/** Splits MIL text into words, strings and punctuation, with one token of look-ahead. */
 final class MilTokenizer {
-    /** A string that is never closed takes the rest of the text, so that this is not searched again at each quote. */
+    /** An unterminated string matches the rest of the text, which keeps tokenizing linear in time. */
     private static final Pattern TOKEN =
             Pattern.compile("[\\s\\uFEFF]*+(->|[\\w@.+-]++|\"(?:[^\"\\\\]++|\\\\.)*+\"?|.|\\z)", Pattern.DOTALL);
 
@@ -82,7 +82,7 @@ final class MilTokenizer {
         return items;
     }
 
-    /** Passes over a pair of brackets and all between them, if the opening one is next. */
+    /** Skips a bracketed group, if its opening bracket is next. */
     void skip(String open, String close) {
         for (int depth = accept(open) ? 1 : 0; depth > 0; advance()) {
             if (ahead.isEmpty()) {

@@ -18,7 +18,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.LongStream;
 
-/** One operation as its rule sees it. Whatever is wrong with an argument is reported with the operator and node. */
+/**
+ * One MIL operation as its rule sees it. An error in an argument is reported with the operator's and the node's names.
+ */
 final class NodeContext implements RuleContext, OnnxOps {
     private final CoreMlImporter importer;
     private final Operation operation;
@@ -64,21 +66,21 @@ final class NodeContext implements RuleContext, OnnxOps {
         return spec(key).name();
     }
 
-    /** An argument as another type. A change between float16 and float32 is none, because we compute both in float32. */
+    /** An argument, cast to a type. Float16 and float32 need no cast, because both are computed in float32. */
     String value(String key, DataType type) {
         return spec(key).type() == type ? value(key) : cast(value(key), type);
     }
 
-    /** An optional argument's value, or the empty name, as ONNX leaves an input out. */
+    /** An optional argument's value, or the empty name by which ONNX omits an input. */
     String optional(String key) {
         return has(key) ? value(key) : "";
     }
 
-    /** The operation that writes an argument, if it is of this type. */
-    Optional<NodeContext> writer(String key, String type) {
-        return importer.writer(operands(key).get(0))
-                .filter(writer -> writer.type().equals(type))
-                .map(writer -> new NodeContext(importer, writer));
+    /** The operation that produces an argument, if it is of this type. */
+    Optional<NodeContext> producer(String key, String type) {
+        return importer.producer(operands(key).get(0))
+                .filter(producer -> producer.type().equals(type))
+                .map(producer -> new NodeContext(importer, producer));
     }
 
     /** The argument that most operators call {@code x}. */
@@ -86,7 +88,7 @@ final class NodeContext implements RuleContext, OnnxOps {
         return value("x");
     }
 
-    /** An argument's lengths, with -1 for a free one. */
+    /** An argument's shape, with -1 for a dynamic dimension. */
     long[] shape(String key) {
         refuseIf(spec(key).rank() < 0, "'" + key + "' of unknown rank");
         return spec(key).shape();
@@ -154,7 +156,7 @@ final class NodeContext implements RuleContext, OnnxOps {
         return integer(key, 0) != 0;
     }
 
-    /** An axis of a tensor of this rank, counted from the first. */
+    /** Checks an axis against a rank, and makes a negative one positive. */
     int axis(long axis, int rank) {
         if (axis < -rank || axis >= rank) {
             throw malformed("a tensor of rank " + rank + " has no axis " + axis);
@@ -162,7 +164,7 @@ final class NodeContext implements RuleContext, OnnxOps {
         return Math.floorMod(axis, rank);
     }
 
-    /** The argument {@code axes} of {@code x}, in order and counted from the first. By default they are all. */
+    /** The argument {@code axes}, sorted and not negative. By default it is all the axes of {@code x}. */
     long[] axes() {
         return has("axes")
                 ? Arrays.stream(integers("axes"))
@@ -182,7 +184,7 @@ final class NodeContext implements RuleContext, OnnxOps {
         return has(key) ? texts(key).get(0) : fallback;
     }
 
-    /** What a text argument means, by a table whose keys are in lower case. */
+    /** Looks a string argument up in a table with lower-case keys, and refuses the node if it is not there. */
     <T> T choice(String key, String fallback, Map<String, T> meanings) {
         T meaning = meanings.get(text(key, fallback).toLowerCase(Locale.ROOT));
         if (meaning == null) {

@@ -10,7 +10,10 @@ import io.millrace.engine.internal.graph.GraphBuilder;
  * @param maxRows the most boxes to keep, or -1 for all
  */
 record NonMaxSuppression(GraphBuilder graph, boolean perClass, long minRows, long maxRows) {
-    /** The indices of the boxes that stay, best first, from rows of centre and size and rows of class scores. */
+    /**
+     * The indices of the kept boxes, best first. Boxes are {@code [n, 4]} as centre and size, and scores {@code [n,
+     * classes]}.
+     */
     String kept(String boxes, String scores, String iou, String minScore) {
         String best = graph.node("ReduceMax", scores, graph.ints(1))
                 .with("keepdims", 0)
@@ -42,7 +45,7 @@ record NonMaxSuppression(GraphBuilder graph, boolean perClass, long minRows, lon
         return graph.add("Pad", rows, pads, filler, graph.ints(0));
     }
 
-    /** One row for each class, in which the boxes of the other classes can pass no threshold. */
+    /** Scores as {@code [classes, n]}, where each box has minus infinity for every class but its best. */
     private String byClass(String scores, String best) {
         String classes = graph.add("Gather", graph.add("Shape", scores), graph.index(1));
         String all = graph.count(classes);

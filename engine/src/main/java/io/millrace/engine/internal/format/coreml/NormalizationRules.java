@@ -57,7 +57,9 @@ final class NormalizationRules {
         return c.add("Div", c.x(), c.add("Sqrt", c.add("Add", squares, c.scalar(c.real("epsilon", 1e-6)))));
     }
 
-    /** The runtime's own operator takes only pictures and odd sizes, so the window is an average over the channels. */
+    /**
+     * The runtime's {@code LRN} takes only 4-D inputs and odd sizes, so this is an average pooling over the channels.
+     */
     private static String localResponse(NodeContext c) {
         long size = c.integer("size");
         String squares = c.reshape(c.add("Mul", c.x(), c.x()), 0, 0, -1);

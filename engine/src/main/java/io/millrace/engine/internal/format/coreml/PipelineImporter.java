@@ -16,7 +16,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Joins a model's stages, of which most models have one, into one graph. They meet at features, by name. */
+/**
+ * Imports the stages of a Core ML pipeline into one graph, and connects them by their feature names. A model that is
+ * not a pipeline is a single stage.
+ */
 final class PipelineImporter {
     static final String OLDER_TYPE = "this is Core ML's older neural-network type; export it again as an ML program,"
             + " with coremltools.convert(..., convert_to=\"mlprogram\")";
@@ -62,7 +65,10 @@ final class PipelineImporter {
         }
     }
 
-    /** The runtime infers a fixed shape itself. Of a flexible one it may lose lengths that the program declares. */
+    /**
+     * Static output shapes are left to the runtime. Flexible ones are declared, because its inference may lose
+     * dimensions.
+     */
     ImportedModel imported() {
         state.unsupported().throwIfAny();
         Map<String, TensorSpec> values = new LinkedHashMap<>();

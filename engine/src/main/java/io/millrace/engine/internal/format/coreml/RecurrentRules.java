@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Recurrent layers. Core ML keeps the two directions side by side in the last axis; ONNX gives them one of their own. */
+/**
+ * Recurrent layers. Core ML concatenates the two directions along the last axis; ONNX has an axis for the direction.
+ */
 final class RecurrentRules {
     private static final Map<String, String> ACTIVATIONS = Map.of("sigmoid", "Sigmoid", "tanh", "Tanh", "relu", "Relu");
 
@@ -26,10 +28,10 @@ final class RecurrentRules {
     private static List<String> lstm(NodeContext c) {
         c.refuseIf(c.has("clip"), "clip");
         int[] gates = {0, 2, 1, 3};
-        boolean peeps = c.has("peephole") || c.has("peephole_back");
+        boolean hasPeepholes = c.has("peephole") || c.has("peephole_back");
         List<String> inputs = new ArrayList<>(inputs(c, gates));
         inputs.add(state(c, "initial_c"));
-        inputs.add(peeps ? c.graph().constant(stacked(c, "peephole", 0, 2, 1)) : "");
+        inputs.add(hasPeepholes ? c.graph().constant(stacked(c, "peephole", 0, 2, 1)) : "");
         return results(
                 c,
                 c.node("LSTM", inputs),
@@ -53,7 +55,7 @@ final class RecurrentRules {
         return results(c, c.node("RNN", inputs(c, 0)), 2, activation(c, "activation", "tanh"));
     }
 
-    /** A layer that runs only in reverse gives its steps in the order in which it made them. */
+    /** A reverse layer's output is in processing order, so it is a forward layer on the reversed input. */
     private static List<String> inputs(NodeContext c, int... gates) {
         boolean reverse = c.text("direction", "forward").equals("reverse");
         Tensor biases = Tensor.concat(1, List.of(stacked(c, "input_bias", gates), stacked(c, "bias", gates)));

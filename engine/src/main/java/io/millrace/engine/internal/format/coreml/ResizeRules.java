@@ -7,10 +7,10 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Operators that sample a picture, which lies in the last two axes, at other positions. */
+/** Resizing and grid sampling, over the last two axes. */
 final class ResizeRules {
     private static final String CROPPED = "tf_crop_and_resize";
-    private static final Map<String, String> GRIDS = Map.of(
+    private static final Map<String, String> COORDINATE_MODES = Map.of(
             "default", "asymmetric",
             "strict_align_corners", "align_corners",
             "align_corners", "align_corners",
@@ -48,9 +48,9 @@ final class ResizeRules {
         return nearestToCentre(sized(c, "", sizes, count));
     }
 
-    /** Offset corners are a crop that leaves out half a step at each end. */
+    /** {@code OFFSET_CORNERS} equals a crop-and-resize that leaves out half an output pixel at each end. */
     private static String linear(NodeContext c, String sizes, int count) {
-        String grid = c.choice("sampling_mode", "default", GRIDS);
+        String grid = c.choice("sampling_mode", "default", COORDINATE_MODES);
         long[] result = Arrays.copyOfRange(c.result().shape(), c.rank() - count, c.rank());
         c.refuseIf(
                 c.text("sampling_mode", "").equalsIgnoreCase("align_corners")
@@ -81,7 +81,7 @@ final class ResizeRules {
                 .output();
     }
 
-    /** A fractional factor only gives the size; the grid follows from that. */
+    /** A fractional scale only determines the output size; the sampling positions then follow from that size. */
     private static GraphBuilder.Draft scaled(NodeContext c) {
         float height = (float) c.real("scale_factor_height", 1);
         float width = (float) c.real("scale_factor_width", 1);

@@ -34,7 +34,7 @@ final class ShapeRules {
         rules.add("range_1d", c -> c.add("Range", bound(c, "start"), bound(c, "end"), bound(c, "step")));
     }
 
-    /** A zero copies the input's length, counting axes from the last. ONNX counts from the first. */
+    /** A 0 copies the input's dimension. Core ML aligns the two shapes at the last axis, and ONNX at the first. */
     private static String reshape(NodeContext c) {
         int rank = c.result().rank();
         boolean copies = c.graph()
@@ -83,7 +83,7 @@ final class ShapeRules {
         return c.transpose(c.x(), order);
     }
 
-    /** Core ML gives both ends of each of the last axes in turn; ONNX wants all the beginnings first. */
+    /** Core ML lists a begin and an end for each of the last axes; ONNX wants all the beginnings first. */
     private static String pad(NodeContext c) {
         int rank = c.rank();
         long given = c.shape("pad")[0];
@@ -104,7 +104,7 @@ final class ShapeRules {
                 .output();
     }
 
-    /** Scalars, which are mostly the lengths of a shape, join into a vector. */
+    /** Scalar inputs, usually the dimensions of a shape, are concatenated into a vector. */
     private static String concat(NodeContext c) {
         if (!c.flag("interleave")) {
             List<String> parts = c.specs("values").stream()

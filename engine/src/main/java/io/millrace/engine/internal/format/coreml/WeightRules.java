@@ -16,7 +16,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Constants, and the operators that expand compressed weights. They run here, so the graph has plain weights. */
+/**
+ * Constants, and the operators that decompress weights. They are evaluated at import, so the graph has dense weights.
+ */
 final class WeightRules {
     private WeightRules() {}
 
@@ -128,7 +130,7 @@ final class WeightRules {
         return Stream.of(mask, nonzero).map(c.state().graph()::constant).toList();
     }
 
-    /** A tensor whose elements are asked for once each, in order. */
+    /** A tensor from a function that is called once for each element, in row-major order. */
     private static Tensor generate(NodeContext c, long[] shape, IntToDoubleFunction element) {
         checkSize(c, shape);
         ByteBuffer data =
@@ -147,7 +149,7 @@ final class WeightRules {
 
     /** A tensor cut into a grid of equal blocks, each of which has a scale or a table of its own. */
     private static final class Blocks {
-        /** An axis that is cut: the elements from one block to the next along it, and the number of blocks. */
+        /** An axis with several blocks: the stride in elements from one block to the next, and the number of blocks. */
         private record Cut(int step, int count) {}
 
         private final List<Cut> cuts = new ArrayList<>();

@@ -12,10 +12,10 @@ import java.nio.ByteOrder;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Makes a program's constants, from its own numbers or from blobs in its weight files, within the limits. */
+/** Decodes a program's constants, from literals or from blobs in its weight files, and enforces the size limit. */
 final class Weights {
     private static final String MODEL_FOLDER = "@model_path/";
-    private static final int BLOB_MARK = 0xDEADBEEF;
+    private static final int BLOB_MAGIC = 0xDEADBEEF;
     private static final int BLOB_HEADER_BYTES = 24;
 
     private final ModelFiles files;
@@ -28,7 +28,7 @@ final class Weights {
         this.folder = folder;
     }
 
-    /** Refuses a constant whose shape is free or too large. */
+    /** Refuses a constant whose shape is dynamic or too large. */
     static void checkSize(TensorSpec constant, Limits limits) {
         if (!constant.isFixed()) {
             throw new ModelException("the constant " + constant + " has no fixed shape");
@@ -55,13 +55,13 @@ final class Weights {
         return element.decode(bytes, shape);
     }
 
-    /** A blob begins with a mark, its type, its size and the offset of its data. */
+    /** A blob's header has a magic number, the element type, the size and the offset of the data. */
     Tensor ofBlob(String name, ElementType element, long[] shape, String path, long offset) {
         TensorSpec spec = checked(name, element, shape);
         String file = path.startsWith(MODEL_FOLDER) ? folder + path.substring(MODEL_FOLDER.length()) : path;
         ByteBuffer header = part(file, offset, BLOB_HEADER_BYTES);
         long sizeBytes = element.sizeBytes(shape);
-        if (header.getInt() != BLOB_MARK || header.getInt() != element.blobCode() || header.getLong() != sizeBytes) {
+        if (header.getInt() != BLOB_MAGIC || header.getInt() != element.blobCode() || header.getLong() != sizeBytes) {
             throw new ModelException("'" + file + "' does not hold " + spec + " at offset " + offset
                     + "; it is damaged, or belongs to another model");
         }

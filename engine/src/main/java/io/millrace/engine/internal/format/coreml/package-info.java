@@ -1,6 +1,7 @@
 /**
- * Reads Core ML's ML programs, from a package's protobuf or a compiled model's text. Both become one {@code Block} of
- * operations, which a table of rules turns into the graph.
+ * Imports Core ML's ML programs, which are written in Apple's Model Intermediate Language (MIL). A package's protobuf
+ * and a compiled model's text are both parsed into a {@code Block} of operations, and a rule for each operator converts
+ * that into the graph.
  */
 @NullMarked
 package io.millrace.engine.internal.format.coreml;

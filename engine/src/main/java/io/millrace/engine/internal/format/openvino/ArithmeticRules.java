@@ -5,7 +5,7 @@ import io.millrace.engine.tensor.DataType;
 import java.util.List;
 import java.util.function.BinaryOperator;
 
-/** Functions of several tensors: element by element, and products of matrices. */
+/** Binary elementwise layers, matrix products and attention. */
 final class ArithmeticRules {
     private ArithmeticRules() {}
 
@@ -20,9 +20,9 @@ final class ArithmeticRules {
             rules.add("Logical" + logic, c -> binary(c, logic));
             rules.add("Bitwise" + logic, c -> binary(c, bitwise(c, logic)));
         }
-        rules.add("BitwiseNot", c -> c.add(bitwise(c, "Not"), c.in(0)));
+        rules.add("BitwiseNot", c -> c.add(bitwise(c, "Not"), c.input(0)));
         rules.add("Divide", ArithmeticRules::divide);
-        rules.add("Einsum", c -> c.node("Einsum", c.ins())
+        rules.add("Einsum", c -> c.node("Einsum", c.inputs())
                 .with("equation", c.text("equation", ""))
                 .output());
         rules.add("FloorMod", c -> broadcast(c, (a, b) -> c.floorMod(c.type(0), a, b)));
@@ -32,7 +32,7 @@ final class ArithmeticRules {
                 c -> broadcast(c, (a, b) -> c.node("Mod", a, b).with("fmod", 1).output()));
         rules.add("NotEqual", c -> c.add("Not", binary(c, "Equal")));
         rules.add("ScaledDotProductAttention", ArithmeticRules::attention);
-        rules.add("Select", c -> broadcast(c, (condition, then) -> c.select(c.type(1), condition, then, c.in(2))));
+        rules.add("Select", c -> broadcast(c, (condition, then) -> c.select(c.type(1), condition, then, c.input(2))));
         rules.add("SquaredDifference", c -> {
             String difference = binary(c, "Sub");
             return c.add("Mul", difference, difference);
@@ -45,7 +45,7 @@ final class ArithmeticRules {
 
     private static String broadcast(NodeContext c, BinaryOperator<String> function) {
         c.choice("auto_broadcast", "numpy", "none", "explicit");
-        return function.apply(c.in(0), c.in(1));
+        return function.apply(c.input(0), c.input(1));
     }
 
     private static String bitwise(NodeContext c, String logic) {
@@ -62,22 +62,23 @@ final class ArithmeticRules {
         boolean first = c.flag("transpose_a", false) && c.rank(0) > 1;
         boolean second = c.flag("transpose_b", false) && c.rank(1) > 1;
         if (second && c.rank(0) == 2 && c.rank(1) == 2 && c.type(0).isFloating()) {
-            return c.node("Gemm", c.in(0), c.in(1))
+            return c.node("Gemm", c.input(0), c.input(1))
                     .with("transA", first)
                     .with("transB", true)
                     .output();
         }
-        return c.add("MatMul", first ? transposed(c, 0) : c.in(0), second ? transposed(c, 1) : c.in(1));
+        return c.add("MatMul", first ? transposed(c, 0) : c.input(0), second ? transposed(c, 1) : c.input(1));
     }
 
     private static String transposed(NodeContext c, int input) {
-        return c.transposeMatrices(c.in(input), c.rank(input));
+        return c.transposeMatrices(c.input(input), c.rank(input));
     }
 
     /** The inputs are the query, key and value, and then perhaps a mask and a scale. */
     private static String attention(NodeContext c) {
         c.refuseIf(c.has(5), "a sink");
-        return c.attention(c.in(0), transposed(c, 1), c.in(2), c.has(4) ? c.in(4) : "", scores -> masked(c, scores));
+        return c.attention(
+                c.input(0), transposed(c, 1), c.input(2), c.has(4) ? c.input(4) : "", scores -> masked(c, scores));
     }
 
     private static String masked(NodeContext c, String scores) {
@@ -86,6 +87,6 @@ final class ArithmeticRules {
             String never = c.add("Expand", c.scalar(-Float.MAX_VALUE), square);
             return c.add("Add", scores, c.add("Trilu", never, c.index(1)));
         }
-        return c.has(3) ? c.masked(scores, c.in(3), c.type(3)) : scores;
+        return c.has(3) ? c.masked(scores, c.input(3), c.type(3)) : scores;
     }
 }

@@ -13,7 +13,9 @@ final class BlockRules {
                 .with("blocksize", c.integer("block_size", 1))
                 .with("mode", blocksFirst(c) ? "DCR" : "CRD")
                 .output());
-        rules.add("ShuffleChannels", c -> shuffled(c, c.in(0), c.axis(0, c.integer("axis", 1)), c.integer("group", 1)));
+        rules.add(
+                "ShuffleChannels",
+                c -> shuffled(c, c.input(0), c.axis(0, c.integer("axis", 1)), c.integer("group", 1)));
         rules.add("SpaceToBatch", BlockRules::spaceToBatch);
         rules.add("SpaceToDepth", c -> {
             long size = c.integer("block_size", 1);
@@ -25,14 +27,14 @@ final class BlockRules {
 
     private static String picture(NodeContext c) {
         c.refuseIf(c.rank(0) != 4, "a rank other than 4");
-        return c.in(0);
+        return c.input(0);
     }
 
     private static boolean blocksFirst(NodeContext c) {
         return c.choice("mode", "blocks_first", "depth_first").equals("blocks_first");
     }
 
-    /** Deals an axis's groups out in turn. */
+    /** Channel shuffle: splits an axis into groups, and interleaves them. */
     private static String shuffled(NodeContext c, String x, int axis, long groups) {
         String shape = c.add("Shape", x);
         String grouped = c.add(
@@ -46,7 +48,7 @@ final class BlockRules {
     private static String spaceToBatch(NodeContext c) {
         long[] blocks = c.constant(1).longs();
         int rank = c.rank(0);
-        String x = c.add("Pad", c.in(0), c.concat(0, c.vector(2), c.vector(3)));
+        String x = c.add("Pad", c.input(0), c.concat(0, c.vector(2), c.vector(3)));
         for (int axis = rank - 1; axis > 0; axis--) {
             if (blocks[axis] != 1) {
                 String shape = c.add("Shape", x);
@@ -66,7 +68,7 @@ final class BlockRules {
     private static String batchToSpace(NodeContext c) {
         long[] blocks = c.constant(1).longs();
         int rank = c.rank(0);
-        String x = c.in(0);
+        String x = c.input(0);
         for (int axis = 1; axis < rank; axis++) {
             if (blocks[axis] != 1) {
                 String shape = c.add("Shape", x);

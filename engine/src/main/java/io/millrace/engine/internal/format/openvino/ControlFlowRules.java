@@ -13,30 +13,33 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Layers with networks inside. A port map ties the layer's ports to the parameters and results of such a body. */
+/**
+ * {@code If}, {@code Loop} and {@code TensorIterator}. A port map connects such a layer's ports to the {@code
+ * Parameter} and {@code Result} layers of its body.
+ */
 final class ControlFlowRules {
     private ControlFlowRules() {}
 
     static void addTo(RuleTable<NodeContext, String> rules) {
-        rules.addMultiOutput("If", ControlFlowRules::choose);
+        rules.addMultiOutput("If", ControlFlowRules::conditional);
         rules.addMultiOutput("Loop", c -> {
             String trips = c.single(0, DataType.INT64);
             String endless = c.add("Less", trips, c.index(0));
-            return repeat(c, c.add("Where", endless, forever(c), trips), c.single(1, DataType.BOOL));
+            return loop(c, c.add("Where", endless, unlimited(c), trips), c.single(1, DataType.BOOL));
         });
         rules.addMultiOutput("TensorIterator", c -> {
             c.refuseIf(
                     c.layer().xml().child("port_map").all("input").noneMatch(ControlFlowRules::isSliced),
                     "no sliced input");
-            return repeat(c, forever(c), c.graph().scalar(DataType.BOOL, 1));
+            return loop(c, unlimited(c), c.graph().scalar(DataType.BOOL, 1));
         });
     }
 
-    private static List<String> choose(NodeContext c) {
+    private static List<String> conditional(NodeContext c) {
         if (c.isConstant(0)) {
             return branch(c, c.constant(0).getLong(0) == 0 ? "else" : "then", c.graph());
         }
-        GraphBuilder.Draft node = c.node("If", c.in(0, DataType.BOOL));
+        GraphBuilder.Draft node = c.node("If", c.input(0, DataType.BOOL));
         for (String side : List.of("then", "else")) {
             GraphBuilder branch = c.graph().subgraph();
             branch(c, side, branch).forEach(branch::output);
@@ -56,19 +59,19 @@ final class ControlFlowRules {
                 .toList();
     }
 
-    private static List<String> repeat(NodeContext c, String maxTrips, String condition) {
+    private static List<String> loop(NodeContext c, String maxTrips, String condition) {
         XmlElement ports = c.layer().xml().child("port_map");
         Network network = Network.of(c.layer().xml().child("body"));
-        Map<String, String> fedBack = new HashMap<>();
+        Map<String, String> backEdges = new HashMap<>();
         c.layer()
                 .xml()
                 .child("back_edges")
                 .all("edge")
-                .forEach(edge -> fedBack.put(edge.get("to-layer"), edge.get("from-layer")));
+                .forEach(edge -> backEdges.put(edge.get("to-layer"), edge.get("from-layer")));
 
         GraphBuilder body = c.graph().subgraph();
-        String turn = body.input(TensorSpec.of(body.freshName("turn"), DataType.INT64));
-        String going = body.input(TensorSpec.of(body.freshName("going"), DataType.BOOL));
+        String iteration = body.input(TensorSpec.of(body.freshName("turn"), DataType.INT64));
+        String keepGoing = body.input(TensorSpec.of(body.freshName("going"), DataType.BOOL));
         List<String> operands = new ArrayList<>(List.of(maxTrips, condition));
         List<String> carried = new ArrayList<>();
         Map<String, Value> parameters = new HashMap<>();
@@ -77,7 +80,10 @@ final class ControlFlowRules {
             if (outer(port) < 0) {
                 parameters.putIfAbsent(
                         inner(port),
-                        Value.of(body.add("Reshape", turn, body.ints(declared.shape())), declared, Value.Kind.SHAPED));
+                        Value.of(
+                                body.add("Reshape", iteration, body.ints(declared.shape())),
+                                declared,
+                                Value.Kind.SHAPED));
                 continue;
             }
             Value outside = c.value(outer(port));
@@ -85,10 +91,10 @@ final class ControlFlowRules {
             if (isSliced(port)) {
                 String parts = c.add("Div", c.lengthOf(outside.name(), axis(port)), c.ints(partSize(c, port)));
                 operands.set(0, c.add("Min", operands.get(0), c.reshape(parts)));
-                parameters.put(inner(port), Value.of(part(c, body, port, turn), declared, kind));
-            } else if (fedBack.containsKey(inner(port))) {
+                parameters.put(inner(port), Value.of(part(c, body, port, iteration), declared, kind));
+            } else if (backEdges.containsKey(inner(port))) {
                 operands.add(outside.name());
-                carried.add(fedBack.get(inner(port)));
+                carried.add(backEdges.get(inner(port)));
                 String name = body.input(new TensorSpec(
                         body.freshName(declared.name()), outside.spec().type(), null));
                 parameters.put(inner(port), Value.of(name, declared, kind));
@@ -102,37 +108,43 @@ final class ControlFlowRules {
                 .filter(port -> port.get("purpose").equals("execution_condition"))
                 .findFirst()
                 .map(port -> body.add("Reshape", result(results, inner(port)).name(), body.ints()))
-                .orElse(going));
+                .orElse(keepGoing));
         carried.forEach(id -> body.output(result(results, id).name()));
-        List<XmlElement> stacked = outputs(ports).stream()
+        List<XmlElement> scanOutputs = outputs(ports).stream()
                 .filter(port -> isSliced(port) || !carried.contains(inner(port)))
                 .toList();
-        stacked.forEach(port -> body.output(result(results, inner(port)).name()));
+        scanOutputs.forEach(port -> body.output(result(results, inner(port)).name()));
         List<String> made =
-                c.node("Loop", operands).with("body", body.build()).outputs(carried.size() + stacked.size());
+                c.node("Loop", operands).with("body", body.build()).outputs(carried.size() + scanOutputs.size());
         return outputs(ports).stream()
-                .map(port -> stacked.contains(port)
+                .map(port -> scanOutputs.contains(port)
                         ? unstacked(
-                                c, port, made.get(carried.size() + stacked.indexOf(port)), result(results, inner(port)))
+                                c,
+                                port,
+                                made.get(carried.size() + scanOutputs.indexOf(port)),
+                                result(results, inner(port)))
                         : made.get(carried.indexOf(inner(port))))
                 .toList();
     }
 
-    /** The part of a sliced input that belongs to a turn. */
-    private static String part(NodeContext c, GraphBuilder body, XmlElement port, String turn) {
+    /** The slice of a sliced input for one iteration. */
+    private static String part(NodeContext c, GraphBuilder body, XmlElement port, String iteration) {
         long length = c.shape(outer(port))[c.axis(outer(port), axis(port))];
         boolean forward = port.integer("stride", 1) > 0;
         long low = forward ? port.integer("start", 0) : port.integer("end", 0);
         long high = forward ? port.integer("end", -1) : port.integer("start", -1);
         c.refuseIf(low != 0 || (high != -1 && (length < 0 || high < length - 1)), "slices of a part of an input");
-        String whole = c.in(outer(port));
+        String whole = c.input(outer(port));
         String size = body.ints(partSize(c, port));
-        String done = body.add("Mul", turn, size);
+        String done = body.add("Mul", iteration, size);
         String from = forward ? done : body.add("Sub", body.add("Sub", c.lengthOf(whole, axis(port)), size), done);
         return body.add("Slice", whole, from, body.add("Add", from, size), body.ints(axis(port)));
     }
 
-    /** From the results of all turns along a new first axis: the last, or all of them joined along the port's axis. */
+    /**
+     * Turns a scan output, which stacks all iterations, into a port's value: the last iteration, or all of them
+     * concatenated along the port's axis.
+     */
     private static String unstacked(NodeContext c, XmlElement port, String stack, Value result) {
         if (!isSliced(port)) {
             return c.add("Gather", stack, c.index(-1));
@@ -153,7 +165,7 @@ final class ControlFlowRules {
         return size;
     }
 
-    private static String forever(NodeContext c) {
+    private static String unlimited(NodeContext c) {
         return c.index(Long.MAX_VALUE);
     }
 

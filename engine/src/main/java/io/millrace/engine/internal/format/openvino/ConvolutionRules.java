@@ -9,9 +9,9 @@ final class ConvolutionRules {
     private ConvolutionRules() {}
 
     static void addTo(RuleTable<NodeContext, String> rules) {
-        rules.add("Convolution", c -> convolve(c, c.in(1), 1));
+        rules.add("Convolution", c -> convolve(c, c.input(1), 1));
         rules.add("GroupConvolution", c -> convolve(c, ungrouped(c), c.length(1, 0)));
-        rules.add("ConvolutionBackpropData", c -> transposed(c, c.in(1), 1));
+        rules.add("ConvolutionBackpropData", c -> transposed(c, c.input(1), 1));
         rules.add("GroupConvolutionBackpropData", c -> transposed(c, ungrouped(c), c.length(1, 0)));
     }
 
@@ -19,18 +19,18 @@ final class ConvolutionRules {
         Window window = window(c);
         long[] pads = window.statedPads();
         if (Arrays.stream(pads).anyMatch(pad -> pad < 0)) {
-            return window.unpadded("Conv", window.pad(c.in(0), pads, 0), weights)
+            return window.unpadded("Conv", window.pad(c.input(0), pads, 0), weights)
                     .with("group", groups)
                     .output();
         }
-        return window.node("Conv", c.in(0), weights).with("group", groups).output();
+        return window.node("Conv", c.input(0), weights).with("group", groups).output();
     }
 
     private static String transposed(NodeContext c, String weights, long groups) {
         Window window = window(c);
         long[] extra = c.integers("output_padding", window.axes, 0);
         if (c.has(2) && (!c.isConstant(2) || window.any(i -> window.lengths[i] < 0))) {
-            return croppedWhileRunning(c, window, whole(c, window, weights, groups), extra);
+            return croppedDynamically(c, window, whole(c, window, weights, groups), extra);
         }
         long[] crops = c.has(2) && window.padsToSame() ? cropsToShape(c, window, extra) : window.statedPads();
         if (c.has(2) && !window.padsToSame()) {
@@ -45,7 +45,7 @@ final class ConvolutionRules {
                     Window.joined(window.each(i -> -crops[i]), window.each(i -> extra[i] - crops[window.axes + i])),
                     0);
         }
-        return window.unpadded("ConvTranspose", c.in(0), weights)
+        return window.unpadded("ConvTranspose", c.input(0), weights)
                 .with("group", groups)
                 .with("pads", crops)
                 .with("output_padding", extra)
@@ -53,13 +53,13 @@ final class ConvolutionRules {
     }
 
     private static String whole(NodeContext c, Window window, String weights, long groups) {
-        return window.unpadded("ConvTranspose", c.in(0), weights)
+        return window.unpadded("ConvTranspose", c.input(0), weights)
                 .with("group", groups)
                 .output();
     }
 
-    /** For an output shape that is computed, or an input of free size, as TensorFlow's decoders have. */
-    private static String croppedWhileRunning(NodeContext c, Window window, String whole, long[] extra) {
+    /** For an output shape that is computed, or an input of dynamic size, as TensorFlow's decoders have. */
+    private static String croppedDynamically(NodeContext c, Window window, String whole, long[] extra) {
         String excess = c.add("Sub", c.node("Shape", whole).with("start", 2).output(), c.vector(2));
         String before = c.ints(Arrays.copyOf(window.statedPads(), window.axes));
         if (window.padsToSame()) {
@@ -80,7 +80,7 @@ final class ConvolutionRules {
     }
 
     private static long fullLength(NodeContext c, Window window, int axis) {
-        return (c.length(0, axis + 2) - 1) * window.strides[axis] + window.sliding.reach(axis);
+        return (c.length(0, axis + 2) - 1) * window.strides[axis] + window.geometry.dilatedKernel(axis);
     }
 
     private static Window window(NodeContext c) {
@@ -96,6 +96,6 @@ final class ConvolutionRules {
                 .mapToLong(axis -> c.length(1, axis))
                 .toArray();
         shape[0] *= c.length(1, 0);
-        return c.reshape(c.in(1), shape);
+        return c.reshape(c.input(1), shape);
     }
 }

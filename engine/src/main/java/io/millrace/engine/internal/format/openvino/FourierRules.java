@@ -15,26 +15,26 @@ final class FourierRules {
     private FourierRules() {}
 
     static void addTo(RuleTable<NodeContext, String> rules) {
-        rules.add("DFT", c -> transformAll(c, c.in(0), signals(c, c.rank(0) - 1), false));
-        rules.add("IDFT", c -> transformAll(c, c.in(0), signals(c, c.rank(0) - 1), true));
-        rules.add("RDFT", FourierRules::ofReals);
-        rules.add("IRDFT", FourierRules::toReals);
-        rules.add("STFT", FourierRules::ofFrames);
+        rules.add("DFT", c -> transformAll(c, c.input(0), signals(c, c.rank(0) - 1), false));
+        rules.add("IDFT", c -> transformAll(c, c.input(0), signals(c, c.rank(0) - 1), true));
+        rules.add("RDFT", FourierRules::realDft);
+        rules.add("IRDFT", FourierRules::inverseRealDft);
+        rules.add("STFT", FourierRules::stft);
     }
 
-    /** Along the last of the axes only the first half is kept, since the rest is its mirror image. */
-    private static String ofReals(NodeContext c) {
+    /** Only the first half of the last transformed axis is kept, because the rest is its complex conjugate. */
+    private static String realDft(NodeContext c) {
         List<Signal> signals = signals(c, c.rank(0));
-        String half = transform(c, c.unsqueeze(c.in(0), -1), signals.get(signals.size() - 1), "onesided");
+        String half = transform(c, c.unsqueeze(c.input(0), -1), signals.get(signals.size() - 1), "onesided");
         return transformAll(c, half, signals.subList(0, signals.size() - 1), false);
     }
 
-    private static String toReals(NodeContext c) {
+    private static String inverseRealDft(NodeContext c) {
         List<Signal> signals = signals(c, c.rank(0) - 1);
         Signal last = signals.get(signals.size() - 1);
         int axis = last.axis();
         long length = last.length() < 0 ? 2 * (c.length(0, axis) - 1) : last.length();
-        String others = transformAll(c, c.in(0), signals.subList(0, signals.size() - 1), true);
+        String others = transformAll(c, c.input(0), signals.subList(0, signals.size() - 1), true);
         String half = fitted(c, others, new Signal(axis, length / 2 + 1));
         String mirrored = c.reversed(c.slice(half, axis, 1, (length + 1) / 2), axis);
         String whole = c.concat(axis, half, c.add("Mul", mirrored, c.graph().floats(1, -1)));
@@ -42,11 +42,11 @@ final class FourierRules {
     }
 
     /** The inputs are the signal, the window, and the frames' length and step. A shorter window is centred. */
-    private static String ofFrames(NodeContext c) {
+    private static String stft(NodeContext c) {
         long spare = c.constant(2).getLong(0) - c.length(1, 0);
-        String window = c.add("Pad", c.in(1), c.ints(spare / 2, spare - spare / 2));
+        String window = c.add("Pad", c.input(1), c.ints(spare / 2, spare - spare / 2));
         long[] batch = c.rank(0) == 1 ? new long[] {0} : new long[0];
-        String signal = c.unsqueeze(c.unsqueeze(c.in(0), batch), -1);
+        String signal = c.unsqueeze(c.unsqueeze(c.input(0), batch), -1);
         String spectra = c.add("STFT", signal, c.single(3, DataType.INT64), window, c.single(2, DataType.INT64));
         return c.squeeze(c.flag("transpose_frames", false) ? c.transpose(spectra, 0, 2, 1, 3) : spectra, batch);
     }

@@ -13,10 +13,10 @@ import java.util.stream.Stream;
 /**
  * One layer of a network.
  *
- * @param inputs the port that feeds each input
- * @param wanted the ports in the network that feed a layer
+ * @param inputs the output port that feeds each input
+ * @param consumed all the output ports of the network that feed some layer
  */
-record Layer(XmlElement xml, List<Source> inputs, Set<Source> wanted) {
+record Layer(XmlElement xml, List<Source> inputs, Set<Source> consumed) {
     /** An output port, by the ids of its layer and of itself. */
     record Source(String layer, String port) {}
 
@@ -58,7 +58,7 @@ record Layer(XmlElement xml, List<Source> inputs, Set<Source> wanted) {
                 .toList();
     }
 
-    /** The {@code shape} attribute, with -1 for a free length. */
+    /** The {@code shape} attribute, with -1 for a dynamic length. */
     long[] shape() {
         return items(data().get("shape")).mapToLong(Layer::length).toArray();
     }
@@ -84,7 +84,9 @@ record Layer(XmlElement xml, List<Source> inputs, Set<Source> wanted) {
         return type() + " layer '" + name() + "'";
     }
 
-    /** A computed tensor gathers the names of those that were optimised away; its own is that of its layer. */
+    /**
+     * A tensor also lists the names of tensors that were optimised away. Its own name is the one that its layer has.
+     */
     private String tensorName(XmlElement port, String fallback) {
         boolean own = !inputs.isEmpty() && names(port.get("names")).anyMatch(name()::equals);
         return own ? name() : anyName(port.get("names"), fallback);

@@ -23,10 +23,10 @@ record Network(List<Layer> layers) {
                 .forEach(edge -> edges.put(
                         new Layer.Source(edge.get("to-layer"), edge.get("to-port")),
                         new Layer.Source(edge.get("from-layer"), edge.get("from-port"))));
-        Set<Layer.Source> wanted = Set.copyOf(edges.values());
+        Set<Layer.Source> consumed = Set.copyOf(edges.values());
         return new Network(xml.child("layers")
                 .all("layer")
-                .map(layer -> new Layer(layer, inputs(layer, edges), wanted))
+                .map(layer -> new Layer(layer, inputs(layer, edges), consumed))
                 .toList());
     }
 
@@ -34,7 +34,7 @@ record Network(List<Layer> layers) {
         return layers.stream().filter(layer -> layer.type().equals(type)).toList();
     }
 
-    /** The layers in an order in which they can run, and otherwise in that of the file. */
+    /** The layers in topological order, and otherwise in the file's. */
     List<Layer> sorted() {
         Set<Layer.Source> written = new HashSet<>();
         for (Layer layer : layers) {

@@ -14,7 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** All that a rule sees: one layer with its attributes and inputs, and the graph that is being written. */
+/** One layer as its rule sees it: its attributes and inputs, and the graph that is being built. */
 final class NodeContext implements RuleContext, OnnxOps {
     private final GraphBuilder graph;
     private final Layer layer;
@@ -119,35 +119,35 @@ final class NodeContext implements RuleContext, OnnxOps {
         return inputs.get(input);
     }
 
-    String in(int input) {
+    String input(int input) {
         return value(input).name();
     }
 
-    List<String> ins() {
+    List<String> inputs() {
         return inputs.stream().map(Value::name).toList();
     }
 
     /** An input as another type. */
-    String in(int input, DataType type) {
-        return type(input) == type ? in(input) : cast(in(input), type);
+    String input(int input, DataType type) {
+        return type(input) == type ? input(input) : cast(input(input), type);
     }
 
     /** An input as an {@code int64} vector, also where it is a scalar. */
     String vector(int input) {
-        String longs = in(input, DataType.INT64);
+        String longs = input(input, DataType.INT64);
         return shape(input).length == 1 ? longs : reshape(longs, -1);
     }
 
     /** An input of one element as a scalar. */
     String single(int input, DataType type) {
-        return shape(input).length == 0 ? in(input, type) : reshape(in(input, type));
+        return shape(input).length == 0 ? input(input, type) : reshape(input(input, type));
     }
 
     DataType type(int input) {
         return value(input).spec().type();
     }
 
-    /** An input's lengths, with -1 for a free one. */
+    /** An input's shape, with -1 for a dynamic dimension. */
     long[] shape(int input) {
         return value(input).spec().shape();
     }
@@ -158,14 +158,14 @@ final class NodeContext implements RuleContext, OnnxOps {
         return shape(input).length;
     }
 
-    /** A length that the rule cannot do without. */
+    /** A dimension that must be static, or the layer is refused. */
     long length(int input, int axis) {
         long length = shape(input)[axis(input, axis)];
-        refuseIf(length < 0, "a free length on axis " + axis + " of input " + input);
+        refuseIf(length < 0, "a dynamic length on axis " + axis + " of input " + input);
         return length;
     }
 
-    /** An axis of an input, counted from the first. */
+    /** Checks an axis against an input's rank, and makes a negative one positive. */
     int axis(int input, long axis) {
         return Objects.checkIndex(Math.toIntExact(axis < 0 ? axis + rank(input) : axis), rank(input));
     }
@@ -179,10 +179,10 @@ final class NodeContext implements RuleContext, OnnxOps {
         return value(input).kind() == Value.Kind.CONSTANT;
     }
 
-    /** The contents of an input that the rule must know now. */
+    /** The value of an input that must be constant, or the layer is refused. */
     Tensor constant(int input) {
         refuseIf(!isConstant(input), "an input " + input + " that is not constant");
-        return importer.evaluate(in(input));
+        return importer.evaluate(input(input));
     }
 
     /** The type and shape of each output. */
@@ -192,7 +192,7 @@ final class NodeContext implements RuleContext, OnnxOps {
 
     boolean isRead(int output) {
         return output < outputs.size()
-                && layer.wanted().contains(layer.sources().get(output));
+                && layer.consumed().contains(layer.sources().get(output));
     }
 
     TensorSpec output() {

@@ -20,12 +20,12 @@ final class NormalizationRules {
 
     /** A vector, shaped to be broadcast along the channel axis of the first input. */
     static String perChannel(NodeContext c, int input) {
-        return c.unsqueeze(c.in(input), LongStream.range(1, c.rank(0) - 1L).toArray());
+        return c.unsqueeze(c.input(input), LongStream.range(1, c.rank(0) - 1L).toArray());
     }
 
     /** Opset 1 has the data after the scale and the shift. */
     private static String batch(NodeContext c) {
-        List<String> inputs = new ArrayList<>(c.ins());
+        List<String> inputs = new ArrayList<>(c.inputs());
         inputs.add(0, inputs.remove(c.rank(0) == 1 ? 2 : 0));
         return c.node("BatchNormalization", inputs)
                 .with("epsilon", c.real("epsilon"))
@@ -36,12 +36,12 @@ final class NormalizationRules {
         long groups = c.integer("num_groups");
         String normal = c.node(
                         "InstanceNormalization",
-                        c.reshape(c.in(0), 0, groups, -1),
+                        c.reshape(c.input(0), 0, groups, -1),
                         c.add("Expand", c.scalar(1), c.ints(groups)),
                         c.add("Expand", c.scalar(0), c.ints(groups)))
                 .with("epsilon", c.real("epsilon"))
                 .output();
-        String restored = c.add("Reshape", normal, c.add("Shape", c.in(0)));
+        String restored = c.add("Reshape", normal, c.add("Shape", c.input(0)));
         return c.add("Add", c.add("Mul", restored, perChannel(c, 1)), perChannel(c, 2));
     }
 
@@ -53,7 +53,7 @@ final class NormalizationRules {
         }
         c.refuseIf(c.rank(0) != 4, "a rank other than 4");
         if (Arrays.equals(axes, new long[] {1})) {
-            return c.node("LRN", c.in(0))
+            return c.node("LRN", c.input(0))
                     .with("size", size)
                     .with("alpha", c.real("alpha"))
                     .with("beta", c.real("beta"))
@@ -61,13 +61,13 @@ final class NormalizationRules {
                     .output();
         }
         c.refuseIf(!Arrays.equals(axes, new long[] {2, 3}), "axes " + Arrays.toString(axes));
-        String mean = c.node("AveragePool", c.add("Mul", c.in(0), c.in(0)))
+        String mean = c.node("AveragePool", c.add("Mul", c.input(0), c.input(0)))
                 .with("kernel_shape", new long[] {size, size})
                 .with("pads", new long[] {size / 2, size / 2, size / 2, size / 2})
                 .with("count_include_pad", true)
                 .output();
         String base = c.add("Add", c.add("Mul", mean, c.scalar(c.real("alpha"))), c.scalar(c.real("bias")));
-        return c.add("Div", c.in(0), c.add("Pow", base, c.scalar(c.real("beta"))));
+        return c.add("Div", c.input(0), c.add("Pow", base, c.scalar(c.real("beta"))));
     }
 
     private static String meanVariance(NodeContext c) {
@@ -80,11 +80,11 @@ final class NormalizationRules {
         boolean inside = c.choice("eps_mode", "inside_sqrt", "outside_sqrt").equals("inside_sqrt");
         if (scaled && inside && axes.length == 1 && axes[0] == rank - 1 && c.shape(0)[rank - 1] > 0) {
             String ones = c.add("Expand", c.scalar(1), c.ints(c.length(0, -1)));
-            return c.node("LayerNormalization", c.in(0), ones)
+            return c.node("LayerNormalization", c.input(0), ones)
                     .with("epsilon", c.real("eps"))
                     .output();
         }
-        String centred = c.add("Sub", c.in(0), c.add("ReduceMean", c.in(0), c.ints(axes)));
+        String centred = c.add("Sub", c.input(0), c.add("ReduceMean", c.input(0), c.ints(axes)));
         if (!scaled) {
             return centred;
         }
@@ -98,8 +98,8 @@ final class NormalizationRules {
 
     private static String unitLength(NodeContext c) {
         c.refuseIf(c.constant(1).count() == 0, "no axes");
-        String squares = c.add("ReduceSumSquare", c.in(0), c.vector(1));
+        String squares = c.add("ReduceSumSquare", c.input(0), c.vector(1));
         String floor = c.choice("eps_mode", "add", "max").equals("add") ? "Add" : "Max";
-        return c.add("Div", c.in(0), c.add("Sqrt", c.add(floor, squares, c.scalar(c.real("eps")))));
+        return c.add("Div", c.input(0), c.add("Sqrt", c.add(floor, squares, c.scalar(c.real("eps")))));
     }
 }

@@ -28,7 +28,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Turns one model's layers into a graph, by a rule for each. */
+/** Converts the layers of one model into a graph, with one rule for each layer type. */
 final class OpenVinoImporter {
     private static final Pattern KNOWN_OPSET = Pattern.compile("opset([1-9]|1[0-6])");
 
@@ -52,7 +52,8 @@ final class OpenVinoImporter {
         network.layers().forEach(layer -> declared(layer).forEach(port -> root.reserve(port.name())));
         network.ofType("Result").forEach(result -> root.reserve(outputName(result, "")));
         Map<String, Value> inputs = new HashMap<>();
-        network.ofType("Parameter").forEach(layer -> inputs.put(layer.id(), blaming(layer, () -> input(layer))));
+        network.ofType("Parameter")
+                .forEach(layer -> inputs.put(layer.id(), withLayerErrors(layer, () -> input(layer))));
         Map<String, Value> results = translate(network, root, inputs, tensors);
         unsupported.throwIfAny();
         Map<String, String> names = new HashMap<>();
@@ -71,7 +72,7 @@ final class OpenVinoImporter {
         return Optimizer.normalize(graph.renamed(name -> names.getOrDefault(name, name)));
     }
 
-    /** Writes a network into a graph. The values of its parameters and results are known by their layers' ids. */
+    /** Converts a network into a graph or subgraph. Parameters and results are keyed by their layers' ids. */
     Map<String, Value> translate(Network network, GraphBuilder graph, Map<String, Value> parameters) {
         return translate(network, graph, parameters, new ArrayList<>());
     }
@@ -85,10 +86,10 @@ final class OpenVinoImporter {
                     .map(source -> requireNonNull(values.get(source)))
                     .toList();
             if (layer.type().equals("Result")) {
-                results.put(layer.id(), blaming(layer, () -> inputs.get(0)));
+                results.put(layer.id(), withLayerErrors(layer, () -> inputs.get(0)));
                 continue;
             }
-            List<Value> outputs = blaming(
+            List<Value> outputs = withLayerErrors(
                     layer,
                     () -> layer.type().equals("Parameter")
                             ? List.of(requireNonNull(parameters.get(layer.id()), "nothing feeds it"))
@@ -139,7 +140,7 @@ final class OpenVinoImporter {
         } catch (UnsupportedFeatureException refusal) {
             refusal.addTo(unsupported, layer.type(), layer.name());
         }
-        // Stand-ins let the later rules say what they cannot take either.
+        // Stand-in outputs let the import go on, and find all else that is unsupported.
         return ports.stream()
                 .map(port -> Value.of(
                         root.freshName(layer.name()),
@@ -216,7 +217,10 @@ final class OpenVinoImporter {
         return from == to ? value : root.cast(value, to);
     }
 
-    /** Rules trust the declared shapes, so these must be the true ones; and nothing huge may be folded. */
+    /**
+     * Checks the declared shapes, which the rules rely on, against the inferred ones, and refuses tensors too large to
+     * fold.
+     */
     private void checkShapes(Graph graph) {
         Map<String, TensorSpec> specs = Probe.specs(graph);
         for (Value tensor : tensors) {
@@ -239,11 +243,11 @@ final class OpenVinoImporter {
     }
 
     private static List<TensorSpec> declared(Layer layer) {
-        return blaming(layer, layer::outputs);
+        return withLayerErrors(layer, layer::outputs);
     }
 
-    /** Rules index and parse what the file gives them without checking, so a damaged layer fails in many ways. */
-    private static <T> T blaming(Layer layer, Supplier<T> step) {
+    /** Rules do not validate each attribute and index, so any exception from one is reported as a malformed layer. */
+    private static <T> T withLayerErrors(Layer layer, Supplier<T> step) {
         try {
             return step.get();
         } catch (ModelException e) {

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Maxima and means over windows. */
+/** Max and average pooling, with fixed or adaptive windows. */
 final class PoolingRules {
     private static final int MAX_WINDOWS = 1024;
 
@@ -27,19 +27,19 @@ final class PoolingRules {
     private static String maximum(NodeContext c) {
         Window window = new Window(c, c.integers("kernel"));
         return hasEmptyWindows(c, window)
-                ? window.unpadded("MaxPool", window.pad(c.in(0), pads(c, window), -Float.MAX_VALUE))
+                ? window.unpadded("MaxPool", window.pad(c.input(0), pads(c, window), -Float.MAX_VALUE))
                         .output()
                 : pooling(c, window, "MaxPool").output();
     }
 
-    /** Padding that counts does so as far as the last window goes. */
+    /** Unless {@code exclude-pad} is set, the mean includes padding up to the end of the last window. */
     private static String average(NodeContext c) {
         Window window = new Window(c, c.integers("kernel"));
         boolean padded = window.pads()
                 .map(pads -> Arrays.stream(pads).anyMatch(pad -> pad != 0))
                 .orElse(true);
         if (!padded && Arrays.equals(window.kernel, window.lengths)) {
-            return c.add("GlobalAveragePool", c.in(0));
+            return c.add("GlobalAveragePool", c.input(0));
         }
         boolean countsPads = padded && !c.flag("exclude-pad", c.flag("exclude_pad", false));
         if (!hasEmptyWindows(c, window)) {
@@ -47,15 +47,18 @@ final class PoolingRules {
                     .with("count_include_pad", countsPads)
                     .output();
         }
-        String mean = paddedMean(c, window, c.in(0));
+        String mean = paddedMean(c, window, c.input(0));
         if (countsPads) {
             return mean;
         }
-        String share = paddedMean(c, window, c.add("Expand", c.scalar(1), c.add("Shape", c.in(0))));
+        String share = paddedMean(c, window, c.add("Expand", c.scalar(1), c.add("Shape", c.input(0))));
         return c.add("Div", mean, c.add("Max", share, c.scalar(Float.MIN_NORMAL)));
     }
 
-    /** The runtime would merge a padding with plain zeros into the pooling, and then refuse its width. */
+    /**
+     * Pads with -0.0, because the runtime would fuse a {@code Pad} of 0.0 into the pooling, and then refuse pads so
+     * wide.
+     */
     private static String paddedMean(NodeContext c, Window window, String x) {
         return window.unpadded("AveragePool", window.pad(x, pads(c, window), -0.0))
                 .output();
@@ -63,8 +66,8 @@ final class PoolingRules {
 
     private static GraphBuilder.Draft pooling(NodeContext c, Window window, String op) {
         return window.padsToSame()
-                ? window.node(op, c.in(0))
-                : window.unpadded(op, c.in(0)).with("pads", pads(c, window));
+                ? window.node(op, c.input(0))
+                : window.unpadded(op, c.input(0)).with("pads", pads(c, window));
     }
 
     /** Whether a window may lie wholly in the padding, which ONNX does not allow. */
@@ -74,8 +77,8 @@ final class PoolingRules {
     }
 
     /**
-     * The padding with which rounding down gives all the layer's windows, whatever the input's lengths. PyTorch's way
-     * of rounding up leaves out a window that would begin in the padding.
+     * Pads that express the layer's rounding mode without {@code ceil_mode}, for any input size. {@code ceil_torch}
+     * leaves out a window that would start in the padding.
      */
     private static long[] pads(NodeContext c, Window window) {
         if (window.padsToSame()) {
@@ -85,18 +88,18 @@ final class PoolingRules {
         long[] pads = window.statedPads();
         for (int i = 0; i < window.axes && !rounding.equals("floor"); i++) {
             long end = pads[window.axes + i] + window.strides[i] - 1;
-            pads[window.axes + i] = rounding.equals("ceil") ? end : Math.min(end, window.sliding.reach(i) - 1);
+            pads[window.axes + i] = rounding.equals("ceil") ? end : Math.min(end, window.geometry.dilatedKernel(i) - 1);
         }
         return pads;
     }
 
-    /** Windows of unequal length are reduced one by one, an axis at a time. */
+    /** Adaptive windows differ in size, so each is sliced and reduced separately, one axis at a time. */
     private static String adaptive(NodeContext c, String reduction) {
         long[] counts = c.constant(1).longs();
         if (Arrays.stream(counts).allMatch(count -> count == 1)) {
-            return c.add(reduction.equals("ReduceMax") ? "GlobalMaxPool" : "GlobalAveragePool", c.in(0));
+            return c.add(reduction.equals("ReduceMax") ? "GlobalMaxPool" : "GlobalAveragePool", c.input(0));
         }
-        String pooled = c.in(0);
+        String pooled = c.input(0);
         for (int axis = 2; axis < c.rank(0); axis++) {
             long count = counts[axis - 2];
             pooled = count == c.shape(0)[axis] ? pooled : windows(c, reduction, pooled, axis, count);
@@ -106,7 +109,7 @@ final class PoolingRules {
 
     private static String windows(NodeContext c, String reduction, String x, int axis, long count) {
         c.refuseIf(count > MAX_WINDOWS, "more than " + MAX_WINDOWS + " windows on an axis");
-        String length = c.shape(0)[axis] < 0 ? c.lengthOf(c.in(0), axis) : c.ints(c.shape(0)[axis]);
+        String length = c.shape(0)[axis] < 0 ? c.lengthOf(c.input(0), axis) : c.ints(c.shape(0)[axis]);
 
         List<String> parts = new ArrayList<>();
         for (long i = 0; i < count; i++) {

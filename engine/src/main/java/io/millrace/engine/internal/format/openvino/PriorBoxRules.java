@@ -11,8 +11,8 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
- * SSD's anchors. The inputs are the height and width of a grid and of the picture. The output has a row of relative
- * corners for the anchors of every cell, and a row of their variances.
+ * SSD's prior boxes, or anchors. The inputs are the sizes of the feature map and of the image. The output has one row
+ * of normalised corners for the anchors of all cells, and one row of their variances.
  */
 final class PriorBoxRules {
     private static final int MAX_ANCHORS = 4096;
@@ -72,8 +72,8 @@ final class PriorBoxRules {
             }
             checkCount(c, anchors.size());
         }
-        // MXNet's sizes and steps are shares of the picture's height.
-        String unit = inPixels ? c.scalar(1) : c.slice(c.in(1, DataType.FLOAT32), 0, 0, 1);
+        // MXNet's sizes and steps are fractions of the image's height.
+        String unit = inPixels ? c.scalar(1) : c.slice(c.input(1, DataType.FLOAT32), 0, 0, 1);
         float step = c.real("step", 0);
         if (step == 0) {
             return grid(c, anchors, evenStep(c), 0.5, unit);
@@ -158,7 +158,7 @@ final class PriorBoxRules {
     }
 
     private static String positions(NodeContext c, int axis) {
-        String count = c.add("Gather", c.in(0, DataType.FLOAT32), c.index(axis));
+        String count = c.add("Gather", c.input(0, DataType.FLOAT32), c.index(axis));
         return c.add("Range", c.scalar(0), count, c.scalar(1));
     }
 
@@ -168,7 +168,7 @@ final class PriorBoxRules {
 
     /** An input's height and width in the order of a box's coordinates. */
     private static String asCorners(NodeContext c, int input) {
-        return c.add("Gather", c.in(input, DataType.FLOAT32), c.ints(1, 0, 1, 0));
+        return c.add("Gather", c.input(input, DataType.FLOAT32), c.ints(1, 0, 1, 0));
     }
 
     private static String table(NodeContext c, List<Anchor> anchors, Function<Anchor, DoubleStream> row) {

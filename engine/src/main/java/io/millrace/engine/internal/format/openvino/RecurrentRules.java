@@ -14,10 +14,10 @@ import java.util.stream.Stream;
 /** Recurrent layers. A cell is a sequence of one step. */
 final class RecurrentRules {
     /**
-     * A kind of recurrence.
+     * RNN, GRU or LSTM.
      *
-     * @param states how many tensors it carries from step to step
-     * @param gates where each of ONNX's gates is among OpenVINO's
+     * @param states the number of state tensors
+     * @param gates for each gate in ONNX's order, its position in OpenVINO's
      */
     private record Recurrence(String op, int states, List<Integer> gates, String activations) {}
 
@@ -36,7 +36,7 @@ final class RecurrentRules {
     /** The inputs are the step, the states, the two weights and the bias. */
     private static List<String> cell(NodeContext c, Recurrence kind) {
         List<String> inputs =
-                c.ins().stream().map(input -> c.unsqueeze(input, 0)).toList();
+                c.inputs().stream().map(input -> c.unsqueeze(input, 0)).toList();
         List<String> outputs = recur(
                 c,
                 kind,
@@ -50,7 +50,7 @@ final class RecurrentRules {
     /** As a cell, with the sequences' lengths after the states. The batch comes first here, and second in ONNX. */
     private static List<String> sequence(NodeContext c, Recurrence kind) {
         int lengths = 1 + kind.states;
-        List<String> swapped = c.ins().stream()
+        List<String> swapped = c.inputs().stream()
                 .limit(lengths)
                 .map(input -> c.transpose(input, 1, 0, 2))
                 .toList();
@@ -61,8 +61,8 @@ final class RecurrentRules {
                 kind,
                 swapped.get(0),
                 swapped.subList(1, lengths),
-                whole ? "" : c.in(lengths, DataType.INT32),
-                c.ins().subList(lengths + 1, c.ins().size()));
+                whole ? "" : c.input(lengths, DataType.INT32),
+                c.inputs().subList(lengths + 1, c.inputs().size()));
         return Stream.concat(
                         Stream.of(c.transpose(outputs.get(0), 2, 1, 0, 3)),
                         outputs.stream().skip(1).map(state -> c.transpose(state, 1, 0, 2)))
@@ -106,7 +106,9 @@ final class RecurrentRules {
                         .toList());
     }
 
-    /** ONNX has a bias for the state too. OpenVINO has summed the two, but for a GRU's that its reset gate scales. */
+    /**
+     * ONNX has an input bias and a recurrent bias. OpenVINO stores their sum, except with {@code linear_before_reset}.
+     */
     private static String bias(NodeContext c, Recurrence kind, String summed) {
         long size = c.integer("hidden_size");
         if (!c.flag("linear_before_reset", false)) {

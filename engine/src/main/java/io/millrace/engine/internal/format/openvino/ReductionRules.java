@@ -5,20 +5,20 @@ import io.millrace.engine.tensor.DataType;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Layers that sum up, rank or search along axes. */
+/** Reductions, cumulative sums, {@code TopK} and {@code NonZero}. */
 final class ReductionRules {
     private ReductionRules() {}
 
     static void addTo(RuleTable<NodeContext, String> rules) {
         Stream.of("ReduceL1", "ReduceL2", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum")
-                .forEach(type -> rules.add(type, c -> reduce(c, type, c.in(0))));
+                .forEach(type -> rules.add(type, c -> reduce(c, type, c.input(0))));
         rules.add("ReduceLogicalAnd", c -> logical(c, "ReduceMin"));
         rules.add("ReduceLogicalOr", c -> logical(c, "ReduceMax"));
-        rules.add("CumSum", c -> c.node("CumSum", c.in(0), c.has(1) ? c.single(1, DataType.INT64) : c.index(0))
+        rules.add("CumSum", c -> c.node("CumSum", c.input(0), c.has(1) ? c.single(1, DataType.INT64) : c.index(0))
                 .with("exclusive", c.flag("exclusive", false))
                 .with("reverse", c.flag("reverse", false))
                 .output());
-        rules.add("NonZero", c -> c.add("NonZero", c.in(0)));
+        rules.add("NonZero", c -> c.add("NonZero", c.input(0)));
         rules.addMultiOutput("TopK", ReductionRules::topK);
     }
 
@@ -30,14 +30,14 @@ final class ReductionRules {
     }
 
     private static String logical(NodeContext c, String op) {
-        return c.cast(reduce(c, op, c.in(0, DataType.INT32)), DataType.BOOL);
+        return c.cast(reduce(c, op, c.input(0, DataType.INT32)), DataType.BOOL);
     }
 
     private static List<String> topK(NodeContext c) {
         long axis = c.integer("axis");
         String count = c.vector(1);
         boolean bytes = c.type(0).bits() == Byte.SIZE;
-        List<String> top = c.node("TopK", bytes ? c.in(0, DataType.INT32) : c.in(0), count)
+        List<String> top = c.node("TopK", bytes ? c.input(0, DataType.INT32) : c.input(0), count)
                 .with("axis", axis)
                 .with("largest", c.choice("mode", "max", "min").equals("max"))
                 .outputs(2);
@@ -50,7 +50,7 @@ final class ReductionRules {
                 : top.get(1);
         return List.of(
                 bytes || !indices.equals(top.get(1))
-                        ? c.node("GatherElements", c.in(0), indices)
+                        ? c.node("GatherElements", c.input(0), indices)
                                 .with("axis", axis)
                                 .output()
                         : top.get(0),

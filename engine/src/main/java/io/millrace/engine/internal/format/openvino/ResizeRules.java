@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Layers that read a tensor between its elements. */
+/** Interpolation, grid sampling and ROI align. */
 final class ResizeRules {
     /** OpenVINO's runtime uses Pillow's own coefficient, whatever the attribute says. */
     private static final float PILLOW_CUBIC = -0.5f;
@@ -16,7 +16,7 @@ final class ResizeRules {
     private ResizeRules() {}
 
     static void addTo(RuleTable<NodeContext, String> rules) {
-        rules.add("GridSample", c -> c.node("GridSample", c.in(0), c.in(1))
+        rules.add("GridSample", c -> c.node("GridSample", c.input(0), c.input(1))
                 .with("align_corners", c.flag("align_corners", false))
                 .with("mode", c.choice("mode", "bilinear", "bicubic", "nearest").replaceFirst("^bi", ""))
                 .with("padding_mode", c.choice("padding_mode", "zeros", "border", "reflection"))
@@ -32,18 +32,18 @@ final class ResizeRules {
                 c.choice("mode", "nearest", "linear", "linear_onnx", "cubic", "bilinear_pillow", "bicubic_pillow");
         long[] axes = axes(c);
         boolean padded = isPadded(c);
-        String x = c.in(0, DataType.FLOAT32);
+        String x = c.input(0, DataType.FLOAT32);
         x = padded ? c.add("Pad", x, c.ints(pads(c))) : x;
 
-        // The runtime blends along the last two axes of a picture, wherever its channels are.
+        // The runtime interpolates only along the last two of four axes, so an NHWC input is transposed.
         boolean channelsLast = !mode.equals("nearest") && rank == 4 && changes(c, axes, 1);
         long[] order = channelsLast
                 ? new long[] {0, 3, 1, 2}
                 : LongStream.range(0, rank).toArray();
-        boolean blendable = mode.contains("cubic") ? rank == 2 || rank == 4 : rank >= 2 && rank <= 5;
+        boolean interpolable = mode.contains("cubic") ? rank == 2 || rank == 4 : rank >= 2 && rank <= 5;
         c.refuseIf(
                 !mode.equals("nearest")
-                        && (!blendable
+                        && (!interpolable
                                 || (rank >= 4
                                         && (changes(c, axes, (int) order[0]) || changes(c, axes, (int) order[1])))),
                 "mode '" + mode + "' along axes " + Arrays.toString(axes) + " of " + rank);
@@ -53,9 +53,9 @@ final class ResizeRules {
                 && c.choice("shape_calculation_mode", "sizes", "scales").equals("scales");
         int scalesInput = c.opset() == 4 ? 2 : 1;
         GraphBuilder.Draft resize;
-        if (byScales && (padded || !fallsShort(c, axes, scalesInput))) {
+        if (byScales && (padded || !roundsDownInOnnx(c, axes, scalesInput))) {
             String ones = c.add("Expand", c.scalar(1), c.ints(rank));
-            resize = c.node("Resize", x, "", forAllAxes(c, ones, c.in(scalesInput), axes, order));
+            resize = c.node("Resize", x, "", forAllAxes(c, ones, c.input(scalesInput), axes, order));
         } else {
             String sizes = byScales
                     ? c.ints(Arrays.stream(axes)
@@ -77,7 +77,9 @@ final class ResizeRules {
         return c.has(input) ? c.axes(input) : LongStream.range(0, c.rank(0)).toArray();
     }
 
-    /** Whether an axis is resized. A free one is taken to be so only where the axes are listed without the batch. */
+    /**
+     * Whether an axis is resized. A dynamic one is assumed to be, unless it is the batch or the layer lists all axes.
+     */
     private static boolean changes(NodeContext c, long[] axes, int axis) {
         long before = c.shape(0)[axis];
         long after = c.output().shape()[axis];
@@ -85,8 +87,8 @@ final class ResizeRules {
                 && ((before < 0 || after < 0) ? axes.length < c.rank(0) && axis > 0 : before != after);
     }
 
-    /** OpenVINO forgives a scale such as 1/3 the last bit by which it misses a whole length; ONNX does not. */
-    private static boolean fallsShort(NodeContext c, long[] axes, int scalesInput) {
+    /** Whether ONNX would compute a smaller output than OpenVINO, which adds an epsilon for scales such as 1/3. */
+    private static boolean roundsDownInOnnx(NodeContext c, long[] axes, int scalesInput) {
         return c.isConstant(scalesInput)
                 && c.value(0).isFixed()
                 && c.output().isFixed()
@@ -95,7 +97,7 @@ final class ResizeRules {
                                 != c.output().shape()[(int) axes[i]]);
     }
 
-    /** A vector with an element for each axis in this order: the given one if the axis is listed, else the default. */
+    /** Expands values for the listed axes to all axes in {@code order}, with defaults for the others. */
     private static String forAllAxes(NodeContext c, String defaults, String given, long[] axes, long[] order) {
         List<Long> listed = Arrays.stream(axes).boxed().toList();
         long[] picks = IntStream.range(0, order.length)
@@ -120,10 +122,10 @@ final class ResizeRules {
             String rounding = c.opset() == 1
                     ? "simple"
                     : c.choice("nearest_mode", "round_prefer_floor", "round_prefer_ceil", "floor", "ceil", "simple");
-            // The runtime's name for rounding up when shrinking and down when growing is the empty one.
+            // The runtime spells "simple" mode (round up when shrinking, down when growing) as the empty string.
             return resize.with("mode", "nearest").with("nearest_mode", rounding.replace("simple", ""));
         }
-        // OpenVINO's runtime heeds `antialias` only for volumes, and there in a way that ONNX has not.
+        // OpenVINO applies `antialias` only to 5-D inputs, with a filter that ONNX does not have.
         if (mode.equals("linear") && c.rank(0) > 4 && c.flag("antialias", false)) {
             throw c.refuse("antialias");
         }
@@ -136,7 +138,7 @@ final class ResizeRules {
                 : resize.with("mode", "linear");
     }
 
-    /** Opset 1 has no attribute for them, and its runtime chooses by the axes. */
+    /** Opset 1 has no {@code coordinate_transformation_mode}, and OpenVINO chooses one by the axes. */
     private static String impliedCoordinates(NodeContext c, String mode) {
         if (c.flag("align_corners", true)) {
             return "align_corners";
@@ -157,8 +159,8 @@ final class ResizeRules {
         String aligned = c.choice("aligned_mode", "asymmetric", "half_pixel_for_nn", "half_pixel");
         c.choice("mode", "avg");
         // OpenVINO's `half_pixel` moves a region by half a pixel before it is scaled, too.
-        String regions = aligned.equals("half_pixel") ? c.add("Add", c.in(1), c.scalar(0.5)) : c.in(1);
-        return c.node("RoiAlign", c.in(0), regions, c.in(2, DataType.INT64))
+        String regions = aligned.equals("half_pixel") ? c.add("Add", c.input(1), c.scalar(0.5)) : c.input(1);
+        return c.node("RoiAlign", c.input(0), regions, c.input(2, DataType.INT64))
                 .with(
                         "coordinate_transformation_mode",
                         aligned.equals("asymmetric") ? "output_half_pixel" : "half_pixel")

@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
 
-/** Layers that ask for a shape, or rearrange, join, repeat or pad tensors. */
+/** Layers that read a shape, or reshape, concatenate, split, repeat or pad tensors. */
 final class ShapeRules {
     private ShapeRules() {}
 
     static void addTo(RuleTable<NodeContext, String> rules) {
         rules.add("Broadcast", ShapeRules::broadcast);
-        rules.add("Concat", c -> c.concat(c.integer("axis"), c.ins()));
+        rules.add("Concat", c -> c.concat(c.integer("axis"), c.inputs()));
         rules.add("Eye", ShapeRules::eye);
         rules.add("Pad", ShapeRules::pad);
         rules.add("Range", c -> {
@@ -23,8 +23,8 @@ final class ShapeRules {
             return c.add("Range", c.single(0, type), c.single(1, type), c.single(2, type));
         });
         rules.add("Reshape", ShapeRules::reshape);
-        rules.add("ShapeOf", c -> c.value(0).isFixed() ? c.ints(c.shape(0)) : c.add("Shape", c.in(0)));
-        rules.addMultiOutput("Split", c -> c.node("Split", c.in(0))
+        rules.add("ShapeOf", c -> c.value(0).isFixed() ? c.ints(c.shape(0)) : c.add("Shape", c.input(0)));
+        rules.addMultiOutput("Split", c -> c.node("Split", c.input(0))
                 .with("axis", c.constant(1).getLong(0))
                 .with("num_outputs", c.outputs().size())
                 .outputs(c.outputs().size()));
@@ -33,11 +33,11 @@ final class ShapeRules {
         rules.add(
                 "Transpose",
                 c -> c.constant(1).count() == 0
-                        ? c.add("Transpose", c.in(0))
-                        : c.node("Transpose", c.in(0))
+                        ? c.add("Transpose", c.input(0))
+                        : c.node("Transpose", c.input(0))
                                 .with("perm", c.constant(1).longs())
                                 .output());
-        rules.add("Unsqueeze", c -> c.add("Unsqueeze", c.in(0), c.vector(1)));
+        rules.add("Unsqueeze", c -> c.add("Unsqueeze", c.input(0), c.vector(1)));
         rules.addMultiOutput("VariadicSplit", ShapeRules::variadicSplit);
     }
 
@@ -46,12 +46,12 @@ final class ShapeRules {
                 && c.isConstant(1)
                 && c.output().isFixed()
                 && c.output().rank() > 0) {
-            Optional<Tensor> weights = c.graph().constantOf(c.in(0));
+            Optional<Tensor> weights = c.graph().constantOf(c.input(0));
             if (weights.isPresent()) {
                 return c.graph().constant(weights.get().reshape(c.output().shape()));
             }
         }
-        GraphBuilder.Draft node = c.node("Reshape", c.in(0), c.vector(1));
+        GraphBuilder.Draft node = c.node("Reshape", c.input(0), c.vector(1));
         boolean mayBeEmpty = Arrays.stream(c.output().shape()).anyMatch(length -> length <= 0)
                 && (!c.isConstant(1) || Arrays.stream(c.constant(1).longs()).anyMatch(length -> length == 0));
         return (mayBeEmpty && !c.flag("special_zero", false) ? node.with("allowzero", true) : node).output();
@@ -60,25 +60,25 @@ final class ShapeRules {
     /** An axis that is longer than one stays. */
     private static String squeeze(NodeContext c) {
         if (!c.has(1) || c.constant(1).count() == 0) {
-            return c.add("Squeeze", c.in(0));
+            return c.add("Squeeze", c.input(0));
         }
         long[] shape = c.shape(0);
         long[] axes = Arrays.stream(c.constant(1).longs())
                 .filter(axis -> shape.length == 0 || Math.abs(shape[c.axis(0, axis)]) == 1)
                 .toArray();
         boolean scalar = shape.length == 0 && c.isConstant(0);
-        return scalar ? c.in(0) : c.squeeze(c.in(0), axes);
+        return scalar ? c.input(0) : c.squeeze(c.input(0), axes);
     }
 
     private static String broadcast(NodeContext c) {
         if (!c.choice("mode", "numpy", "bidirectional", "explicit").equals("explicit")) {
-            return c.add("Expand", c.in(0), c.vector(1));
+            return c.add("Expand", c.input(0), c.vector(1));
         }
         List<Long> kept = Arrays.stream(c.constant(2).longs()).boxed().toList();
         long[] inserted = LongStream.range(0, c.output().rank())
                 .filter(axis -> !kept.contains(axis))
                 .toArray();
-        return c.add("Expand", c.unsqueeze(c.in(0), inserted), c.vector(1));
+        return c.add("Expand", c.unsqueeze(c.input(0), inserted), c.vector(1));
     }
 
     /** The inputs are the numbers of rows and columns, the diagonal, and perhaps the shape of a batch. */
@@ -100,7 +100,7 @@ final class ShapeRules {
         return c.add(
                 "Tile",
                 c.unsqueeze(
-                        c.in(0),
+                        c.input(0),
                         LongStream.range(0, rank - (long) c.shape(0).length).toArray()),
                 repeats);
     }
@@ -111,10 +111,10 @@ final class ShapeRules {
         String lengths = c.vector(2);
         if (!c.isConstant(2) || Arrays.stream(c.constant(2).longs()).anyMatch(length -> length < 0)) {
             String others = c.add("ReduceSum", c.add("Max", lengths, c.ints(0)));
-            String rest = c.add("Sub", c.lengthOf(c.in(0), axis), others);
+            String rest = c.add("Sub", c.lengthOf(c.input(0), axis), others);
             lengths = c.add("Where", c.add("Less", lengths, c.ints(0)), rest, lengths);
         }
-        return c.node("Split", c.in(0), lengths)
+        return c.node("Split", c.input(0), lengths)
                 .with("axis", axis)
                 .outputs(c.outputs().size());
     }
@@ -126,8 +126,8 @@ final class ShapeRules {
         }
         String pads = c.concat(0, c.vector(1), c.vector(2));
         GraphBuilder.Draft node = c.has(3) && mode.equals("constant")
-                ? c.node("Pad", c.in(0), pads, c.single(3, c.type(0)))
-                : c.node("Pad", c.in(0), pads);
+                ? c.node("Pad", c.input(0), pads, c.single(3, c.type(0)))
+                : c.node("Pad", c.input(0), pads);
         return node.with("mode", mode).output();
     }
 
@@ -135,7 +135,7 @@ final class ShapeRules {
     private static String padSymmetrically(NodeContext c) {
         long[] before = c.constant(1).longs();
         long[] after = c.constant(2).longs();
-        String x = c.in(0);
+        String x = c.input(0);
         for (int axis = 0; axis < before.length; axis++) {
             c.refuseIf(before[axis] < 0 || after[axis] < 0, "negative symmetric padding");
             if (before[axis] + after[axis] > 0) {

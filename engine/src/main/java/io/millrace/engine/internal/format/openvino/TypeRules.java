@@ -10,10 +10,10 @@ final class TypeRules {
 
     static void addTo(RuleTable<NodeContext, String> rules) {
         rules.add("Const", TypeRules::constant);
-        rules.add("Convert", c -> c.in(0, ComputeType.of(type(c, "destination_type"))));
-        rules.add("ConvertLike", c -> c.in(0, c.type(1)));
+        rules.add("Convert", c -> c.input(0, ComputeType.of(type(c, "destination_type"))));
+        rules.add("ConvertLike", c -> c.input(0, c.type(1)));
 
-        rules.add("Identity", c -> c.in(0));
+        rules.add("Identity", c -> c.input(0));
     }
 
     private static String constant(NodeContext c) {

@@ -12,13 +12,13 @@ import java.util.Arrays;
  * @param declared the port as the file has it
  */
 record Value(TensorSpec spec, TensorSpec declared, Kind kind) {
-    /** What is known of a value before the model runs. A layer's outputs have the last kind among its inputs. */
+    /** What is known of a value at import. A layer's outputs get the least informative kind among its inputs. */
     enum Kind {
         /** It depends on no input's contents. */
         CONSTANT,
         /** It has the declared shape. */
         SHAPED,
-        /** Its declared lengths are mere bounds, or were left behind when an input's shape was edited. */
+        /** Its declared dimensions are only upper bounds, or became stale when an input's shape was edited. */
         UNSHAPED
     }
 
@@ -34,7 +34,7 @@ record Value(TensorSpec spec, TensorSpec declared, Kind kind) {
         return spec.name();
     }
 
-    /** Whether the shape is certain. */
+    /** Whether the shape is static, and of a known rank. */
     boolean isFixed() {
         return spec.isFixed() && spec.rank() > 0;
     }

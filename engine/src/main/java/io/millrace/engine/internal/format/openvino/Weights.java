@@ -16,7 +16,7 @@ final class Weights {
         this.bytes = bytes;
     }
 
-    /** The file has no checksum, but it ends with its last constant, which tells it from another model's. */
+    /** The file has no checksum, but it must end with the last constant, which detects another model's file. */
     static Weights open(String name, ModelFiles files, XmlElement net) {
         long endBytes = endBytes(net);
         if (endBytes == 0) {

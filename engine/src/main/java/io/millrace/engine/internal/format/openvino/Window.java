@@ -10,17 +10,17 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** How a kernel slides over the spatial axes of a layer's first input. */
+/** The kernel size, strides, dilations and padding of a convolution or pooling layer. */
 final class Window {
     final int axes;
     final long[] kernel;
     final long[] strides;
     final long[] dilations;
 
-    /** The input's spatial lengths, with -1 for a free one. */
+    /** The input's spatial lengths, with -1 for a dynamic one. */
     final long[] lengths;
 
-    final KernelGeometry sliding;
+    final KernelGeometry geometry;
 
     private final NodeContext c;
 
@@ -31,7 +31,7 @@ final class Window {
         this.strides = c.integers("strides", axes, 1);
         this.dilations = c.integers("dilations", axes, 1);
         this.lengths = Arrays.copyOfRange(c.shape(0), 2, c.rank(0));
-        this.sliding = new KernelGeometry(lengths, kernel, strides, dilations);
+        this.geometry = new KernelGeometry(lengths, kernel, strides, dilations);
         if (lengths.length != axes || any(i -> kernel[i] < 1 || strides[i] < 1 || dilations[i] < 1)) {
             throw new IllegalArgumentException("its kernel, strides or dilations do not fit its input");
         }
@@ -45,9 +45,9 @@ final class Window {
         return autoPad().startsWith("same");
     }
 
-    /** The padding before each axis and then after each. Empty where it depends on a free length. */
+    /** The padding before each axis and then after each. Empty where it depends on a dynamic length. */
     Optional<long[]> pads() {
-        return padsToSame() ? sliding.samePads(autoPad().equals("same_upper")) : Optional.of(statedPads());
+        return padsToSame() ? geometry.samePads(autoPad().equals("same_upper")) : Optional.of(statedPads());
     }
 
     /** The padding in the attributes, which counts only where {@code auto_pad} is off. */
@@ -61,7 +61,7 @@ final class Window {
     GraphBuilder.Draft node(String op, String... operands) {
         GraphBuilder.Draft node = unpadded(op, operands);
         return padsToSame()
-                ? node.with(sliding.samePadding(autoPad().equals("same_upper"))
+                ? node.with(geometry.samePadding(autoPad().equals("same_upper"))
                         .orElseThrow(() -> new UnsupportedFeatureException(KernelGeometry.NO_SAME_PADDING)))
                 : node.with("pads", statedPads());
     }
@@ -81,7 +81,7 @@ final class Window {
         return c.add("Pad", value, c.ints(all), c.scalar(filling));
     }
 
-    /** Shares each total between the two ends of its axis. */
+    /** Splits each axis's total padding between its two ends. */
     long[] halves(long[] totals, boolean oddAtEnd) {
         long[] small = each(i -> totals[i] / 2);
         long[] large = each(i -> totals[i] - small[i]);

@@ -24,7 +24,7 @@ record XmlElement(String tag, Map<String, String> attributes, List<XmlElement> c
     /** Several times the size of the largest published networks, and little enough for a small heap. */
     private static final int MAX_ELEMENTS = 500_000;
 
-    /** The root of a file, which may have no document type and so no entities. */
+    /** Parses a file and returns its root. A DOCTYPE is refused, which rules out entity expansion. */
     static XmlElement parse(byte[] xml, int maxNesting) {
         Tree tree = new Tree(maxNesting);
         try {

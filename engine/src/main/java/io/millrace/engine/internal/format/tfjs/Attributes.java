@@ -48,7 +48,7 @@ record Attributes(Wire.NodeDef node) {
         return get(key).hasType() ? get(key).getType() : Wire.Type.DT_FLOAT;
     }
 
-    /** The type that values of this one are computed in; undefined for what is not a real number. */
+    /** The compute type for a type attribute. It is undefined for strings, complex numbers and resources. */
     DataType type(String key) {
         return switch (wireType(key)) {
             case DT_FLOAT, DT_DOUBLE, DT_HALF, DT_BFLOAT16 -> DataType.FLOAT32;

@@ -10,10 +10,10 @@ import java.util.function.BiFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** Writes ONNX's {@code If} and {@code Loop}, and works out the forms of what they give. */
+/** Builds ONNX's {@code If} and {@code Loop}, and infers the types and shapes of their outputs. */
 final class ControlFlow {
-    /** The two parts of a loop, as functions of its variables. They may be written several times. */
-    interface Turn {
+    /** A loop's condition and body, as functions of its variables. Each may be called more than once. */
+    interface LoopParts {
         Value condition(TensorOps g, List<Operand> variables);
 
         List<Operand> next(TensorOps g, List<Operand> variables);
@@ -21,9 +21,9 @@ final class ControlFlow {
 
     private ControlFlow() {}
 
-    /** The results of one of two sides. A constant condition leaves only its own side in the graph. */
+    /** Builds an {@code If}. With a constant condition, only the branch that is taken is added. */
     static List<Operand> choose(TensorOps g, Value condition, BiFunction<TensorOps, Boolean, List<Operand>> side) {
-        Value flag = truth(g, condition);
+        Value flag = scalarCondition(g, condition);
         if (flag.isConstant()) {
             return side.apply(g, flag.constant().getLong(0) != 0);
         }
@@ -34,24 +34,25 @@ final class ControlFlow {
             // The other branch may have more to refuse.
             side.apply(no, false);
         }
-        List<OperandType> forms = joined(give(yes, whenTrue), give(no, side.apply(no, false)));
+        List<OperandType> types = joined(addOutputs(yes, whenTrue), addOutputs(no, side.apply(no, false)));
         List<String> names = g.emitter()
                 .builder()
                 .node("If", g.emitter().name(flag))
                 .with("then_branch", yes.emitter().builder().build())
                 .with("else_branch", no.emitter().builder().build())
-                .outputs(forms.size());
-        return IntStream.range(0, forms.size())
-                .mapToObj(i -> forms.get(i).operand(names.get(i)))
+                .outputs(types.size());
+        return IntStream.range(0, types.size())
+                .mapToObj(i -> types.get(i).operand(names.get(i)))
                 .toList();
     }
 
     /**
-     * The variables after a {@code while} loop. Its body is written again until their forms cover every turn.
+     * Builds a {@code while} loop, and returns the variables after it. The body is converted again with more general
+     * shapes until they hold for every iteration.
      *
-     * @param invariant the variables that no turn changes; the body reads them from outside, constants as constants
+     * @param invariant the variables that no iteration changes; the body captures them, so constants stay constants
      */
-    static List<Operand> loop(TensorOps g, List<Operand> initial, IntPredicate invariant, Turn turn) {
+    static List<Operand> loop(TensorOps g, List<Operand> initial, IntPredicate invariant, LoopParts parts) {
         List<Integer> carried = IntStream.range(0, initial.size())
                 .filter(invariant.negate())
                 .boxed()
@@ -59,55 +60,58 @@ final class ControlFlow {
         if (carried.isEmpty()) {
             throw new ModelException("the loop changes nothing, and so never ends");
         }
-        List<String> inputs = new ArrayList<>(List.of("", g.emitter().name(truth(g, turn.condition(g, initial)))));
+        List<String> inputs =
+                new ArrayList<>(List.of("", g.emitter().name(scalarCondition(g, parts.condition(g, initial)))));
         carried.forEach(i -> inputs.add(name(g, initial.get(i))));
-        List<OperandType> forms =
+        List<OperandType> types =
                 carried.stream().map(i -> OperandType.of(initial.get(i))).toList();
         while (true) {
             TensorOps inner = new TensorOps(g.emitter().subgraph());
             GraphBuilder body = inner.emitter().builder();
             body.input(TensorSpec.of(body.freshName("turn"), DataType.INT64));
             body.input(TensorSpec.of(body.freshName("going"), DataType.BOOL));
-            List<String> names = forms.stream().map(form -> declare(body, form)).toList();
-            List<Operand> next = turn.next(inner, replaced(initial, carried, forms, names));
+            List<String> names = types.stream()
+                    .map(operandType -> declare(body, operandType))
+                    .toList();
+            List<Operand> next = parts.next(inner, replaced(initial, carried, types, names));
             List<Operand> changed = new ArrayList<>(initial);
             carried.forEach(i -> changed.set(i, next.get(i)));
-            give(inner, List.of(truth(inner, turn.condition(inner, changed))));
-            List<OperandType> wider =
-                    joined(forms, give(inner, carried.stream().map(next::get).toList()));
-            if (wider.equals(forms)) {
+            addOutputs(inner, List.of(scalarCondition(inner, parts.condition(inner, changed))));
+            List<OperandType> wider = joined(
+                    types, addOutputs(inner, carried.stream().map(next::get).toList()));
+            if (wider.equals(types)) {
                 List<String> results = g.emitter()
                         .builder()
                         .node("Loop", inputs)
                         .with("body", body.build())
-                        .outputs(forms.size());
-                return replaced(initial, carried, forms, results);
+                        .outputs(types.size());
+                return replaced(initial, carried, types, results);
             }
-            forms = wider;
+            types = wider;
         }
     }
 
-    private static String declare(GraphBuilder body, OperandType form) {
+    private static String declare(GraphBuilder body, OperandType operandType) {
         String name = body.freshName("variable");
         return body.input(
-                form.kind() == OperandType.Kind.TENSOR
-                        ? form.tensor(name).spec(name, false)
+                operandType.kind() == OperandType.Kind.TENSOR
+                        ? operandType.tensor(name).spec(name, false)
                         : TensorSpec.unknown(name));
     }
 
     private static List<Operand> replaced(
-            List<Operand> all, List<Integer> indices, List<OperandType> forms, List<String> names) {
+            List<Operand> all, List<Integer> indices, List<OperandType> types, List<String> names) {
         List<Operand> replaced = new ArrayList<>(all);
         for (int i = 0; i < indices.size(); i++) {
-            replaced.set(indices.get(i), forms.get(i).operand(names.get(i)));
+            replaced.set(indices.get(i), types.get(i).operand(names.get(i)));
         }
         return replaced;
     }
 
-    private static List<OperandType> give(TensorOps g, List<Operand> results) {
-        List<OperandType> forms = results.stream().map(OperandType::of).toList();
+    private static List<OperandType> addOutputs(TensorOps g, List<Operand> results) {
+        List<OperandType> types = results.stream().map(OperandType::of).toList();
         results.forEach(result -> g.emitter().builder().output(name(g, result)));
-        return forms;
+        return types;
     }
 
     private static List<OperandType> joined(List<OperandType> first, List<OperandType> second) {
@@ -120,12 +124,12 @@ final class ControlFlow {
     }
 
     private static String name(TensorOps g, Operand operand) {
-        return operand instanceof TensorList items
-                ? items.sequence()
+        return operand instanceof TensorList list
+                ? list.sequence()
                 : g.emitter().name(g.widened(NodeContext.tensor(operand)));
     }
 
-    private static Value truth(TensorOps g, Value condition) {
+    private static Value scalarCondition(TensorOps g, Value condition) {
         return g.reshape(g.cast(condition, DataType.BOOL), Value.ints());
     }
 }

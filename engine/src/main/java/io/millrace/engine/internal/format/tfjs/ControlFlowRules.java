@@ -5,7 +5,7 @@ import io.millrace.engine.internal.format.RuleTable;
 import java.util.List;
 import java.util.Optional;
 
-/** Calls, branches and loops: TensorFlow 2's, which name functions, and TensorFlow 1's, which are {@link Regions}. */
+/** Function calls, conditionals and loops: TensorFlow 2's functional ones, and TensorFlow 1's {@link Regions}. */
 final class ControlFlowRules {
     private ControlFlowRules() {}
 
@@ -36,7 +36,7 @@ final class ControlFlowRules {
 
     private static List<Operand> functionalLoop(NodeContext c) {
         GraphFunction body = c.scope().importer().function(c.attributes().function("body"));
-        return ControlFlow.loop(c, c.scope().get(c.edges()), body::passesOn, new ControlFlow.Turn() {
+        return ControlFlow.loop(c, c.scope().get(c.edges()), body::isLoopInvariant, new ControlFlow.LoopParts() {
             @Override
             public Value condition(TensorOps g, List<Operand> variables) {
                 return NodeContext.tensor(call(c.inside(g), "cond", variables).get(0));
@@ -55,19 +55,20 @@ final class ControlFlowRules {
             return c.operand(0);
         }
         ImportScope scope = c.scope();
-        Regions regions = scope.routine().regions();
+        Regions regions = scope.function().regions();
         Edge condition = regions.condition(c.definition())
                 .orElseThrow(() -> new ModelException("its inputs are not the two sides of one Switch"));
-        List<Wire.NodeDef> merges = scope.routine().live().stream()
+        List<Wire.NodeDef> merges = scope.function().live().stream()
                 .filter(other -> regions.isSameDecision(c.definition(), other))
                 .toList();
         List<Operand> results = ControlFlow.choose(c, NodeContext.tensor(scope.get(condition)), (inner, side) -> {
             Regions.Branch branch = new Regions.Branch(condition, side);
-            NodeGraph body = scope.routine().body();
+            NodeGraph body = scope.function().body();
             return scope.inside(branch, inner)
                     .get(merges.stream()
                             .map(merge -> body.input(
-                                    merge, regions.around(body.input(merge, 0)).contains(branch) ? 0 : 1))
+                                    merge,
+                                    regions.enclosing(body.input(merge, 0)).contains(branch) ? 0 : 1))
                             .toList());
         });
         for (int i = 0; i < merges.size(); i++) {
@@ -79,22 +80,23 @@ final class ControlFlowRules {
     /** Translates the whole loop at its first {@code Exit}. */
     private static Operand exit(NodeContext c) {
         ImportScope scope = c.scope();
-        GraphFunction routine = scope.routine();
-        Regions.Loop loop = routine.regions().loopOf(c.definition(), routine.live());
+        GraphFunction function = scope.function();
+        Regions.Loop loop = function.regions().loopOf(c.definition(), function.live());
         List<Regions.Variable> variables = loop.variables();
         List<Operand> initial = scope.get(variables.stream()
-                .map(variable -> routine.body().input(variable.enter(), 0))
+                .map(variable -> function.body().input(variable.enter(), 0))
                 .toList());
         List<Operand> results = ControlFlow.loop(
                 c,
                 initial,
-                i -> isGate(
+                i -> isSwitchOf(
                         variables.get(i),
-                        routine.body().origin(variables.get(i).next()).node()),
-                new FlatTurn(scope, loop));
-        for (Wire.NodeDef node : routine.live()) {
+                        function.body().origin(variables.get(i).next()).node()),
+                new FrameLoop(scope, loop));
+        for (Wire.NodeDef node : function.live()) {
             for (int i = 0; node.getOp().equals("Exit") && i < variables.size(); i++) {
-                if (isGate(variables.get(i), routine.regions().source(node, 0).getName())) {
+                if (isSwitchOf(
+                        variables.get(i), function.regions().source(node, 0).getName())) {
                     scope.bind(node.getName(), results.get(i));
                 }
             }
@@ -104,11 +106,13 @@ final class ControlFlowRules {
                 .get(0);
     }
 
-    private static boolean isGate(Regions.Variable variable, String node) {
-        return variable.gate().filter(gate -> gate.getName().equals(node)).isPresent();
+    private static boolean isSwitchOf(Regions.Variable variable, String node) {
+        return variable.switchNode()
+                .filter(switchNode -> switchNode.getName().equals(node))
+                .isPresent();
     }
 
-    private record FlatTurn(ImportScope outer, Regions.Loop loop) implements ControlFlow.Turn {
+    private record FrameLoop(ImportScope outer, Regions.Loop loop) implements ControlFlow.LoopParts {
         @Override
         public Value condition(TensorOps g, List<Operand> variables) {
             return NodeContext.tensor(inside(g, variables).get(loop.condition()));
@@ -125,7 +129,10 @@ final class ControlFlowRules {
             for (int i = 0; i < values.size(); i++) {
                 Operand value = values.get(i);
                 scope.bind(loop.variables().get(i).merge().getName(), value);
-                loop.variables().get(i).gate().ifPresent(gate -> scope.bind(gate.getName(), value, value));
+                loop.variables()
+                        .get(i)
+                        .switchNode()
+                        .ifPresent(switchNode -> scope.bind(switchNode.getName(), value, value));
             }
             return scope;
         }

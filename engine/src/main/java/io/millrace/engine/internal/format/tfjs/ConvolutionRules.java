@@ -13,7 +13,7 @@ final class ConvolutionRules {
     private ConvolutionRules() {}
 
     static void addTo(RuleTable<NodeContext, Operand> rules) {
-        rules.add(CONVOLUTIONS, c -> convolve(c, c.reals(0), Window.of(c)));
+        rules.add(CONVOLUTIONS, c -> convolve(c, c.floats(0), Window.of(c)));
         rules.add("Conv2DBackpropInput", ConvolutionRules::convolveTransposed);
         rules.add("MaxPool", c -> pool(c, "MaxPool", 4));
         rules.add("AvgPool", c -> pool(c, "AveragePool", 4));
@@ -22,9 +22,9 @@ final class ConvolutionRules {
     }
 
     /**
-     * TensorFlow writes a dilated convolution as a plain one between {@code SpaceToBatchND} and {@code BatchToSpaceND};
-     * one over time also has a height of one put in and taken out. If a {@code BatchToSpaceND} node ends such a run,
-     * this is the convolution, padded and not yet cropped.
+     * TensorFlow writes a dilated convolution as {@code SpaceToBatchND}, a plain convolution and {@code
+     * BatchToSpaceND}; a 1-D one also has an {@code ExpandDims} and a {@code Squeeze}. If this {@code BatchToSpaceND}
+     * ends that pattern, the result is one dilated convolution, padded but not yet cropped.
      */
     static Optional<Value> dilated(NodeContext toSpace) {
         long[] blocks = toSpace.constants(1);
@@ -34,7 +34,7 @@ final class ConvolutionRules {
             return Optional.empty();
         }
         NodeContext c = overTime ? last.source(0) : last;
-        if (!c.is(CONVOLUTIONS) || blocks.length > 2 || !Window.of(c).isPlain()) {
+        if (!c.is(CONVOLUTIONS) || blocks.length > 2 || !Window.of(c).isUnpaddedUnitStride()) {
             return Optional.empty();
         }
         NodeContext first = c.source(0);
@@ -60,10 +60,10 @@ final class ConvolutionRules {
     }
 
     private static Value convolve(NodeContext c, Value input, Window window) {
-        DataFormat channels = window.channels();
-        Value x = channels.first(input);
-        Value given = c.reals(1);
-        Value filter = channels.rank() == 5 ? given.transposed(4, 3, 0, 1, 2) : given.transposed(3, 2, 0, 1);
+        DataFormat format = window.format();
+        Value x = format.toChannelsFirst(input);
+        Value given = c.floats(1);
+        Value filter = format.rank() == 5 ? given.transposed(4, 3, 0, 1, 2) : given.transposed(3, 2, 0, 1);
         long groups = Math.max(x.length(1) / given.length(-2), 1);
         if (c.definition().getOp().contains("Depthwise")) {
             filter = c.reshape(given.transposed(2, 3, 0, 1), Value.ints(-1, 1, given.length(0), given.length(1)));
@@ -73,29 +73,31 @@ final class ConvolutionRules {
                 .with("dilations", window.dilations())
                 .with("group", groups)
                 .value();
-        return FusedOps.apply(c, channels.restored(y), channels);
+        return FusedOps.apply(c, format.fromChannelsFirst(y), format);
     }
 
     private static Value pool(NodeContext c, String op, int rank) {
-        DataFormat channels = DataFormat.of(c, rank);
-        Value x = channels.first(c.reals(0));
-        Window window = Window.ofPool(c, channels);
-        return channels.restored(window.padded(c.node(op, x), x).value());
+        DataFormat format = DataFormat.of(c, rank);
+        Value x = format.toChannelsFirst(c.floats(0));
+        Window window = Window.ofPool(c, format);
+        return format.fromChannelsFirst(window.padded(c.node(op, x), x).value());
     }
 
-    /** The gradient of a convolution, whose input had the shape that is this node's first input. */
+    /** {@code Conv2DBackpropInput} is a transposed convolution. Its first input is the shape of its output. */
     private static Value convolveTransposed(NodeContext c) {
-        DataFormat channels = DataFormat.of(c, 4);
-        Value x = channels.first(c.reals(2));
-        Value filter = c.reals(1).transposed(3, 2, 0, 1);
+        DataFormat format = DataFormat.of(c, 4);
+        Value x = format.toChannelsFirst(c.floats(2));
+        Value filter = c.floats(1).transposed(3, 2, 0, 1);
         Window window = Window.of(c);
-        Value size = c.input(0).length(0) == 2 ? c.input(0) : c.pick(c.input(0), channels.axis(2), channels.axis(3));
+        Value size = c.input(0).length(0) == 2 ? c.input(0) : c.pick(c.input(0), format.axis(2), format.axis(3));
         Value full = c.map(
                 "Add",
                 c.map("Mul", c.apply("Sub", c.pick(c.shape(x), 2, 3), 1), Value.ints(window.strides())),
-                Value.ints(window.sliding(x).reach(0), window.sliding(x).reach(1)));
+                Value.ints(
+                        window.geometry(x).dilatedKernel(0), window.geometry(x).dilatedKernel(1)));
         Value excess = c.map("Sub", full, size);
-        Value before = window.isSame() ? c.apply("Div", c.apply("Max", excess, 0), 2) : Value.ints(window.given(0));
+        Value before =
+                window.isSame() ? c.apply("Div", c.apply("Max", excess, 0), 2) : Value.ints(window.explicitPads(0));
         Value after = c.map("Sub", excess, before);
         Emitter.Draft node = window.on(c.node("ConvTranspose", x, filter)).with("dilations", window.dilations());
         if (!after.isConstant()) {
@@ -104,10 +106,11 @@ final class ConvolutionRules {
                             LongStream.of(window.strides()).map(n -> n - 1).toArray())
                     .value();
             Value cropped = c.slice(y, before, c.map("Add", before, size), Value.ints(1, 1), 2, 3);
-            return channels.restored(cropped.withShape(Value.FREE, Value.FREE, size.lengths()[0], size.lengths()[1]));
+            return format.fromChannelsFirst(
+                    cropped.withShape(Value.DYNAMIC, Value.DYNAMIC, size.lengths()[0], size.lengths()[1]));
         }
         long[] ends = after.constant().longs();
-        return channels.restored(node.with(
+        return format.fromChannelsFirst(node.with(
                         "pads",
                         LongStream.concat(
                                         LongStream.of(before.constant().longs()),

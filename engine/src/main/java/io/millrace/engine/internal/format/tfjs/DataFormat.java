@@ -4,29 +4,31 @@ import io.millrace.engine.internal.graph.Permutations;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Where a layer's input has its channels: last, as is usual in TensorFlow, or second, as ONNX wants them. */
+/**
+ * A node's {@code data_format}: channels last (NHWC), as is usual in TensorFlow, or channels first (NCHW), as in ONNX.
+ */
 record DataFormat(boolean last, int rank) {
     static DataFormat of(NodeContext c, int rank) {
         return new DataFormat(!c.attributes().text("data_format", "NHWC").startsWith("NC"), rank);
     }
 
-    /** The layer's input as ONNX wants it. */
-    Value first(Value x) {
+    /** The node's input, transposed to channels first. */
+    Value toChannelsFirst(Value x) {
         return x.transposed(IntStream.range(0, rank).map(this::axis).toArray());
     }
 
-    /** The reverse of {@link #first}. */
-    Value restored(Value y) {
+    /** The inverse of {@link #toChannelsFirst}. */
+    Value fromChannelsFirst(Value y) {
         return last ? y.transposed(Permutations.moving(rank, 1, rank - 1)) : y;
     }
 
-    /** The spatial ones among values that are given for every axis. */
+    /** The spatial elements of a list that has one for every axis. */
     long[] spatial(long... perAxis) {
         return IntStream.range(2, rank).mapToLong(i -> perAxis[axis(i)]).toArray();
     }
 
     /** A vector with one element for each channel, shaped to broadcast over the layer's input. */
-    Value along(TensorOps g, Value vector) {
+    Value perChannel(TensorOps g, Value vector) {
         return last
                 ? vector
                 : g.reshape(
@@ -36,7 +38,7 @@ record DataFormat(boolean last, int rank) {
                                 .toArray()));
     }
 
-    /** The axis of the layer's input that ONNX has at this position. */
+    /** The axis of the node's input that is at this position in NCHW order. */
     int axis(int position) {
         return !last || position == 0 ? position : position == 1 ? rank - 1 : position - 1;
     }

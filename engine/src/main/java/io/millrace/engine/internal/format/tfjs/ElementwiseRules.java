@@ -13,22 +13,22 @@ final class ElementwiseRules {
         Stream.of(
                         "Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Elu Erf Exp Floor Log Reciprocal Round Selu Sigmoid Sin Sinh Softplus Sqrt Tan Tanh IsInf"
                                 .split(" "))
-                .forEach(op -> rules.add(op, c -> c.map(op, c.reals(0))));
+                .forEach(op -> rules.add(op, c -> c.map(op, c.floats(0))));
         Stream.of("Abs", "Neg", "Sign").forEach(op -> rules.add(op, c -> c.map(op, c.input(0))));
         rules.add(
                 "Relu",
                 c -> c.input(0).type().isFloating() ? c.map("Relu", c.input(0)) : c.apply("Max", c.input(0), 0));
         rules.add("Relu6", c -> relu6(c, c.input(0)));
-        rules.add("LeakyRelu", c -> leakyRelu(c, c.reals(0), c.attributes().real("alpha", 0.2f)));
-        rules.add("Rsqrt", c -> c.map("Reciprocal", c.map("Sqrt", c.reals(0))));
+        rules.add("LeakyRelu", c -> leakyRelu(c, c.floats(0), c.attributes().real("alpha", 0.2f)));
+        rules.add("Rsqrt", c -> c.map("Reciprocal", c.map("Sqrt", c.floats(0))));
         rules.add("Square", c -> square(c, c.input(0)));
-        rules.add("Expm1", c -> c.apply("Sub", c.map("Exp", c.reals(0)), 1));
-        rules.add("Log1p", c -> c.map("Log", c.apply("Add", c.reals(0), 1)));
-        rules.add("IsNan", c -> c.map("IsNaN", c.reals(0)));
-        rules.add("IsFinite", c -> c.apply("Less", c.map("Abs", c.reals(0)), Double.POSITIVE_INFINITY));
+        rules.add("Expm1", c -> c.apply("Sub", c.map("Exp", c.floats(0)), 1));
+        rules.add("Log1p", c -> c.map("Log", c.apply("Add", c.floats(0), 1)));
+        rules.add("IsNan", c -> c.map("IsNaN", c.floats(0)));
+        rules.add("IsFinite", c -> c.apply("Less", c.map("Abs", c.floats(0)), Double.POSITIVE_INFINITY));
         rules.add("LogicalNot", c -> c.map("Not", c.input(0)));
         rules.add("Cast", c -> c.cast(c.raw(0), c.attributes().type("DstT")));
-        // TensorFlow.js computes with the values as they are.
+        // TensorFlow.js ignores this operator too.
         rules.add("FakeQuantWithMinMaxVars", c -> c.input(0));
 
         rules.addRenamed(
@@ -43,10 +43,10 @@ final class ElementwiseRules {
         rules.add("Div RealDiv", c -> isIntegral(c) ? floorDiv(c) : c.apply("Div", c.input(0), c.input(1)));
         rules.add(
                 "DivNoNan",
-                c -> c.select(c.apply("Equal", c.reals(1), 0), Value.real(0), c.map("Div", c.reals(0), c.reals(1))));
+                c -> c.select(c.apply("Equal", c.floats(1), 0), Value.real(0), c.map("Div", c.floats(0), c.floats(1))));
         rules.add("FloorDiv", ElementwiseRules::floorDiv);
         rules.add("FloorMod Mod", ElementwiseRules::floorMod);
-        rules.add("Atan2", c -> atan2(c, c.reals(0), c.reals(1)));
+        rules.add("Atan2", c -> atan2(c, c.floats(0), c.floats(1)));
         rules.add("ClipByValue", c -> c.apply("Min", c.apply("Max", c.input(0), c.input(1)), c.input(2)));
         rules.add("SelectV2", c -> c.select(c.input(0), c.input(1), c.input(2)));
         rules.add("Select", ElementwiseRules::selectRows);
@@ -71,12 +71,12 @@ final class ElementwiseRules {
     private static Value floorDiv(NodeContext c) {
         return isIntegral(c)
                 ? c.map("Div", c.map("Sub", c.input(0), floorMod(c)), c.input(1))
-                : c.map("Floor", c.map("Div", c.reals(0), c.reals(1)));
+                : c.map("Floor", c.map("Div", c.floats(0), c.floats(1)));
     }
 
     private static Value floorMod(NodeContext c) {
         if (!isIntegral(c)) {
-            return c.map("Sub", c.reals(0), c.map("Mul", floorDiv(c), c.reals(1)));
+            return c.map("Sub", c.floats(0), c.map("Mul", floorDiv(c), c.floats(1)));
         }
         return c.map("Mod", c.input(0), c.input(1));
     }

@@ -17,68 +17,68 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Writes ONNX nodes over {@link Value}s into one graph or subgraph. A node gets its inputs in their plain order, gives
- * values whose types and shapes are known, and is not written at all if its result is a constant.
+ * Adds ONNX nodes to one graph or subgraph. It applies the pending transposes of a node's inputs and infers the types
+ * and shapes of its outputs. A node whose outputs are constant is folded, and not added.
  */
 final class Emitter {
     /** Integer tensors up to this size may be shapes, axes or paddings. */
     static final int SMALL_ELEMENTS = 128;
 
-    /** These only move the elements of their first input, so that it need not be known in whole. */
+    /** These only move the elements of their first input, so they can be evaluated on a partly known shape vector. */
     private static final Set<String> MOVES = Set.of("Slice", "Gather", "Reshape", "Squeeze", "Unsqueeze", "Split");
 
-    private record Arrangement(String name, List<Integer> order) {}
+    private record TransposeKey(String name, List<Integer> order) {}
 
     private final GraphBuilder root;
     private final GraphBuilder builder;
-    private final NodeProbe oracle;
+    private final NodeProbe probe;
     private final IdentityHashMap<Tensor, String> constants;
-    private final Map<Arrangement, Value> arranged = new HashMap<>();
+    private final Map<TransposeKey, Value> transposed = new HashMap<>();
 
     Emitter(GraphBuilder root, Limits limits) {
         this(root, root, new NodeProbe(limits), new IdentityHashMap<>());
     }
 
     private Emitter(
-            GraphBuilder root, GraphBuilder builder, NodeProbe oracle, IdentityHashMap<Tensor, String> constants) {
+            GraphBuilder root, GraphBuilder builder, NodeProbe probe, IdentityHashMap<Tensor, String> constants) {
         this.root = root;
         this.builder = builder;
-        this.oracle = oracle;
+        this.probe = probe;
         this.constants = constants;
     }
 
     Emitter subgraph() {
-        return new Emitter(root, builder.subgraph(), oracle, constants);
+        return new Emitter(root, builder.subgraph(), probe, constants);
     }
 
-    /** For nodes that the runtime cannot be asked about alone: those with subgraphs or sequences. */
+    /** For nodes whose shapes cannot be inferred in isolation: those with subgraphs or sequences. */
     GraphBuilder builder() {
         return builder;
     }
 
-    /** Names what is written next after a TensorFlow node, whose own name is kept for its result. */
+    /** Names the next nodes after a TensorFlow node. Its exact name is reserved for its output. */
     void scope(String name) {
         root.scope(name).reserve(name);
         builder.scope(name);
     }
 
-    /** The name of a value in its plain order. */
+    /** The name of a value in the graph, with its pending transpose applied. */
     String name(Value value) {
         return value.isConstant()
                 ? constants.computeIfAbsent(value.constant(), root::constant)
-                : plain(value).name();
+                : contiguous(value).name();
     }
 
-    /** The same tensor, stored in the order of its axes. */
-    Value plain(Value value) {
-        if (value.isPlain()) {
+    /** The same tensor with its pending transpose applied, by a {@code Reshape} where that is enough. */
+    Value contiguous(Value value) {
+        if (value.isContiguous()) {
             return value;
         }
         int[] order = value.order();
-        Arrangement key =
-                new Arrangement(value.name(), Arrays.stream(order).boxed().toList());
-        Value plain = arranged.get(key);
-        if (plain == null) {
+        TransposeKey key =
+                new TransposeKey(value.name(), Arrays.stream(order).boxed().toList());
+        Value contiguous = transposed.get(key);
+        if (contiguous == null) {
             long[] shape = value.shape();
             boolean onlyBatchFree =
                     IntStream.range(0, shape.length).allMatch(i -> shape[i] > 0 || (i == 0 && order[i] == 0));
@@ -92,13 +92,13 @@ final class Emitter {
                     : builder.node("Transpose", value.name())
                             .with("perm", order)
                             .output();
-            plain = Value.named(name, value.type(), shape);
-            arranged.put(key, plain);
+            contiguous = Value.named(name, value.type(), shape);
+            transposed.put(key, contiguous);
         }
-        return plain;
+        return contiguous;
     }
 
-    /** Whether only axes of length one are out of place. */
+    /** Whether the pending transpose moves only axes of length one, and so no data. */
     static boolean keepsElementOrder(Value value) {
         int[] positions = IntStream.range(0, value.rank())
                 .filter(axis -> value.length(axis) != 1)
@@ -116,10 +116,10 @@ final class Emitter {
     }
 
     Draft node(String op, List<Value> inputs) {
-        return new Draft(op, inputs.stream().map(this::plain).toList());
+        return new Draft(op, inputs.stream().map(this::contiguous).toList());
     }
 
-    /** A node that is still getting its attributes. */
+    /** A node under construction. */
     final class Draft {
         private final String op;
         private final List<Value> inputs;
@@ -140,12 +140,11 @@ final class Emitter {
         }
 
         List<Value> values(int count) {
-            List<TensorSpec> specs = oracle.specs(op, attributes, inputs, count);
+            List<TensorSpec> specs = probe.specs(op, attributes, inputs, count);
             boolean constant =
                     inputs.stream().allMatch(input -> input.isConstant() || input.type() == DataType.UNDEFINED);
-            Optional<List<Tensor>> contents = constant || movesKnownElements()
-                    ? oracle.contents(op, attributes, inputs, specs)
-                    : Optional.empty();
+            Optional<List<Tensor>> contents =
+                    constant || movesKnownElements() ? probe.contents(op, attributes, inputs, specs) : Optional.empty();
             if (constant && contents.isPresent()) {
                 return contents.get().stream().map(Value::of).toList();
             }
@@ -164,7 +163,7 @@ final class Emitter {
 
         private boolean movesKnownElements() {
             int data = op.equals("Concat") ? inputs.size() : MOVES.contains(op) ? 1 : 0;
-            return inputs.stream().limit(data).anyMatch(Value::isKnownInPart)
+            return inputs.stream().limit(data).anyMatch(Value::isPartlyKnown)
                     && inputs.stream().limit(data).allMatch(Value::isShapeLike)
                     && inputs.stream().skip(data).allMatch(Value::isConstant);
         }

@@ -9,7 +9,7 @@ final class FourierRules {
 
     static void addTo(RuleTable<NodeContext, Operand> rules) {
         rules.add("RFFT", FourierRules::transform);
-        rules.add("Complex", c -> new Operand.Complex(c.reals(0), c.reals(1)));
+        rules.add("Complex", c -> new Operand.Complex(c.floats(0), c.floats(1)));
         rules.add("Real", c -> complex(c).real());
         rules.add("Imag", c -> complex(c).imaginary());
         rules.add(
@@ -24,7 +24,7 @@ final class FourierRules {
 
     /** The signal is cut or padded to the transform's length. */
     private static Operand transform(NodeContext c) {
-        Value x = c.reals(0);
+        Value x = c.floats(0);
         Value length = Value.integer(c.positive("fft_length", c.constant(1))[0]);
         Value cut = c.slice(x, -1, Value.integer(0), length);
         Value paddings = c.vector(Value.ints(new long[2 * x.rank() - 1]), c.map("Sub", length, c.length(cut, -1)));

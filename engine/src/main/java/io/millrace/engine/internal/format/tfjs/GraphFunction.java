@@ -33,8 +33,8 @@ record GraphFunction(
         return of(body, new Regions(body, maxNesting), parameters, results);
     }
 
-    /** Whether a result is the parameter at the same position, unchanged. */
-    boolean passesOn(int index) {
+    /** Whether a loop body returns this parameter unchanged. */
+    boolean isLoopInvariant(int index) {
         if (results.size() != parameters.size() || index >= results.size()) {
             throw new ModelException("the loop's body does not give one result for each variable");
         }

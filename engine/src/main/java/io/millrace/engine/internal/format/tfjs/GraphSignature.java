@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 
 /** The inputs and outputs of the main graph. They have the names of their nodes, as in TensorFlow.js. */
 final class GraphSignature {
-    /** A model without a signature has the nodes that nothing reads as outputs, except for these. */
+    /** Without a signature, the outputs are the nodes that nothing consumes, except for these operators. */
     private static final Set<String> NO_OUTPUTS =
             Set.of("Const", "Placeholder", "NoOp", "Assert", "Switch", "TensorArrayCloseV3");
 
@@ -23,7 +23,7 @@ final class GraphSignature {
     private final Map<Edge, Wire.Signature.Port> declared = new HashMap<>();
     private final Set<String> inputs = new HashSet<>();
     private final Map<String, String> newNames = new HashMap<>();
-    private long lastSymbol = Value.FREE;
+    private long lastSymbol = Value.DYNAMIC;
 
     GraphSignature(Wire.Signature signature, ImportScope scope) {
         this.scope = scope;
@@ -41,7 +41,7 @@ final class GraphSignature {
         }
         return body.sinks().stream()
                 .filter(node -> !NO_OUTPUTS.contains(node.getOp())
-                        && regions.around(node).isEmpty())
+                        && regions.enclosing(node).isEmpty())
                 .map(node -> new Edge(node.getName(), 0))
                 .toList();
     }
@@ -49,7 +49,7 @@ final class GraphSignature {
     /** Declares the placeholders that the outputs need or the signature names. */
     void declareInputs(List<Wire.NodeDef> nodes) {
         Set<String> live =
-                scope.routine().live().stream().map(Wire.NodeDef::getName).collect(Collectors.toSet());
+                scope.function().live().stream().map(Wire.NodeDef::getName).collect(Collectors.toSet());
         for (Wire.NodeDef node : nodes) {
             Attributes attributes = new Attributes(node);
             Edge edge = new Edge(node.getName(), 0);
@@ -72,9 +72,9 @@ final class GraphSignature {
 
     /** Translates all that the outputs need. A node's result gets the node's name, so that the graph can be cut there. */
     Graph graph() {
-        scope.routine().results().forEach(this::declareOutput);
+        scope.function().results().forEach(this::declareOutput);
         scope.results().forEach((node, results) -> {
-            if (!scope.routine().results().contains(new Edge(node, 0))
+            if (!scope.function().results().contains(new Edge(node, 0))
                     && !results.isEmpty()
                     && results.get(0) instanceof Value value
                     && value.name().startsWith(node + "~")) {
@@ -85,7 +85,7 @@ final class GraphSignature {
     }
 
     private void declareOutput(Edge edge) {
-        if (!scope.routine().regions().around(edge).isEmpty()) {
+        if (!scope.function().regions().enclosing(edge).isEmpty()) {
             throw new ModelException("the output '" + edge + "' lies inside a loop or a branch");
         }
         TensorOps g = scope.ops();
@@ -96,13 +96,15 @@ final class GraphSignature {
         Value result = NodeContext.tensor(operand);
         g.emitter().scope(edge.toString());
         // TensorFlow.js has one type of integer.
-        Value plain = g.emitter().plain(result.type() == DataType.INT64 ? g.cast(result, DataType.INT32) : result);
-        String name = g.emitter().name(plain);
-        boolean renamed =
-                !plain.isConstant() && !inputs.contains(name) && newNames.putIfAbsent(name, edge.toString()) == null;
+        Value contiguous =
+                g.emitter().contiguous(result.type() == DataType.INT64 ? g.cast(result, DataType.INT32) : result);
+        String name = g.emitter().name(contiguous);
+        boolean renamed = !contiguous.isConstant()
+                && !inputs.contains(name)
+                && newNames.putIfAbsent(name, edge.toString()) == null;
         Value described = declaredShape(edge)
-                .map(shape -> plain.withShape(lengths(shape)))
-                .orElse(plain);
+                .map(shape -> contiguous.withShape(lengths(shape)))
+                .orElse(contiguous);
         builder.output(name, described.spec(renamed ? name : edge.toString(), false));
     }
 

@@ -14,14 +14,14 @@ final class ImageRules {
     private ImageRules() {}
 
     static void addTo(RuleTable<NodeContext, Operand> rules) {
-        rules.add("ResizeBilinear", c -> resize(c, c.reals(0), "linear"));
+        rules.add("ResizeBilinear", c -> resize(c, c.floats(0), "linear"));
         rules.add(
                 "ResizeNearestNeighbor",
-                c -> c.cast(resize(c, c.reals(0), "nearest"), c.input(0).type()));
+                c -> c.cast(resize(c, c.floats(0), "nearest"), c.input(0).type()));
         rules.add("CropAndResize", ImageRules::cropAndResize);
         rules.add("DepthToSpace", c -> {
-            DataFormat channels = DataFormat.of(c, 4);
-            return channels.restored(c.node("DepthToSpace", channels.first(c.reals(0)))
+            DataFormat format = DataFormat.of(c, 4);
+            return format.fromChannelsFirst(c.node("DepthToSpace", format.toChannelsFirst(c.floats(0)))
                     .with("blocksize", c.positive("block_size"))
                     .value());
         });
@@ -33,10 +33,10 @@ final class ImageRules {
         Value size = c.flat(c.input(1)).withShape(2);
         long[] target = size.lengths();
         Value x = picture.withRank(4);
-        // A picture that has just come in is resized before it is transposed, as it mostly gets smaller.
-        DataFormat channels = new DataFormat(!x.isPlain(), 4);
-        Value stored = channels.first(x);
-        long[] axes = x.isPlain() ? new long[] {0, 1, 2, 3} : new long[] {0, 3, 1, 2};
+        // An NHWC input is resized before it is transposed, because resizing usually makes it smaller.
+        DataFormat format = new DataFormat(!x.isContiguous(), 4);
+        Value stored = format.toChannelsFirst(x);
+        long[] axes = x.isContiguous() ? new long[] {0, 1, 2, 3} : new long[] {0, 3, 1, 2};
         boolean corners = c.attributes().flag("align_corners");
         boolean centres = c.attributes().flag("half_pixel_centers");
         Emitter.Draft node;
@@ -58,20 +58,22 @@ final class ImageRules {
                         corners ? "align_corners" : centres ? "half_pixel" : "asymmetric")
                 .with("nearest_mode", corners || centres ? "round_prefer_ceil" : "floor")
                 .value();
-        return channels.restored(y).withShape(x.length(0), target[0], target[1], x.length(3));
+        return format.fromChannelsFirst(y).withShape(x.length(0), target[0], target[1], x.length(3));
     }
 
-    /** Each crop is a weighted sum of the pixels at one or two rows and as many columns. */
+    /**
+     * Gathers the one (nearest) or four (bilinear) neighbours of each output pixel, and sums them with their weights.
+     */
     private static Value cropAndResize(NodeContext c) {
-        Value pictures = c.reals(0).withRank(4);
+        Value pictures = c.floats(0).withRank(4);
         Samples rows = Samples.along(c, pictures, 0);
         Samples columns = Samples.along(c, pictures, 1);
         Value pixels = c.reshape(pictures, c.vector(Value.ints(-1), c.length(pictures, 3)));
         Value firstRow = c.reshape(c.map("Mul", c.input(2), c.length(pictures, 1)), Value.ints(-1, 1, 1));
         Value sum = Value.real(0);
-        for (Tap row : rows.taps()) {
+        for (Neighbour row : rows.neighbours()) {
             Value rowStart = c.map("Mul", c.map("Add", firstRow, row.index()), c.length(pictures, 2));
-            for (Tap column : columns.taps()) {
+            for (Neighbour column : columns.neighbours()) {
                 Value weight = c.unsqueeze(c.map("Mul", row.weight(), column.weight()), -1);
                 sum = c.map(
                         "Add", sum, c.map("Mul", c.gather(pixels, c.map("Add", rowStart, column.index()), 0), weight));
@@ -81,15 +83,15 @@ final class ImageRules {
         return c.select(inside, sum, Value.real(c.attributes().real("extrapolation_value", 0)));
     }
 
-    private record Tap(Value index, Value weight) {}
+    private record Neighbour(Value index, Value weight) {}
 
-    /** Where the crops lie along the rows or the columns, shaped to broadcast to {@code [boxes, height, width]}. */
-    private record Samples(List<Tap> taps, Value inside) {
+    /** The sampling positions along the rows or the columns, shaped to broadcast to {@code [boxes, height, width]}. */
+    private record Samples(List<Neighbour> neighbours, Value inside) {
         static Samples along(NodeContext c, Value pictures, int axis) {
             long count = c.positive("crop_size", c.constants(3))[axis];
             Value last = c.apply("Sub", c.cast(c.length(pictures, axis + 1L), DataType.FLOAT32), 1);
-            Value from = c.gather(c.reals(1), Value.ints(axis), 1);
-            Value to = c.gather(c.reals(1), Value.ints(axis + 2L), 1);
+            Value from = c.gather(c.floats(1), Value.ints(axis), 1);
+            Value to = c.gather(c.floats(1), Value.ints(axis + 2L), 1);
             Value share = count == 1
                     ? Value.real(0.5)
                     : c.apply("Div", c.count(Value.integer(count)), Value.real(count - 1.0));
@@ -99,12 +101,12 @@ final class ImageRules {
             boolean nearest = c.attributes().text("method", "bilinear").equals("nearest");
             Value low = c.map("Floor", nearest ? c.apply("Add", clamped, 0.5) : clamped);
             Value beyond = c.map("Sub", clamped, low);
-            List<Tap> taps = nearest
-                    ? List.of(new Tap(c.cast(low, DataType.INT64), Value.real(1)))
+            List<Neighbour> neighbours = nearest
+                    ? List.of(new Neighbour(c.cast(low, DataType.INT64), Value.real(1)))
                     : List.of(
-                            new Tap(c.cast(low, DataType.INT64), c.map("Sub", Value.real(1), beyond)),
-                            new Tap(c.cast(c.map("Ceil", clamped), DataType.INT64), beyond));
-            return new Samples(taps, c.map("Equal", at, clamped));
+                            new Neighbour(c.cast(low, DataType.INT64), c.map("Sub", Value.real(1), beyond)),
+                            new Neighbour(c.cast(c.map("Ceil", clamped), DataType.INT64), beyond));
+            return new Samples(neighbours, c.map("Equal", at, clamped));
         }
     }
 

@@ -9,38 +9,41 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One translation of a routine, or of a loop or branch inside it. Each node is translated when it is first needed. */
+/**
+ * The values of one inlined function call, or of a loop or branch inside it. Each node is converted when it is first
+ * needed.
+ */
 final class ImportScope {
-    /** A node's complaint, once the node's name is in it. */
-    private static final class Located extends ModelException {
+    /** An error that already names its node, so that enclosing nodes do not add theirs. */
+    private static final class NodeException extends ModelException {
         private static final long serialVersionUID = 1L;
 
-        Located(Wire.NodeDef node, String message, Throwable cause) {
+        NodeException(Wire.NodeDef node, String message, Throwable cause) {
             super(node.getOp() + " node '" + node.getName() + "': " + message, cause);
         }
     }
 
     private final TfjsImporter importer;
-    private final GraphFunction routine;
+    private final GraphFunction function;
     private final TensorOps ops;
     private final @Nullable ImportScope outer;
     private final Set<Regions.Region> regions = new HashSet<>();
     private final Map<String, List<Operand>> results = new HashMap<>();
 
-    ImportScope(TfjsImporter importer, GraphFunction routine, TensorOps ops) {
-        this(importer, routine, ops, null);
+    ImportScope(TfjsImporter importer, GraphFunction function, TensorOps ops) {
+        this(importer, function, ops, null);
     }
 
-    private ImportScope(TfjsImporter importer, GraphFunction routine, TensorOps ops, @Nullable ImportScope outer) {
+    private ImportScope(TfjsImporter importer, GraphFunction function, TensorOps ops, @Nullable ImportScope outer) {
         this.importer = importer;
-        this.routine = routine;
+        this.function = function;
         this.ops = ops;
         this.outer = outer;
     }
 
-    /** The scope of a loop or a branch in this one. It leaves the nodes that are not in the region to this one. */
+    /** The scope of a loop or branch in this one. Nodes outside that region are still converted in this scope. */
     ImportScope inside(Regions.Region region, TensorOps innerOps) {
-        ImportScope inner = new ImportScope(importer, routine, innerOps, this);
+        ImportScope inner = new ImportScope(importer, function, innerOps, this);
         inner.regions.addAll(regions);
         inner.regions.add(region);
         return inner;
@@ -50,15 +53,15 @@ final class ImportScope {
         return importer;
     }
 
-    GraphFunction routine() {
-        return routine;
+    GraphFunction function() {
+        return function;
     }
 
     TensorOps ops() {
         return ops;
     }
 
-    /** What the nodes gave that were translated in this scope. */
+    /** The outputs of the nodes that were converted in this scope. */
     Map<String, List<Operand>> results() {
         return results;
     }
@@ -72,7 +75,7 @@ final class ImportScope {
     }
 
     Operand get(Edge edge) {
-        Wire.NodeDef node = routine.body().node(edge.node());
+        Wire.NodeDef node = function.body().node(edge.node());
         if (node.getOp().equals("Const")) {
             return constant(node);
         }
@@ -107,17 +110,17 @@ final class ImportScope {
     }
 
     private boolean owns(Wire.NodeDef node) {
-        return outer == null || !outer.regions.containsAll(routine.regions().around(node));
+        return outer == null || !outer.regions.containsAll(function.regions().enclosing(node));
     }
 
-    /** Goes in the graph's order, so that a long chain of nodes needs no deep recursion. */
+    /** Converts in topological order, so that a long chain of nodes needs no deep recursion. */
     private void translateUpTo(Edge edge) {
-        List<Wire.NodeDef> needed = routine.body()
+        List<Wire.NodeDef> needed = function.body()
                 .ancestors(
                         List.of(edge),
                         node -> owns(node) && !node.getOp().equals("Const") && !results.containsKey(node.getName()));
         for (Wire.NodeDef node : needed) {
-            if (regions.containsAll(routine.regions().around(node)) && !results.containsKey(node.getName())) {
+            if (regions.containsAll(function.regions().enclosing(node)) && !results.containsKey(node.getName())) {
                 results.put(node.getName(), translate(node));
             }
         }
@@ -134,12 +137,12 @@ final class ImportScope {
             refusal.addTo(importer.unsupported(), node.getOp(), node.getName());
             importer.count(1);
             return List.of(Operand.REFUSED);
-        } catch (Located e) {
+        } catch (NodeException e) {
             throw e;
         } catch (ModelException e) {
-            throw new Located(node, String.valueOf(e.getMessage()), e);
+            throw new NodeException(node, String.valueOf(e.getMessage()), e);
         } catch (IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException e) {
-            throw new Located(node, "its inputs and attributes do not fit together", e);
+            throw new NodeException(node, "its inputs and attributes do not fit together", e);
         }
     }
 

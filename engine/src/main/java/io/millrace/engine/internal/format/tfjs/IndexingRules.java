@@ -35,7 +35,7 @@ final class IndexingRules {
         rules.add("GatherNd", c -> c.node("GatherND", c.input(0), c.input(1)).value());
         rules.add("Where", c -> c.node("NonZero", c.input(0))
                 .value()
-                .withShape(c.input(0).rank(), Value.FREE)
+                .withShape(c.input(0).rank(), Value.DYNAMIC)
                 .transposed(1, 0));
         rules.add("ScatterNd", c -> c.node(
                         "ScatterND", c.expand(Value.scalar(c.input(1).type(), 0), c.input(2)), c.input(0), c.input(1))
@@ -70,7 +70,10 @@ final class IndexingRules {
                 .withShape(c.input(2).withShape(x.rank()).lengths());
     }
 
-    /** Has {@link StridedSlice} write its nodes aside, and then repeats them on the tensor as it is stored. */
+    /**
+     * Lets {@link StridedSlice} build its nodes in a scratch graph, and replays them here, so that no transpose is
+     * needed.
+     */
     private static Value stridedSlice(NodeContext c) {
         Attributes masks = c.attributes();
         GraphBuilder aside = new GraphBuilder(Opsets.IMPORTED);

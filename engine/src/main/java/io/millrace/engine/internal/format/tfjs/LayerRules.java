@@ -19,7 +19,7 @@ final class LayerRules {
                 .value());
         rules.add("BiasAdd", c -> {
             Value x = c.input(0);
-            return c.apply("Add", x, DataFormat.of(c, x.withRank(4).rank()).along(c, c.input(1)));
+            return c.apply("Add", x, DataFormat.of(c, x.withRank(4).rank()).perChannel(c, c.input(1)));
         });
         rules.add("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", LayerRules::batchNorm);
         rules.add("LRN", LayerRules::localResponseNorm);
@@ -38,29 +38,31 @@ final class LayerRules {
     }
 
     private static Value batchNorm(NodeContext c) {
-        DataFormat channels = DataFormat.of(c, c.input(0).withRank(4).rank());
-        Value x = channels.first(c.reals(0));
+        DataFormat format = DataFormat.of(c, c.input(0).withRank(4).rank());
+        Value x = format.toChannelsFirst(c.floats(0));
         float epsilon = c.attributes().real("epsilon", 1e-4f);
         if (c.input(3).length(0) != 0) {
-            return channels.restored(c.node("BatchNormalization", x, c.reals(1), c.reals(2), c.reals(3), c.reals(4))
-                    .with("epsilon", epsilon)
-                    .value());
+            return format.fromChannelsFirst(
+                    c.node("BatchNormalization", x, c.floats(1), c.floats(2), c.floats(3), c.floats(4))
+                            .with("epsilon", epsilon)
+                            .value());
         }
-        // With no stored moments it takes the batch's own. Keras writes layer normalisation in this way.
+        // Without a stored mean and variance it uses the batch's own. Keras exports layer normalisation in this way.
         long[] axes = IntStream.range(0, x.rank())
                 .filter(axis -> axis != 1)
                 .asLongStream()
                 .toArray();
         Value centred = c.map("Sub", x, c.reduce("ReduceMean", x, true, axes));
         Value variance = c.reduce("ReduceMean", ElementwiseRules.square(c, centred), true, axes);
-        Value normal = channels.restored(c.map("Div", centred, c.map("Sqrt", c.apply("Add", variance, epsilon))));
-        return c.map("Add", c.map("Mul", normal, channels.along(c, c.reals(1))), channels.along(c, c.reals(2)));
+        Value normal =
+                format.fromChannelsFirst(c.map("Div", centred, c.map("Sqrt", c.apply("Add", variance, epsilon))));
+        return c.map("Add", c.map("Mul", normal, format.perChannel(c, c.floats(1))), format.perChannel(c, c.floats(2)));
     }
 
     private static Value localResponseNorm(NodeContext c) {
-        DataFormat channels = new DataFormat(true, 4);
+        DataFormat format = new DataFormat(true, 4);
         long size = c.positive("depth_radius", 2 * c.attributes().integer("depth_radius", 5) + 1)[0];
-        return channels.restored(c.node("LRN", channels.first(c.reals(0)))
+        return format.fromChannelsFirst(c.node("LRN", format.toChannelsFirst(c.floats(0)))
                 .with("size", size)
                 .with("alpha", c.attributes().real("alpha", 1) * (float) size)
                 .with("beta", c.attributes().real("beta", 0.5f))

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** One node, as its rule sees it. Whatever a rule throws gets the node's operator and name put before it. */
+/** One node as its rule sees it. {@link ImportScope} adds the node's operator and name to any error from the rule. */
 final class NodeContext extends TensorOps implements RuleContext {
-    /** No attribute that counts or measures something may be larger. */
+    /** The limit for attributes that are counts, sizes or strides. */
     private static final int MAX_COUNT = 65_536;
 
     private final Wire.NodeDef node;
@@ -48,7 +48,7 @@ final class NodeContext extends TensorOps implements RuleContext {
     }
 
     List<Edge> edges() {
-        return scope.routine().body().inputs(node);
+        return scope.function().body().inputs(node);
     }
 
     int inputCount() {
@@ -56,10 +56,10 @@ final class NodeContext extends TensorOps implements RuleContext {
     }
 
     Operand operand(int index) {
-        return scope.get(scope.routine().body().input(node, index));
+        return scope.get(scope.function().body().input(node, index));
     }
 
-    /** An input in its own type, for a rule that only moves or casts it. */
+    /** An input that is not widened to its compute type, for a rule that only moves or casts it. */
     Value raw(int index) {
         return tensor(operand(index));
     }
@@ -73,7 +73,7 @@ final class NodeContext extends TensorOps implements RuleContext {
         return IntStream.range(from, to).mapToObj(this::input).toList();
     }
 
-    Value reals(int index) {
+    Value floats(int index) {
         return scope.ops().cast(raw(index), DataType.FLOAT32);
     }
 
@@ -89,15 +89,15 @@ final class NodeContext extends TensorOps implements RuleContext {
     }
 
     TensorList list(int index) {
-        if (operand(index).available() instanceof TensorList items) {
-            return items;
+        if (operand(index).available() instanceof TensorList list) {
+            return list;
         }
         throw new ModelException("its input " + index + " is not a list");
     }
 
     /** The node that computes an input. */
     NodeContext source(int index) {
-        return new NodeContext(scope.routine().regions().source(node, index), scope);
+        return new NodeContext(scope.function().regions().source(node, index), scope);
     }
 
     /** An attribute that counts something, such as outputs. */
@@ -105,7 +105,7 @@ final class NodeContext extends TensorOps implements RuleContext {
         return (int) positive(key, attributes().integer(key, 0))[0];
     }
 
-    /** Checks sizes and steps, some of which the runtime would divide by. */
+    /** Checks that sizes and strides are positive, because the runtime would divide by some of them. */
     long[] positive(String what, long... values) {
         if (LongStream.of(values).anyMatch(value -> value < 1 || value > MAX_COUNT)) {
             throw new ModelException("its '" + what + "' must be from 1 to " + MAX_COUNT);

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The nodes of the main graph or of one function, in an order in which they can run. */
+/** The nodes of the main graph or of one function, in topological order. */
 final class NodeGraph {
     private final Map<String, Wire.NodeDef> byName = new LinkedHashMap<>();
     private final Map<String, Integer> positions = new HashMap<>();
@@ -50,7 +50,7 @@ final class NodeGraph {
         return Edge.parse(text, byName);
     }
 
-    /** The edges that bring a node its data. */
+    /** A node's data inputs, without its control inputs. */
     List<Edge> inputs(Wire.NodeDef node) {
         return node.getInputList().stream()
                 .filter(text -> !text.startsWith("^"))
@@ -66,8 +66,8 @@ final class NodeGraph {
         return inputs.get(index);
     }
 
-    /** The edges that a node waits for: its data and its control inputs, but not those that close a loop. */
-    List<Edge> awaited(Wire.NodeDef node) {
+    /** A node's data and control inputs, without the back edges of loops. */
+    List<Edge> dependencies(Wire.NodeDef node) {
         return node.getInputList().stream()
                 .map(text -> text.startsWith("^") ? new Edge(text.substring(1), -1) : edge(text))
                 .filter(edge -> !(node.getOp().equals("Merge") && is(edge, "NextIteration")))
@@ -83,7 +83,10 @@ final class NodeGraph {
         return origin;
     }
 
-    /** The nodes whose data the edges need, in order. The search does not pass nodes that are not {@code open}. */
+    /**
+     * The nodes that the edges depend on for data, in topological order. The search stops at nodes that fail {@code
+     * open}.
+     */
     List<Wire.NodeDef> ancestors(Collection<Edge> edges, Predicate<Wire.NodeDef> open) {
         Set<String> seen = new HashSet<>();
         List<Wire.NodeDef> found = new ArrayList<>();
@@ -102,24 +105,28 @@ final class NodeGraph {
     /** The nodes that no other reads, in the file's order. */
     List<Wire.NodeDef> sinks() {
         Set<String> read = new HashSet<>();
-        ordered.forEach(node ->
-                Stream.concat(awaited(node).stream(), inputs(node).stream()).forEach(edge -> read.add(edge.node())));
+        ordered.forEach(node -> Stream.concat(dependencies(node).stream(), inputs(node).stream())
+                .forEach(edge -> read.add(edge.node())));
         return byName.values().stream()
                 .filter(node -> !read.contains(node.getName()))
                 .toList();
     }
 
-    /** Takes a node as soon as it can, but a loop's {@code Exit} only when nothing else is ready, and so after all that enters. */
+    /**
+     * Sorts depth first, but puts off a loop's {@code Exit} until nothing else is ready, so it follows all its {@code
+     * Enter} nodes.
+     */
     private void sort() {
         Map<String, Integer> missing = new HashMap<>();
         Map<String, List<Wire.NodeDef>> readers = new HashMap<>();
         Deque<Wire.NodeDef> ready = new ArrayDeque<>();
         for (Wire.NodeDef node : byName.values()) {
-            List<Edge> awaited = awaited(node);
-            missing.put(node.getName(), awaited.size());
-            awaited.forEach(edge -> readers.computeIfAbsent(node(edge.node()).getName(), name -> new ArrayList<>())
-                    .add(node));
-            if (awaited.isEmpty()) {
+            List<Edge> dependencies = dependencies(node);
+            missing.put(node.getName(), dependencies.size());
+            dependencies.forEach(
+                    edge -> readers.computeIfAbsent(node(edge.node()).getName(), name -> new ArrayList<>())
+                            .add(node));
+            if (dependencies.isEmpty()) {
                 ready.add(node);
             }
         }

@@ -21,7 +21,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Asks the runtime what one node gives. Networks repeat themselves, so the answers are kept. */
+/**
+ * Asks the runtime for one node's output shapes, or its constant outputs. Networks repeat layers, so results are
+ * cached.
+ */
 final class NodeProbe {
     /** The operators whose shapes depend on the values of floating-point inputs. */
     private static final Set<String> SHAPED_BY_REALS = Set.of("Resize", "Range");
@@ -30,11 +33,11 @@ final class NodeProbe {
     private static final long MAX_FOLDED_BYTES = 32 << 20;
 
     /** An operand is a {@link Tensor}, a {@link TensorSpec}, or the empty name. */
-    private record Question(String op, Map<String, Attribute> attributes, List<Object> operands, int outputs) {}
+    private record Query(String op, Map<String, Attribute> attributes, List<Object> operands, int outputs) {}
 
     private final Limits limits;
-    private final Map<Question, List<TensorSpec>> specs = new HashMap<>();
-    private final Map<Question, List<Tensor>> contents = new HashMap<>();
+    private final Map<Query, List<TensorSpec>> specs = new HashMap<>();
+    private final Map<Query, List<Tensor>> contents = new HashMap<>();
     private long foldedBytes;
 
     NodeProbe(Limits limits) {
@@ -47,8 +50,8 @@ final class NodeProbe {
                         ? ""
                         : mayShape(op, input) ? input.constant() : (Object) input.spec("", true))
                 .toList();
-        return specs.computeIfAbsent(new Question(op, Map.copyOf(attributes), operands, outputs), question -> {
-            Graph graph = graph(question);
+        return specs.computeIfAbsent(new Query(op, Map.copyOf(attributes), operands, outputs), query -> {
+            Graph graph = graph(query);
             Map<String, TensorSpec> found = Probe.specs(graph);
             return graph.outputs().stream()
                     .map(output -> requireNonNull(found.get(output.name())))
@@ -77,9 +80,9 @@ final class NodeProbe {
         List<Object> operands = inputs.stream()
                 .map(input -> input.hasRank() ? (Object) input.elements() : "")
                 .toList();
-        return Optional.of(contents.computeIfAbsent(
-                new Question(op, Map.copyOf(attributes), operands, outputs.size()), question -> {
-                    Graph graph = graph(question);
+        return Optional.of(
+                contents.computeIfAbsent(new Query(op, Map.copyOf(attributes), operands, outputs.size()), query -> {
+                    Graph graph = graph(query);
                     return List.copyOf(
                             Probe.evaluate(graph, graph.nodes().get(0).outputs())
                                     .values());
@@ -92,11 +95,11 @@ final class NodeProbe {
                 && (!input.type().isFloating() || SHAPED_BY_REALS.contains(op));
     }
 
-    private static Graph graph(Question question) {
+    private static Graph graph(Query query) {
         List<TensorSpec> inputs = new ArrayList<>();
         Map<String, Tensor> constants = new HashMap<>();
         List<String> names = new ArrayList<>();
-        for (Object operand : question.operands()) {
+        for (Object operand : query.operands()) {
             String name = operand instanceof String absent ? absent : "input" + names.size();
             names.add(name);
             if (operand instanceof Tensor tensor) {
@@ -105,10 +108,9 @@ final class NodeProbe {
                 inputs.add(spec.named(name));
             }
         }
-        List<String> outputs = IntStream.range(0, question.outputs())
-                .mapToObj(i -> "output" + i)
-                .toList();
-        Node node = new Node("", question.op(), names, outputs, question.attributes());
+        List<String> outputs =
+                IntStream.range(0, query.outputs()).mapToObj(i -> "output" + i).toList();
+        Node node = new Node("", query.op(), names, outputs, query.attributes());
         return new Graph(
                 Opsets.IMPORTED,
                 inputs,

@@ -5,7 +5,9 @@ import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.util.List;
 
-/** Non-maximum suppression. Its inputs are boxes, scores, the most to keep, the overlap, the least score, and sigma. */
+/**
+ * Non-maximum suppression. The inputs are boxes, scores, the maximum count, the IoU and score thresholds, and sigma.
+ */
 final class NonMaxSuppressionRules {
     private static final Value NO_SCORE = Value.real(Double.NEGATIVE_INFINITY);
 
@@ -13,19 +15,19 @@ final class NonMaxSuppressionRules {
 
     static void addTo(RuleTable<NodeContext, Operand> rules) {
         rules.add("NonMaxSuppression", c -> hard(c, Value.real(c.attributes().real("iou_threshold", 0.5f)), NO_SCORE));
-        rules.add("NonMaxSuppressionV2", c -> hard(c, c.reals(3), NO_SCORE));
-        rules.add("NonMaxSuppressionV3", c -> hard(c, c.reals(3), c.reals(4)));
+        rules.add("NonMaxSuppressionV2", c -> hard(c, c.floats(3), NO_SCORE));
+        rules.add("NonMaxSuppressionV3", c -> hard(c, c.floats(3), c.floats(4)));
         rules.addMultiOutput("NonMaxSuppressionV4", c -> {
-            Value kept = hard(c, c.reals(3), c.reals(4));
+            Value kept = hard(c, c.floats(3), c.floats(4));
             return List.of(padded(c, kept), c.length(kept, 0));
         });
         rules.addMultiOutput("NonMaxSuppressionV5", c -> {
-            List<Operand> kept = ControlFlow.choose(c, c.apply("Greater", c.reals(5), 0), (inner, soft) -> {
+            List<Operand> kept = ControlFlow.choose(c, c.apply("Greater", c.floats(5), 0), (inner, soft) -> {
                 if (soft) {
                     return soft(c.inside(inner));
                 }
-                Value indices = hard(c.inside(inner), c.reals(3), c.reals(4));
-                return List.of(indices, inner.gather(c.reals(1), indices, 0));
+                Value indices = hard(c.inside(inner), c.floats(3), c.floats(4));
+                return List.of(indices, inner.gather(c.floats(1), indices, 0));
             });
             Value indices = NodeContext.tensor(kept.get(0));
             return List.of(padded(c, indices), padded(c, NodeContext.tensor(kept.get(1))), c.length(indices, 0));
@@ -33,12 +35,12 @@ final class NonMaxSuppressionRules {
     }
 
     private static Value hard(NodeContext c, Value overlap, Value leastScore) {
-        Value boxes = c.unsqueeze(c.reals(0), 0);
-        Value scores = c.unsqueeze(c.unsqueeze(c.reals(1), 0), 0);
+        Value boxes = c.unsqueeze(c.floats(0), 0);
+        Value scores = c.unsqueeze(c.unsqueeze(c.floats(1), 0), 0);
         Value triples = c.node(
                         "NonMaxSuppression", boxes, scores, c.flat(c.input(2)), c.flat(overlap), c.flat(leastScore))
                 .value();
-        return c.gather(triples.withShape(Value.FREE, 3), Value.integer(2), 1);
+        return c.gather(triples.withShape(Value.DYNAMIC, 3), Value.integer(2), 1);
     }
 
     private static Value padded(NodeContext c, Value kept) {
@@ -50,15 +52,15 @@ final class NonMaxSuppressionRules {
                 .withShape(c.input(2).withRank(0).lengths());
     }
 
-    /** The indices and scores that are kept, where each box that is kept lowers the scores of those that it overlaps. */
+    /** Soft-NMS: each kept box lowers the scores of the boxes that it overlaps. Returns the kept indices and scores. */
     private static List<Operand> soft(NodeContext c) {
-        List<Operand> initial = List.of(Value.ints(), Value.of(Tensor.zeros(DataType.FLOAT32, 0)), c.reals(1));
-        Value boxes = c.reals(0);
+        List<Operand> initial = List.of(Value.ints(), Value.of(Tensor.zeros(DataType.FLOAT32, 0)), c.floats(1));
+        Value boxes = c.floats(0);
         Value most = c.input(2);
-        Value mostOverlap = c.reals(3);
-        Value leastScore = c.reals(4);
-        Value decay = c.map("Div", Value.real(-0.5), c.reals(5));
-        return ControlFlow.loop(c, initial, i -> false, new ControlFlow.Turn() {
+        Value mostOverlap = c.floats(3);
+        Value leastScore = c.floats(4);
+        Value decay = c.map("Div", Value.real(-0.5), c.floats(5));
+        return ControlFlow.loop(c, initial, i -> false, new ControlFlow.LoopParts() {
                     @Override
                     public Value condition(TensorOps g, List<Operand> state) {
                         Value best =

@@ -9,22 +9,23 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of an operand that may come from several places: both sides of a branch, or all turns of a loop.
+ * The static type of an operand at a control-flow merge: after the two branches of a conditional, or across the
+ * iterations of a loop.
  *
  * @param count the number of a list's elements
- * @param lengths the shape of the tensor, or of each element; null where the rank is not known
+ * @param lengths the shape of the tensor, or of each element; null if the rank is unknown
  */
 record OperandType(Kind kind, DataType type, long count, @Nullable List<Long> lengths) {
     enum Kind {
         TENSOR,
         LIST,
         /** A list to which nothing was written yet, so that its elements may still take any shape. */
-        BLANK_LIST
+        UNWRITTEN_LIST
     }
 
     static OperandType of(Operand operand) {
-        if (operand.available() instanceof TensorList items) {
-            return items.form();
+        if (operand.available() instanceof TensorList list) {
+            return list.operandType();
         }
         if (operand instanceof Value value) {
             return of(Kind.TENSOR, 0, value);
@@ -41,14 +42,14 @@ record OperandType(Kind kind, DataType type, long count, @Nullable List<Long> le
                 like.hasRank() ? LongStream.of(like.shape()).boxed().toList() : null);
     }
 
-    /** The narrowest form that covers both. */
+    /** The most specific type that covers both. */
     OperandType join(OperandType other) {
         if (type != other.type || (kind == Kind.TENSOR) != (other.kind == Kind.TENSOR)) {
             throw new ModelException("a value changes its type from " + type + " to " + other.type);
         }
-        long joinedCount = count == other.count ? count : Value.FREE;
-        if (kind == Kind.BLANK_LIST || other.kind == Kind.BLANK_LIST) {
-            return (kind == Kind.BLANK_LIST ? other : this).withCount(joinedCount);
+        long joinedCount = count == other.count ? count : Value.DYNAMIC;
+        if (kind == Kind.UNWRITTEN_LIST || other.kind == Kind.UNWRITTEN_LIST) {
+            return (kind == Kind.UNWRITTEN_LIST ? other : this).withCount(joinedCount);
         }
         List<Long> mine = lengths;
         List<Long> theirs = other.lengths;
@@ -60,7 +61,7 @@ record OperandType(Kind kind, DataType type, long count, @Nullable List<Long> le
                 type,
                 joinedCount,
                 IntStream.range(0, mine.size())
-                        .mapToObj(i -> mine.get(i).equals(theirs.get(i)) ? mine.get(i) : Long.valueOf(Value.FREE))
+                        .mapToObj(i -> mine.get(i).equals(theirs.get(i)) ? mine.get(i) : Long.valueOf(Value.DYNAMIC))
                         .toList());
     }
 
@@ -72,7 +73,7 @@ record OperandType(Kind kind, DataType type, long count, @Nullable List<Long> le
         return kind == Kind.TENSOR ? tensor(name) : new TensorList(name, this, null);
     }
 
-    /** The tensor of this form, or an element of the list. */
+    /** A tensor of this type, or an element if this is a list's type. */
     Value tensor(String name) {
         return Value.named(
                 name,

@@ -10,13 +10,13 @@ import java.io.IOException;
 import java.util.Objects;
 
 /**
- * Protobuf messages as TensorFlow.js spells them in JSON. Its older converters wrote bytes as arrays of numbers, which
+ * Parses protobuf messages from TensorFlow.js's JSON. Older converters wrote bytes as arrays of numbers, which
  * protobuf's own JSON parser refuses.
  */
 final class ProtoJson {
     private ProtoJson() {}
 
-    /** Sets the fields that the object has, and passes over keys that the message does not know. */
+    /** Sets the fields that the object has, and skips keys that the message does not know. */
     static <B extends Message.Builder> B merge(JsonNode object, B message) {
         for (FieldDescriptor field : message.getDescriptorForType().getFields()) {
             JsonNode json = object.get(object.has(field.getName()) ? field.getName() : field.getJsonName());

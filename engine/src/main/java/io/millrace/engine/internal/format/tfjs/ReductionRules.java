@@ -12,13 +12,13 @@ final class ReductionRules {
         rules.addRenamed(
                 "Sum=ReduceSum Mean=ReduceMean Max=ReduceMax Min=ReduceMin Prod=ReduceProd",
                 (c, op) -> reduce(c, op, c.input(0)));
-        rules.add("EuclideanNorm", c -> c.map("Sqrt", reduce(c, "ReduceSum", ElementwiseRules.square(c, c.reals(0)))));
+        rules.add("EuclideanNorm", c -> c.map("Sqrt", reduce(c, "ReduceSum", ElementwiseRules.square(c, c.floats(0)))));
         rules.add("Any", c -> any(c, c.input(0)));
         rules.add("All", c -> c.map("Not", any(c, c.map("Not", c.input(0)))));
         rules.add("ArgMax", c -> position(c, "ArgMax"));
         rules.add("ArgMin", c -> position(c, "ArgMin"));
-        rules.add("Softmax", c -> alongLastAxis(c, "Softmax", c.reals(0)));
-        rules.add("LogSoftmax", c -> alongLastAxis(c, "LogSoftmax", c.reals(0)));
+        rules.add("Softmax", c -> alongLastAxis(c, "Softmax", c.floats(0)));
+        rules.add("LogSoftmax", c -> alongLastAxis(c, "LogSoftmax", c.floats(0)));
         rules.add("Cumsum", c -> c.node("CumSum", c.input(0), c.input(1))
                 .with("exclusive", c.attributes().flag("exclusive"))
                 .with("reverse", c.attributes().flag("reverse"))

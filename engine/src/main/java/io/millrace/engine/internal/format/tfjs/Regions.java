@@ -24,13 +24,16 @@ final class Regions {
         }
     }
 
-    /** The nodes that carry one value round a loop. {@code gate} is its {@code Switch}, if anything reads that. */
-    record Variable(Wire.NodeDef enter, Wire.NodeDef merge, Optional<Wire.NodeDef> gate, Edge next) {}
+    /** The nodes of one loop variable. {@code switchNode} is empty if the variable is never read. */
+    record Variable(Wire.NodeDef enter, Wire.NodeDef merge, Optional<Wire.NodeDef> switchNode, Edge next) {}
 
     record Loop(Frame frame, Edge condition, List<Variable> variables) {}
 
-    /** Merges of one decision that do not depend on each other, and so can be the outputs of one {@code If}. */
-    private record Decision(Edge condition, Set<Region> around, int generation) {}
+    /**
+     * Identifies the {@code Merge} nodes of one condition that are independent of each other, and so can share an
+     * {@code If}.
+     */
+    private record Decision(Edge condition, Set<Region> enclosing, int generation) {}
 
     private final NodeGraph body;
     private final Map<String, Set<Region>> regions = new HashMap<>();
@@ -41,30 +44,30 @@ final class Regions {
         this.body = body;
         for (Wire.NodeDef node : body.nodes()) {
             place(node);
-            if (around(node).size() > maxNesting) {
+            if (enclosing(node).size() > maxNesting) {
                 throw new ModelException("loops and branches nest deeper than the limit of " + maxNesting);
             }
         }
     }
 
     /** The regions that a node is inside. */
-    Set<Region> around(Wire.NodeDef node) {
+    Set<Region> enclosing(Wire.NodeDef node) {
         return regions.getOrDefault(node.getName(), Set.of());
     }
 
-    Set<Region> around(Edge edge) {
+    Set<Region> enclosing(Edge edge) {
         Wire.NodeDef node = body.node(edge.node());
         if (!node.getOp().equals("Switch")
                 || edge.index() < 0
                 || body.is(body.origin(body.input(node, 1)), "LoopCond")) {
-            return around(node);
+            return enclosing(node);
         }
-        Set<Region> inside = new HashSet<>(around(node));
+        Set<Region> inside = new HashSet<>(enclosing(node));
         inside.add(new Branch(body.origin(body.input(node, 1)), edge.index() == 1));
         return inside;
     }
 
-    /** What decides between a {@code Merge}'s inputs, if they come from the two sides of a branch. */
+    /** The predicate of a {@code Merge} whose inputs come from the two branches of a conditional. */
     Optional<Edge> condition(Wire.NodeDef merge) {
         return Optional.ofNullable(decisions.get(merge.getName())).map(Decision::condition);
     }
@@ -75,21 +78,21 @@ final class Regions {
 
     /** The loop that an {@code Exit} leaves, with those of its variables that are among the {@code live} nodes. */
     Loop loopOf(Wire.NodeDef exit, List<Wire.NodeDef> live) {
-        Wire.NodeDef gate = source(exit, 0);
-        Frame frame = frameOf(source(gate, 0))
+        Wire.NodeDef switchNode = source(exit, 0);
+        Frame frame = frameOf(source(switchNode, 0))
                 .orElseThrow(() -> new ModelException("Exit node '" + exit.getName() + "' leaves no loop"));
-        Edge condition = body.origin(body.input(gate, 1));
-        Map<String, Wire.NodeDef> gates = new HashMap<>();
+        Edge condition = body.origin(body.input(switchNode, 1));
+        Map<String, Wire.NodeDef> switches = new HashMap<>();
         live.stream()
                 .filter(node -> node.getOp().equals("Switch")
                         && body.origin(body.input(node, 1)).equals(condition))
-                .forEach(node -> gates.put(source(node, 0).getName(), node));
+                .forEach(node -> switches.put(source(node, 0).getName(), node));
         List<Variable> variables = live.stream()
                 .filter(node -> frameOf(node).equals(Optional.of(frame)))
                 .map(merge -> new Variable(
                         source(merge, 0),
                         merge,
-                        Optional.ofNullable(gates.get(merge.getName())),
+                        Optional.ofNullable(switches.get(merge.getName())),
                         body.input(source(merge, 1), 0)))
                 .toList();
         return new Loop(frame, condition, variables);
@@ -115,8 +118,8 @@ final class Regions {
     private void place(Wire.NodeDef node) {
         Set<Region> inside = new HashSet<>();
         int generation = 0;
-        for (Edge edge : body.awaited(node)) {
-            inside.addAll(around(edge));
+        for (Edge edge : body.dependencies(node)) {
+            inside.addAll(enclosing(edge));
             generation = Math.max(generation, generations.getOrDefault(edge.node(), 0));
         }
         if (node.getOp().equals("Enter")) {
@@ -124,8 +127,8 @@ final class Regions {
         } else if (node.getOp().equals("Exit")) {
             frameOf(source(source(node, 0), 0)).ifPresent(inside::remove);
         } else if (node.getOp().equals("Merge") && body.inputs(node).size() == 2) {
-            Set<Region> second = around(body.input(node, 1));
-            for (Region region : around(body.input(node, 0))) {
+            Set<Region> second = enclosing(body.input(node, 1));
+            for (Region region : enclosing(body.input(node, 0))) {
                 if (region instanceof Branch branch && second.contains(branch.opposite())) {
                     inside.removeAll(List.of(branch, branch.opposite()));
                     decisions.put(node.getName(), new Decision(branch.condition(), inside, generation++));

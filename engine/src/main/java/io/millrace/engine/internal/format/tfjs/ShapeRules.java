@@ -81,9 +81,9 @@ final class ShapeRules {
     }
 
     private static Value linSpace(NodeContext c) {
-        Value gaps = c.apply("Max", c.apply("Sub", c.reals(2), 1), 1);
-        Value step = c.map("Div", c.map("Sub", c.reals(1), c.reals(0)), gaps);
-        return c.map("Add", c.reals(0), c.apply("Mul", c.count(c.input(2)), step));
+        Value gaps = c.apply("Max", c.apply("Sub", c.floats(2), 1), 1);
+        Value step = c.map("Div", c.map("Sub", c.floats(1), c.floats(0)), gaps);
+        return c.map("Add", c.floats(0), c.apply("Mul", c.count(c.input(2)), step));
     }
 
     private static Value oneHot(NodeContext c) {
@@ -97,7 +97,7 @@ final class ShapeRules {
         Value x = c.input(0);
         long[] shape = x.shape();
         long[] times = c.input(1).withShape(x.rank()).lengths();
-        Arrays.setAll(shape, i -> times[i] == 1 ? shape[i] : shape[i] == 1 ? times[i] : Value.FREE);
+        Arrays.setAll(shape, i -> times[i] == 1 ? shape[i] : shape[i] == 1 ? times[i] : Value.DYNAMIC);
         return c.node("Tile", x.stored(), c.pick(c.input(1), x.axesAsStored()))
                 .value()
                 .orderedAs(x)
@@ -113,7 +113,7 @@ final class ShapeRules {
         if (!x.hasRank()) {
             return c.node("Squeeze", x).value();
         }
-        // A free axis may turn out to have length one, and then goes too.
+        // A dynamic axis may turn out to have length one, and then goes too.
         return x.isFixed()
                 ? c.squeeze(
                         x,

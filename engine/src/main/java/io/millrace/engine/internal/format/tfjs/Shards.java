@@ -73,7 +73,7 @@ final class Shards {
                 + "; " + quoted(suspects()) + " is cut off, or belongs to another model");
     }
 
-    /** The files that may have the wrong size, given that all but the last should have the same. */
+    /** The shards that probably have the wrong size, given that all but the last should be equally large. */
     private List<String> suspects() {
         if (names.size() < 2) {
             return names;

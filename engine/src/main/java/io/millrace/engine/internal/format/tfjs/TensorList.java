@@ -8,11 +8,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tensor list or a TensorArray, as an ONNX sequence. Each change gives a new list.
+ * A tensor list or a TensorArray, as an ONNX sequence. It is immutable: each change returns a new list.
  *
- * @param stacked the tensor that the list was made from, if it has not changed since; reading needs no sequence then
+ * @param stacked the tensor that the list was split from, if it is unchanged; reads then gather from that tensor
  */
-record TensorList(String sequence, OperandType form, @Nullable Value stacked) implements Operand {
+record TensorList(String sequence, OperandType operandType, @Nullable Value stacked) implements Operand {
     /** The rows of a tensor. */
     static TensorList of(TensorOps g, Value x) {
         Value stored = g.cast(x, storage(x.type()));
@@ -22,23 +22,23 @@ record TensorList(String sequence, OperandType form, @Nullable Value stacked) im
                 .with("keepdims", 0)
                 .output();
         long[] row = x.hasRank() ? LongStream.of(x.shape()).skip(1).toArray() : null;
-        long count = x.hasRank() ? x.length(0) : Value.FREE;
+        long count = x.hasRank() ? x.length(0) : Value.DYNAMIC;
         return new TensorList(
                 sequence, OperandType.of(OperandType.Kind.LIST, count, Value.named("", x.type(), row)), x);
     }
 
-    /** A list of elements that are not yet written. They read as zeros if the shape of {@code like} is fixed. */
+    /** A list of unwritten elements. They read as zeros if the shape of {@code like} is static. */
     static TensorList reserved(TensorOps g, Value count, Value like) {
-        OperandType form = OperandType.of(
-                like.isFixed() ? OperandType.Kind.LIST : OperandType.Kind.BLANK_LIST,
+        OperandType operandType = OperandType.of(
+                like.isFixed() ? OperandType.Kind.LIST : OperandType.Kind.UNWRITTEN_LIST,
                 count.withRank(0).lengths()[0],
                 like);
-        if (form.count() == 0) {
+        if (operandType.count() == 0) {
             GraphBuilder.Draft empty = g.emitter().builder().node("SequenceEmpty");
-            return new TensorList(empty.with("dtype", storage(like.type())).output(), form, null);
+            return new TensorList(empty.with("dtype", storage(like.type())).output(), operandType, null);
         }
         Value shape = like.isFixed() ? g.vector(count, Value.ints(like.shape())) : g.flat(count);
-        return new TensorList(of(g, g.expand(Value.scalar(like.type(), 0), shape)).sequence, form, null);
+        return new TensorList(of(g, g.expand(Value.scalar(like.type(), 0), shape)).sequence, operandType, null);
     }
 
     Value size(TensorOps g) {
@@ -46,15 +46,15 @@ record TensorList(String sequence, OperandType form, @Nullable Value stacked) im
             return g.length(stacked, 0);
         }
         return Value.named(add(g, "SequenceLength"), DataType.INT64, new long[0])
-                .withElements(Value.elementsOf(form.count()).reshape());
+                .withElements(Value.elementsOf(operandType.count()).reshape());
     }
 
     Value get(TensorOps g, Value index) {
-        return stacked != null ? g.gather(stacked, index, 0) : read(g, form, add(g, "SequenceAt", index));
+        return stacked != null ? g.gather(stacked, index, 0) : read(g, operandType, add(g, "SequenceAt", index));
     }
 
     TensorList set(TensorOps g, Value index, Value element) {
-        return erased(g, index).inserted(g, index, element).withCount(form.count());
+        return erased(g, index).inserted(g, index, element).withCount(operandType.count());
     }
 
     /** Sets an element, or appends it if the index is the list's size. */
@@ -65,14 +65,16 @@ record TensorList(String sequence, OperandType form, @Nullable Value stacked) im
     }
 
     TensorList erased(TensorOps g, Value index) {
-        return new TensorList(add(g, "SequenceErase", index), form.withCount(Value.FREE), null);
+        return new TensorList(add(g, "SequenceErase", index), operandType.withCount(Value.DYNAMIC), null);
     }
 
     /** Inserts before an index, or at the end if that is absent. */
     TensorList inserted(TensorOps g, Value index, Value element) {
-        OperandType written = OperandType.of(OperandType.Kind.LIST, Value.FREE, g.cast(element, form.type()));
+        OperandType written = OperandType.of(OperandType.Kind.LIST, Value.DYNAMIC, g.cast(element, operandType.type()));
         return new TensorList(
-                add(g, "SequenceInsert", g.cast(element, storage(form.type())), index), form.join(written), null);
+                add(g, "SequenceInsert", g.cast(element, storage(operandType.type())), index),
+                operandType.join(written),
+                null);
     }
 
     /** The elements along a new first axis. */
@@ -80,9 +82,9 @@ record TensorList(String sequence, OperandType form, @Nullable Value stacked) im
         if (stacked != null) {
             return stacked;
         }
-        Value row = form.tensor("");
+        Value row = operandType.tensor("");
         long[] shape = row.hasRank()
-                ? LongStream.concat(LongStream.of(form.count()), LongStream.of(row.shape()))
+                ? LongStream.concat(LongStream.of(operandType.count()), LongStream.of(row.shape()))
                         .toArray()
                 : null;
         return joined(g, true, shape);
@@ -90,10 +92,12 @@ record TensorList(String sequence, OperandType form, @Nullable Value stacked) im
 
     /** The elements, joined along their own first axis. */
     Value concat(TensorOps g) {
-        Value row = form.tensor("");
+        Value row = operandType.tensor("");
         long[] shape = row.hasRank() ? row.shape() : null;
         if (shape != null) {
-            shape[0] = shape[0] >= 0 && form.count() >= 0 ? Math.multiplyExact(shape[0], form.count()) : Value.FREE;
+            shape[0] = shape[0] >= 0 && operandType.count() >= 0
+                    ? Math.multiplyExact(shape[0], operandType.count())
+                    : Value.DYNAMIC;
         }
         return joined(g, false, shape);
     }
@@ -111,11 +115,11 @@ record TensorList(String sequence, OperandType form, @Nullable Value stacked) im
                     name,
                     builder.ints(LongStream.of(shape).map(n -> Math.max(n, 0)).toArray()));
         }
-        return read(g, OperandType.of(Value.named("", form.type(), shape)), name);
+        return read(g, OperandType.of(Value.named("", operandType.type(), shape)), name);
     }
 
     private TensorList withCount(long count) {
-        return new TensorList(sequence, form.withCount(count), null);
+        return new TensorList(sequence, operandType.withCount(count), null);
     }
 
     private String add(TensorOps g, String op, Value... arguments) {
@@ -125,8 +129,10 @@ record TensorList(String sequence, OperandType form, @Nullable Value stacked) im
         return g.emitter().builder().node(op, inputs).output();
     }
 
-    private static Value read(TensorOps g, OperandType form, String name) {
-        return g.cast(new OperandType(form.kind(), storage(form.type()), 0, form.lengths()).tensor(name), form.type());
+    private static Value read(TensorOps g, OperandType operandType, String name) {
+        return g.cast(
+                new OperandType(operandType.kind(), storage(operandType.type()), 0, operandType.lengths()).tensor(name),
+                operandType.type());
     }
 
     /** The runtime cannot split tensors of the other types into sequences. */

@@ -4,8 +4,9 @@ import io.millrace.engine.internal.format.RuleTable;
 import java.util.List;
 
 /**
- * TensorFlow 2's tensor lists and TensorFlow 1's TensorArrays. An array's contents travel in its flow, which every
- * operator on it takes last; its handle only says whether it may grow.
+ * TensorFlow 2's tensor lists and TensorFlow 1's TensorArrays. A TensorArray's contents are passed along its {@code
+ * flow} edge, which is the last input of each of its operators. Its {@code handle} carries only the {@code
+ * dynamic_size} flag.
  */
 final class TensorListRules {
     private TensorListRules() {}
@@ -42,7 +43,9 @@ final class TensorListRules {
         rules.add("TensorArrayConcatV3", c -> c.list(1).concat(c));
     }
 
-    /** A stand-in for a list's elements. A scalar for their shape says that it is not known. */
+    /**
+     * A placeholder with the type and shape of a list's elements. A scalar {@code element_shape} means an unknown rank.
+     */
     private static Value element(NodeContext c, Value shape) {
         boolean known = shape.isShapeLike() && shape.rank() == 1;
         return Value.named("", c.attributes().type("element_dtype"), known ? shape.lengths() : null);
@@ -53,7 +56,7 @@ final class TensorListRules {
                 .shape("element_shape")
                 .filter(given -> !given.getUnknownRank())
                 .map(given -> given.getDimList().stream()
-                        .mapToLong(dim -> Math.max(dim.getSize(), Value.FREE))
+                        .mapToLong(dim -> Math.max(dim.getSize(), Value.DYNAMIC))
                         .toArray())
                 .orElse(null);
         return List.of(
@@ -85,11 +88,11 @@ final class TensorListRules {
                 c, c.node("ScatterND", zeros, c.unsqueeze(indices, 1), rows).value());
     }
 
-    /** Whether the node's second input is known to count through all the rows of a tensor. */
+    /** Whether the node's indices are known to be {@code 0, 1, ...} for all the rows of a tensor. */
     private static boolean coversAll(NodeContext c, Value rows) {
         NodeContext range = c.source(1);
         return rows.hasRank()
-                && rows.length(0) != Value.FREE
+                && rows.length(0) != Value.DYNAMIC
                 && range.is("Range")
                 && ShapeRules.countsFromZero(range)
                 && c.input(1).length(0) == rows.length(0);
@@ -103,7 +106,7 @@ final class TensorListRules {
                         c.emitter().name(c.cast(x, TensorList.storage(x.type()))),
                         c.emitter().name(c.input(2)));
         long[] shape = x.shape();
-        shape[0] = Value.FREE;
+        shape[0] = Value.DYNAMIC;
         return new TensorList(
                 sequence,
                 OperandType.of(OperandType.Kind.LIST, c.input(2).length(0), Value.named("", x.type(), shape)),

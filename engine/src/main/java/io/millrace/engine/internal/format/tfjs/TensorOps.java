@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** The operations that rules are made of. They work on tensors as they are stored, and so transpose nothing. */
+/**
+ * The operations that rules are built from. They adapt their axes to a {@link Value}'s pending transpose where they
+ * can, and pass it on to the result instead of applying it.
+ */
 sealed class TensorOps permits NodeContext {
     private final Emitter emitter;
 
@@ -31,7 +34,7 @@ sealed class TensorOps permits NodeContext {
         return aligned(op, List.of(operands));
     }
 
-    /** The same, where integers beside real numbers become real. */
+    /** A binary elementwise operator that casts an integer operand to float if the other is a float. */
     Value apply(String op, Value a, Value b) {
         return a.type().isFloating() == b.type().isFloating()
                 ? map(op, a, b)
@@ -55,7 +58,10 @@ sealed class TensorOps permits NodeContext {
                 : node("Cast", x.stored()).with("to", type).value().orderedAs(x);
     }
 
-    /** Inputs keep a narrow integer type until something computes with them; all other integers are {@code int64}. */
+    /**
+     * Casts an integer tensor to {@code int64}. Only the model's inputs have narrower types, until they are computed
+     * with.
+     */
     Value widened(Value x) {
         return x.type().isFloating() || x.type() == DataType.BOOL ? x : cast(x, DataType.INT64);
     }
@@ -68,7 +74,7 @@ sealed class TensorOps permits NodeContext {
             return Value.ints(x.shape());
         }
         Value stored = emitter.add("Shape", x.stored());
-        Value shape = x.isPlain()
+        Value shape = x.isContiguous()
                 ? stored
                 : pick(stored, Arrays.stream(x.order()).asLongStream().toArray());
         return shape.withElements(Value.elementsOf(x.shape()));
@@ -102,7 +108,7 @@ sealed class TensorOps permits NodeContext {
     }
 
     Value reshape(Value x, Value shape) {
-        Value source = x.hasRank() && Emitter.keepsElementOrder(x) ? x.stored() : emitter.plain(x);
+        Value source = x.hasRank() && Emitter.keepsElementOrder(x) ? x.stored() : emitter.contiguous(x);
         if (!shape.isShapeLike()) {
             return node("Reshape", source, shape).with("allowzero", 1).value();
         }
@@ -110,13 +116,13 @@ sealed class TensorOps permits NodeContext {
         long[] lengths = shape.lengths();
         if (x.hasRank()
                 && Arrays.equals(lengths, x.shape())
-                && LongStream.of(lengths).noneMatch(n -> n == Value.FREE)) {
+                && LongStream.of(lengths).noneMatch(n -> n == Value.DYNAMIC)) {
             return x;
         }
         boolean empty = LongStream.of(target).anyMatch(n -> n == 0);
         for (int i = 0; !empty && source.hasRank() && i < Math.min(target.length, source.rank()); i++) {
             // Zero keeps the input's length.
-            target[i] = lengths[i] < Value.FREE && lengths[i] == source.length(i) ? 0 : target[i];
+            target[i] = lengths[i] < Value.DYNAMIC && lengths[i] == source.length(i) ? 0 : target[i];
         }
         Emitter.Draft reshape = empty
                         || LongStream.of(target).filter(n -> n < 0).count() > 1
@@ -136,11 +142,11 @@ sealed class TensorOps permits NodeContext {
     }
 
     Value unsqueeze(Value x, long axis) {
-        if (x.isPlain()) {
+        if (x.isContiguous()) {
             return emitter.add("Unsqueeze", x, Value.ints(axis));
         }
         int at = Math.toIntExact(axis < 0 ? axis + x.rank() + 1 : axis);
-        // Beside its neighbour in time or space, as a convolution over one axis wants it.
+        // The new axis goes beside its spatial neighbour in memory, where a 1-D convolution needs it.
         int position = at == 0 ? 0 : at == 1 ? x.storedAxis(1) : x.storedAxis(at - 1L) + 1;
         List<Integer> order = new ArrayList<>(Arrays.stream(x.order())
                 .map(i -> i < position ? i : i + 1)
@@ -179,13 +185,13 @@ sealed class TensorOps permits NodeContext {
         if (parts.size() == 1) {
             return parts.get(0);
         }
-        Value leader = leader(parts);
+        Value layoutSource = layoutSource(parts);
         return emitter.node(
                         "Concat",
-                        parts.stream().map(part -> storedAs(part, leader)).toList())
-                .with("axis", leader.storedAxis(axis))
+                        parts.stream().map(part -> storedAs(part, layoutSource)).toList())
+                .with("axis", layoutSource.storedAxis(axis))
                 .value()
-                .orderedAs(leader);
+                .orderedAs(layoutSource);
     }
 
     Value stack(long axis, List<Value> parts) {
@@ -228,7 +234,7 @@ sealed class TensorOps permits NodeContext {
         }
         long[] shape = x.withRank(rank).shape();
         long[] known = widths.withShape(2L * rank).lengths();
-        Arrays.setAll(shape, i -> known[2 * i] == 0 && known[2 * i + 1] == 0 ? shape[i] : Value.FREE);
+        Arrays.setAll(shape, i -> known[2 * i] == 0 && known[2 * i + 1] == 0 ? shape[i] : Value.DYNAMIC);
         return node("Pad", x.stored(), pads, filler)
                 .with("mode", mode)
                 .value()
@@ -242,35 +248,36 @@ sealed class TensorOps permits NodeContext {
                 .withShape(limit.withRank(0).lengths());
     }
 
-    /** Calls an operator that broadcasts with its operands stored in one order, which the result has too. */
+    /** Adds a broadcasting operator, with all its operands in one memory layout, which the result has too. */
     private Value aligned(String op, List<Value> operands) {
-        if (operands.stream().allMatch(Value::isPlain) || !operands.stream().allMatch(Value::hasRank)) {
+        if (operands.stream().allMatch(Value::isContiguous)
+                || !operands.stream().allMatch(Value::hasRank)) {
             return emitter.node(op, operands).value();
         }
         int rank = operands.stream().mapToInt(Value::rank).max().orElse(0);
         List<Value> full = operands.stream()
-                .map(operand -> isSingle(operand) ? operand : raised(operand, rank))
+                .map(operand -> hasOneElement(operand) ? operand : expandedToRank(operand, rank))
                 .toList();
-        Value leader = leader(full);
+        Value layoutSource = layoutSource(full);
         return emitter.node(
                         op,
                         full.stream()
-                                .map(x -> isSingle(x) ? x : storedAs(x, leader))
+                                .map(x -> hasOneElement(x) ? x : storedAs(x, layoutSource))
                                 .toList())
                 .value()
-                .orderedAs(leader);
+                .orderedAs(layoutSource);
     }
 
-    private static boolean isSingle(Value x) {
-        return x.isPlain() && x.isFixed() && x.count() == 1;
+    private static boolean hasOneElement(Value x) {
+        return x.isContiguous() && x.isFixed() && x.count() == 1;
     }
 
-    private Value raised(Value x, int rank) {
+    private Value expandedToRank(Value x, int rank) {
         if (x.rank() == rank) {
             return x;
         }
         if (!x.isConstant()) {
-            return raised(unsqueeze(x, 0), rank);
+            return expandedToRank(unsqueeze(x, 0), rank);
         }
         long[] shape = LongStream.concat(
                         LongStream.generate(() -> 1).limit((long) rank - x.rank()), LongStream.of(x.shape()))
@@ -278,23 +285,26 @@ sealed class TensorOps permits NodeContext {
         return Value.of(x.constant().reshape(shape));
     }
 
-    /** The operand whose order the others take: the largest of those that are not plain. */
-    private static Value leader(List<Value> operands) {
+    /**
+     * The operand whose layout the others take: the one with the most non-unit axes among those with a pending
+     * transpose.
+     */
+    private static Value layoutSource(List<Value> operands) {
         return operands.stream()
-                .filter(operand -> !operand.isPlain())
+                .filter(operand -> !operand.isContiguous())
                 .max(Comparator.comparingLong(
                         x -> LongStream.of(x.shape()).filter(n -> n != 1).count()))
                 .or(() -> operands.stream().findFirst())
                 .orElseThrow(() -> new ModelException("it has too few inputs"));
     }
 
-    private static Value storedAs(Value x, Value leader) {
-        return leader.isPlain() ? x : x.transposed(Permutations.inverse(leader.order()));
+    private static Value storedAs(Value x, Value layoutSource) {
+        return layoutSource.isContiguous() ? x : x.transposed(Permutations.inverse(layoutSource.order()));
     }
 
-    /** The view of a stored result that has lost some of the axes of {@code x}. */
+    /** Gives a result the pending transpose of {@code x}, less the axes that the operator removed. */
     private static Value without(Value stored, Value x, long... axes) {
-        if (x.isPlain()) {
+        if (x.isContiguous()) {
             return stored;
         }
         long[] gone = LongStream.of(x.storedAxes(axes)).distinct().toArray();

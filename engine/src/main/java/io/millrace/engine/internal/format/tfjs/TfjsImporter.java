@@ -17,9 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Translates one TensorFlow graph with its functions. */
+/** Converts one TensorFlow graph, with the functions that it calls. */
 final class TfjsImporter {
-    /** Functions are inlined and loops written more than once, so a small file could otherwise ask for endless work. */
+    /**
+     * Functions are inlined and loop bodies converted repeatedly, so without a limit a small file could take
+     * exponential time.
+     */
     private static final int MAX_RESULTS_PER_NODE = 50;
 
     private static final int SPARE_RESULTS = 5000;
@@ -87,7 +90,7 @@ final class TfjsImporter {
                         () -> new ModelException("the graph calls a function '" + name + "' that it does not have")));
     }
 
-    /** Writes a function's nodes in place. */
+    /** Inlines a call of a function. */
     List<Operand> call(TensorOps g, String name, List<Operand> arguments) {
         GraphFunction function = function(name);
         if (arguments.size() != function.parameters().size()) {

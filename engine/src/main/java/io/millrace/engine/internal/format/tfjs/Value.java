@@ -13,18 +13,19 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tensor as TensorFlow sees it, with what is known of it while importing. Its axes may be stored in another order.
+ * A TensorFlow tensor during the import. It is a lazy transpose of a value in the ONNX graph, which is called the
+ * stored tensor. It is contiguous if no transpose is pending.
  *
- * <p>A length that is not known is negative: {@link #FREE}, or a smaller number that stands for one free axis of one
- * input. A small integer tensor, such as a shape, may be known in part; such lengths then stand for its other elements.
+ * <p>An unknown dimension is negative: {@link #DYNAMIC}, or a smaller number, which is a symbol for one dynamic axis of
+ * one input. A small integer tensor, such as a shape, may be partly known, with such symbols for its other elements.
  */
 final class Value implements Operand {
-    static final long FREE = -1;
+    static final long DYNAMIC = -1;
 
     /** An optional input that is left out. */
     static final Value ABSENT = new Value("", DataType.UNDEFINED, null, new int[0], null);
 
-    /** Added to a negative length, it makes an element that no model's own integers come near. */
+    /** An offset that encodes a symbolic dimension as a tensor element, far from any integer that a model uses. */
     private static final long UNKNOWN = Long.MIN_VALUE / 2;
 
     private static final int MAX_RANK = 32;
@@ -71,7 +72,7 @@ final class Value implements Operand {
         return of(Tensor.of(new double[] {value}).cast(type));
     }
 
-    /** Lengths as the elements of a tensor that is known in part. */
+    /** Encodes dimensions, symbolic ones too, as the elements of a partly known tensor. */
     static Tensor elementsOf(long... lengths) {
         return Tensor.of(
                 Arrays.stream(lengths).map(n -> n < 0 ? UNKNOWN + n : n).toArray(), lengths.length);
@@ -114,7 +115,7 @@ final class Value implements Operand {
         return hasRank() && Arrays.stream(shape()).allMatch(length -> length >= 0);
     }
 
-    /** An axis counted from the first. */
+    /** Checks an axis against the rank, and makes a negative one positive. */
     int axis(long axis) {
         int rank = rank();
         if (axis < -rank || axis >= rank) {
@@ -141,18 +142,18 @@ final class Value implements Operand {
         return Arrays.stream(Permutations.inverse(order)).asLongStream().toArray();
     }
 
-    boolean isPlain() {
+    boolean isContiguous() {
         return Arrays.equals(order, identity(order.length));
     }
 
-    /** The tensor as it is stored. */
+    /** The stored tensor, without the pending transpose. */
     Value stored() {
-        return isPlain() ? this : named(name, type, storedShape);
+        return isContiguous() ? this : named(name, type, storedShape);
     }
 
-    /** The tensor whose axis {@code i} is this one's axis {@code axes[i]}. No node is needed for that. */
+    /** A lazy transpose: axis {@code i} of the result is axis {@code axes[i]} of this. It adds no node. */
     Value transposed(int... axes) {
-        if (Arrays.equals(axes, order) && isPlain()) {
+        if (Arrays.equals(axes, order) && isContiguous()) {
             return this;
         }
         if (!Arrays.equals(
@@ -171,19 +172,22 @@ final class Value implements Operand {
                         null);
     }
 
-    /** The tensor that this one stores, in the order that {@code other} is stored in. */
+    /** This tensor with the pending transpose of {@code other}, for a result that was computed on a stored tensor. */
     Value orderedAs(Value other) {
-        return other.isPlain() ? this : transposed(other.order);
+        return other.isContiguous() ? this : transposed(other.order);
     }
 
     /** The same tensor, taken to have this rank if it had none. */
     Value withRank(int rank) {
         return hasRank()
                 ? this
-                : named(name, type, LongStream.generate(() -> FREE).limit(rank).toArray());
+                : named(
+                        name,
+                        type,
+                        LongStream.generate(() -> DYNAMIC).limit(rank).toArray());
     }
 
-    /** The same tensor, with lengths that its operator promises and the runtime did not work out. */
+    /** The same tensor, with dimensions that the operator guarantees but the runtime did not infer. */
     Value withShape(long... shape) {
         if (isFixed() || (hasRank() && rank() != shape.length)) {
             return this;
@@ -191,7 +195,7 @@ final class Value implements Operand {
         Value ranked = withRank(shape.length);
         long[] stored = ranked.stored().shape();
         for (int i = 0; i < shape.length; i++) {
-            if (shape[i] != FREE && stored[ranked.order[i]] < 0) {
+            if (shape[i] != DYNAMIC && stored[ranked.order[i]] < 0) {
                 stored[ranked.order[i]] = shape[i];
             }
         }
@@ -204,7 +208,7 @@ final class Value implements Operand {
             return this;
         }
         long[] shape = other.shape();
-        LongStream.of(changedAxes).forEach(axis -> shape[other.axis(axis)] = FREE);
+        LongStream.of(changedAxes).forEach(axis -> shape[other.axis(axis)] = DYNAMIC);
         return withShape(shape);
     }
 
@@ -219,7 +223,7 @@ final class Value implements Operand {
         return known != null && name.isEmpty();
     }
 
-    boolean isKnownInPart() {
+    boolean isPartlyKnown() {
         return known != null;
     }
 
@@ -230,7 +234,7 @@ final class Value implements Operand {
         return elements();
     }
 
-    /** The elements of an integer tensor of a fixed shape, with marks for those that are not known. */
+    /** The elements of an integer tensor of a static shape, with marks for those that are not known. */
     Tensor elements() {
         if (known != null) {
             return known;
@@ -238,18 +242,18 @@ final class Value implements Operand {
         if (!isShapeLike()) {
             throw new ModelException("an input that must be a short vector of integers is" + spec("", false));
         }
-        return elementsOf(LongStream.generate(() -> FREE).limit(count()).toArray())
+        return elementsOf(LongStream.generate(() -> DYNAMIC).limit(count()).toArray())
                 .reshape(shape());
     }
 
     /** The elements of an integer tensor as lengths: negative where they are not known. */
     long[] lengths() {
         return Arrays.stream(elements().longs())
-                .map(n -> isUnknown(n) ? n - UNKNOWN : Math.max(n, FREE))
+                .map(n -> isUnknown(n) ? n - UNKNOWN : Math.max(n, DYNAMIC))
                 .toArray();
     }
 
-    /** Whether this is an integer tensor that is small enough to be followed element by element. */
+    /** Whether this is an integer tensor that is small enough for its elements to be tracked symbolically. */
     boolean isShapeLike() {
         return type == DataType.INT64 && isFixed() && count() <= Emitter.SMALL_ELEMENTS;
     }
@@ -258,18 +262,18 @@ final class Value implements Operand {
         return DataType.UINT8.sizeBytes(shape());
     }
 
-    /** The type and stored shape. With {@code symbols}, free axes that are known to be equal have the same name. */
+    /** The type and stored shape. With {@code symbols}, dynamic axes that are known to be equal have the same name. */
     TensorSpec spec(String specName, boolean symbols) {
         List<TensorSpec.Axis> axes = storedShape == null
                 ? null
                 : Arrays.stream(storedShape)
                         .mapToObj(n ->
-                                n < FREE && symbols ? TensorSpec.Axis.free(Long.toString(n)) : TensorSpec.Axis.of(n))
+                                n < DYNAMIC && symbols ? TensorSpec.Axis.free(Long.toString(n)) : TensorSpec.Axis.of(n))
                         .toList();
         return new TensorSpec(specName, type, axes);
     }
 
-    /** The reverse of {@link #spec}. */
+    /** The inverse of {@link #spec}. */
     static Value of(String name, TensorSpec spec) {
         List<TensorSpec.Axis> axes = spec.axes();
         long[] shape = axes == null

@@ -1,7 +1,7 @@
 /**
- * Reads TensorFlow.js graph models. Their graphs carry no shapes, so each node is put to the runtime as it is written,
- * and what is constant is folded. A transposition is only noted until an operator needs it, which keeps pictures
- * channels-first from one layer to the next.
+ * Imports TensorFlow.js graph models. They declare no shapes, so the runtime infers each node's shape as the node is
+ * added, and constants are folded at once. Transposes are lazy: a value carries a pending permutation until an operator
+ * needs it applied, so NHWC networks run as NCHW with one transpose at each end.
  */
 @NullMarked
 package io.millrace.engine.internal.format.tfjs;

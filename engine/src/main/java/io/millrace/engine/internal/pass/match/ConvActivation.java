@@ -12,9 +12,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A convolution and the activation after it, whose inner values nothing else needs.
+ * A convolution and the activation after it, where nothing else consumes the values between them.
  *
- * @param activation nodes that treat each element alike, in their order; there may be none
+ * @param activation elementwise nodes, in topological order; there may be none
  */
 public record ConvActivation(Convolution convolution, List<Node> activation) {
     private static final Set<String> ELEMENTWISE = Set.of(
@@ -31,29 +31,29 @@ public record ConvActivation(Convolution convolution, List<Node> activation) {
             "Identity");
     private static final int MAX_ACTIVATION_NODES = 4;
 
-    /** The layer that writes a value. */
-    public static Optional<ConvActivation> writing(String value, GraphIndex survey) {
+    /** The convolution and activation that produce a value. */
+    public static Optional<ConvActivation> producing(String value, GraphIndex index) {
         Deque<Node> activation = new ArrayDeque<>();
-        Optional<Node> writer = survey.writer(value);
-        while (writer.isPresent()
-                && ELEMENTWISE.contains(writer.get().op())
+        Optional<Node> producer = index.producer(value);
+        while (producer.isPresent()
+                && ELEMENTWISE.contains(producer.get().op())
                 && activation.size() < MAX_ACTIVATION_NODES) {
-            activation.addFirst(writer.get());
-            // Of the two factors of x * f(x), the way back through f passes every node.
-            List<Node> operands = writer.get().inputs().stream()
-                    .flatMap(input -> survey.writer(input).stream())
+            activation.addFirst(producer.get());
+            // For x * f(x), follow f(x): that path visits every node of the activation.
+            List<Node> operands = producer.get().inputs().stream()
+                    .flatMap(input -> index.producer(input).stream())
                     .toList();
-            writer = operands.stream()
+            producer = operands.stream()
                     .filter(one ->
                             operands.stream().noneMatch(other -> other.inputs().contains(one.output())))
                     .findFirst();
         }
-        return writer.flatMap(node -> Convolution.of(node, survey))
+        return producer.flatMap(node -> Convolution.of(node, index))
                 .map(convolution -> new ConvActivation(convolution, List.copyOf(activation)))
-                .filter(layer -> layer.isClosed(survey));
+                .filter(layer -> layer.isSelfContained(index));
     }
 
-    /** Adds the activation again, for a value of any shape. */
+    /** Adds a copy of the activation, applied to another value of any shape. */
     public String activate(GraphBuilder graph, String value) {
         Map<String, String> copies = new HashMap<>(Map.of(convolution.node().output(), value));
         String last = value;
@@ -69,21 +69,21 @@ public record ConvActivation(Convolution convolution, List<Node> activation) {
         return last;
     }
 
-    private boolean isClosed(GraphIndex survey) {
+    private boolean isSelfContained(GraphIndex index) {
         Set<String> inner = new HashSet<>();
         String last = convolution.node().output();
         for (Node node : activation) {
             inner.add(last);
             last = node.output();
-            if (!node.reads().stream().allMatch(read -> inner.contains(read) || isScalar(read, survey))) {
+            if (!node.reads().stream().allMatch(read -> inner.contains(read) || isScalar(read, index))) {
                 return false;
             }
         }
-        return inner.stream().allMatch(value -> survey.isOnlyFor(value, activation));
+        return inner.stream().allMatch(value -> index.isConsumedOnlyBy(value, activation));
     }
 
-    private static boolean isScalar(String value, GraphIndex survey) {
-        return survey.constant(value)
+    private static boolean isScalar(String value, GraphIndex index) {
+        return index.constant(value)
                 .filter(tensor -> tensor.count() == 1 && tensor.rank() <= 1)
                 .isPresent();
     }

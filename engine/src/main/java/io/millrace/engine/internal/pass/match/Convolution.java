@@ -15,16 +15,16 @@ import java.util.stream.Stream;
  * @param bias zeros where the node has none
  */
 public record Convolution(Node node, Tensor weights, Tensor bias) {
-    /** The runtime keeps channels in blocks of up to this many, and pads or copies what does not fill them. */
+    /** The runtime's NCHWc layout has blocks of up to this many channels. Other counts are padded or copied. */
     public static final int CHANNEL_BLOCK = 16;
 
-    public static Optional<Convolution> of(Node node, GraphIndex survey) {
-        return survey.constant(node.input(1))
+    public static Optional<Convolution> of(Node node, GraphIndex index) {
+        return index.constant(node.input(1))
                 .filter(weights -> node.op().equals("Conv") && weights.rank() == 4)
                 .filter(weights -> weights.type() == DataType.FLOAT32 && weights.count() > 0)
                 .flatMap(weights -> (node.input(2).isEmpty()
                                 ? Optional.of(Tensor.zeros(DataType.FLOAT32, weights.length(0)))
-                                : survey.constant(node.input(2)))
+                                : index.constant(node.input(2)))
                         .map(bias -> new Convolution(node, weights, bias)));
     }
 
@@ -44,8 +44,8 @@ public record Convolution(Node node, Tensor weights, Tensor bias) {
         return weights.length(1);
     }
 
-    /** Whether the kernel is a square of this side that visits every pixel: no stride and no dilation. */
-    public boolean slides(int side) {
+    /** Whether the kernel is a square of this side, with stride 1 and no dilation. */
+    public boolean hasUnitStride(int side) {
         return weights.length(2) == side
                 && weights.length(3) == side
                 && Stream.of("strides", "dilations")
@@ -53,12 +53,12 @@ public record Convolution(Node node, Tensor weights, Tensor bias) {
                         .allMatch(step -> step == 1);
     }
 
-    /** Whether it {@link #slides} over all channels at once, and keeps the height and width. */
-    public boolean isPlain(int side) {
-        return slides(side) && groups() == 1 && Arrays.stream(pads()).allMatch(pad -> pad == side / 2);
+    /** Whether it also has one group, and padding that keeps the height and width. */
+    public boolean isSizePreserving(int side) {
+        return hasUnitStride(side) && groups() == 1 && Arrays.stream(pads()).allMatch(pad -> pad == side / 2);
     }
 
-    /** The zeros above, to the left, below and to the right, for an odd kernel that {@link #slides}. */
+    /** The padding at the top, left, bottom and right, for an odd kernel with stride 1. */
     public long[] pads() {
         long half = node.text("auto_pad", "").startsWith("SAME") ? weights.length(2) / 2 : 0;
         return node.integers("pads", half, half, half, half);

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A graph with what a pass asks of it: who writes and reads each value, and its shape. */
+/** A graph with the look-ups that passes need: each value's producer, consumers, constant contents and shape. */
 public final class GraphIndex {
     private final Graph graph;
     private final Map<String, Node> producers;
@@ -35,32 +35,32 @@ public final class GraphIndex {
         return graph;
     }
 
-    public Optional<Node> writer(String value) {
+    public Optional<Node> producer(String value) {
         return Optional.ofNullable(producers.get(value));
     }
 
-    /** The node that writes a value, if it is of this operator. */
-    public Optional<Node> writer(String value, String op) {
-        return writer(value).filter(node -> node.op().equals(op));
+    /** The node that produces a value, if it is of this operator. */
+    public Optional<Node> producer(String value, String op) {
+        return producer(value).filter(node -> node.op().equals(op));
     }
 
-    public List<Node> readers(String value) {
+    public List<Node> consumers(String value) {
         return consumers.getOrDefault(value, List.of());
     }
 
-    /** Whether nothing but these nodes needs a value. */
-    public boolean isOnlyFor(String value, Collection<Node> nodes) {
-        return !outputs.contains(value) && nodes.containsAll(readers(value));
+    /** Whether a value has no consumers other than these nodes, and is not a graph output. */
+    public boolean isConsumedOnlyBy(String value, Collection<Node> nodes) {
+        return !outputs.contains(value) && nodes.containsAll(consumers(value));
     }
 
-    /** The one node that needs a value, if there is no other and the value is no output. */
-    public Optional<Node> soleReader(String value) {
-        return readers(value).stream().findFirst().filter(first -> isOnlyFor(value, List.of(first)));
+    /** A value's only consumer, if it has exactly one and is not a graph output. */
+    public Optional<Node> soleConsumer(String value) {
+        return consumers(value).stream().findFirst().filter(first -> isConsumedOnlyBy(value, List.of(first)));
     }
 
     /** PyTorch's exporter stores equal weights once, and gives the others as an {@code Identity} of that. */
     public Optional<Tensor> constant(String value) {
-        String stored = writer(value, "Identity").map(copy -> copy.input(0)).orElse(value);
+        String stored = producer(value, "Identity").map(copy -> copy.input(0)).orElse(value);
         return Optional.ofNullable(graph.constants().get(stored));
     }
 
@@ -71,7 +71,10 @@ public final class GraphIndex {
                 : constant(node.input(input)).map(Tensor::longs);
     }
 
-    /** The first call asks the runtime, so a pass leaves it until its cheaper conditions hold. */
+    /**
+     * A value's type and shape. The first call runs shape inference, so a pass should check its cheaper conditions
+     * first.
+     */
     public TensorSpec spec(String value) {
         if (specs == null) {
             specs = Probe.specs(graph);
@@ -80,9 +83,10 @@ public final class GraphIndex {
     }
 
     /**
-     * Replaces nodes, and drops what is then unused. Gives this survey itself where the rule matches nothing.
+     * Replaces nodes, and removes dead ones. Returns this same index if the rule matches nothing.
      *
-     * @param rule gives what to add in a node's place, which must write the node's outputs
+     * @param rule for a node that it matches, gives the code that adds the replacement, which must write the node's
+     *     outputs
      */
     public GraphIndex rewrite(Function<Node, Optional<Consumer<GraphBuilder>>> rule) {
         List<Optional<Consumer<GraphBuilder>>> replacements =

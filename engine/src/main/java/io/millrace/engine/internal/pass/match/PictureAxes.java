@@ -4,9 +4,9 @@ import io.millrace.engine.ModelException;
 import io.millrace.engine.tensor.TensorSpec;
 
 /**
- * Where an input of four axes has a picture's height and width.
+ * The spatial axes of an NCHW or NHWC picture input.
  *
- * @param first the axis of the height, which that of the width follows
+ * @param first the height's axis; the width's is the next
  */
 public record PictureAxes(int first, long height, long width) {
     public static PictureAxes of(TensorSpec picture) {
@@ -18,7 +18,7 @@ public record PictureAxes(int first, long height, long width) {
         return new PictureAxes(first, shape[first], shape[first + 1]);
     }
 
-    /** The pixels from one cell of a feature map to the next, or 0 if the map is no grid over the picture. */
+    /** A feature map's stride in input pixels, or 0 if its size does not divide the picture's evenly. */
     public long strideOf(TensorSpec map) {
         long[] shape = map.shape();
         long stride = map.isFixed() && shape.length == 4 && shape[2] > 0 ? height / shape[2] : 0;

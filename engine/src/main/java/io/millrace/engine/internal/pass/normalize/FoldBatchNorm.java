@@ -9,25 +9,25 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
 
-/** Multiplies a batch normalisation into the weights of the convolution before it. */
+/** Folds a batch normalisation into the weights and bias of the convolution before it. */
 public final class FoldBatchNorm {
     private FoldBatchNorm() {}
 
-    public static GraphIndex apply(GraphIndex survey) {
-        return survey.rewrite(node -> Optional.of(node)
+    public static GraphIndex apply(GraphIndex index) {
+        return index.rewrite(node -> Optional.of(node)
                 .filter(norm ->
                         norm.op().equals("BatchNormalization") && norm.outputs().size() == 1)
-                .filter(norm -> survey.isOnlyFor(norm.input(0), List.of(norm)))
-                .filter(norm -> norm.inputs().stream().skip(1).allMatch(input -> survey.constant(input)
+                .filter(norm -> index.isConsumedOnlyBy(norm.input(0), List.of(norm)))
+                .filter(norm -> norm.inputs().stream().skip(1).allMatch(input -> index.constant(input)
                         .isPresent()))
-                .flatMap(norm -> survey.writer(norm.input(0)))
-                .flatMap(writer -> Convolution.of(writer, survey))
-                .map(conv -> graph -> add(graph, conv, node, survey)));
+                .flatMap(norm -> index.producer(norm.input(0)))
+                .flatMap(producer -> Convolution.of(producer, index))
+                .map(conv -> graph -> add(graph, conv, node, index)));
     }
 
-    private static void add(GraphBuilder graph, Convolution conv, Node norm, GraphIndex survey) {
+    private static void add(GraphBuilder graph, Convolution conv, Node norm, GraphIndex index) {
         IntFunction<float[]> operand =
-                index -> survey.constant(norm.input(index)).orElseThrow().floats();
+                position -> index.constant(norm.input(position)).orElseThrow().floats();
         float[] gain = operand.apply(1);
         float[] offset = operand.apply(2);
         float[] mean = operand.apply(3);

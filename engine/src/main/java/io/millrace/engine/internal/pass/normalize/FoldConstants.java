@@ -16,14 +16,18 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Replaces each value that depends on no input's contents by a constant, so that other passes see weights and shapes
- * as they are. The shape of a tensor whose shape is fixed counts as such a value.
+ * Constant folding, which lets other passes see weights and shapes as constants. The {@code Shape} of a tensor with a
+ * static shape is folded too.
  */
 public final class FoldConstants {
-    /** Random operators differ at each run, and the runtime needs a quantised weight's DequantizeLinear to see it. */
+    /**
+     * Random operators are not constant, and the runtime recognises a quantised weight by its {@code DequantizeLinear}.
+     */
     private static final Pattern KEPT = Pattern.compile("Random.*|Bernoulli|Multinomial|Dropout|DequantizeLinear");
 
-    /** A large value made from a few bytes stays a node, so that a small file cannot fill the memory as it is read. */
+    /**
+     * A node that makes a large value from small inputs is not folded, so that a small file cannot exhaust the heap.
+     */
     private static final int SMALL_BYTES = 16 << 20;
 
     private static final int MAX_GROWTH = 8;

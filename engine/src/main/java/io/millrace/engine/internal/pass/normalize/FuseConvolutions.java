@@ -13,8 +13,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Gives each convolution the zero padding before it and the bias after it, where a format spells them as layers of
- * their own. The graph's constants must be folded, and its opset from 11.
+ * Fuses a zero {@code Pad} before a convolution, and a bias {@code Add} after it, into the convolution. The graph's
+ * constants must already be folded, and its opset must be 11 or later.
  */
 public final class FuseConvolutions {
     private final Graph graph;
@@ -81,16 +81,16 @@ public final class FuseConvolutions {
     }
 
     private Node withBias(Node conv) {
-        List<Node> readers = consumers.getOrDefault(conv.output(), List.of());
+        List<Node> users = consumers.getOrDefault(conv.output(), List.of());
         Tensor weights = graph.constants().get(conv.input(1));
         if (weights == null
                 || !conv.input(2).isEmpty()
-                || readers.size() != 1
-                || !readers.get(0).op().equals("Add")
+                || users.size() != 1
+                || !users.get(0).op().equals("Add")
                 || graph.outputs().stream().anyMatch(output -> output.name().equals(conv.output()))) {
             return conv;
         }
-        Node add = readers.get(0);
+        Node add = users.get(0);
         long channels = conv.op().equals("Conv") ? weights.length(0) : weights.length(1) * conv.integer("group", 1);
         Tensor bias = graph.constants().get(add.input(add.input(0).equals(conv.output()) ? 1 : 0));
         int trailing = weights.rank() - 1;

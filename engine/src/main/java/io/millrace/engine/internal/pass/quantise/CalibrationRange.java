@@ -16,7 +16,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The values that a tensor was seen to take, and zero. They are spread over the 256 levels of a byte. */
+/**
+ * The minimum and maximum of a tensor over the calibration inputs, widened to include zero, for {@code uint8}
+ * quantisation.
+ */
 record CalibrationRange(float low, float high) {
     CalibrationRange {
         low = Math.min(low, 0);
@@ -54,12 +57,12 @@ record CalibrationRange(float low, float high) {
         return ranges;
     }
 
-    float step() {
+    float scale() {
         return Math.max((high - low) / 255, 1e-12f);
     }
 
-    /** The level that stands for zero. */
-    int zero() {
-        return Math.round(-low / step());
+    /** The quantised value that represents zero. */
+    int zeroPoint() {
+        return Math.round(-low / scale());
     }
 }

@@ -21,35 +21,36 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Static quantisation of a graph's convolutions, and of the steps between them: unsigned bytes for activations, and
- * seven bits for weights, with a scale for each filter. With eight, the 16-bit sums of CPUs without VNNI saturate.
+ * Static post-training quantisation of a graph's convolutions, and of the light operators between them. Activations are
+ * {@code uint8}. Weights have seven bits and a scale for each output channel, because with eight the 16-bit sums of
+ * CPUs without VNNI saturate.
  *
- * <p>The layers that read the picture or write the answer stay as they are. They cost little and matter most.
+ * <p>The first and last layers stay in float32. They cost little, and affect accuracy most.
  */
 public final class Quantise {
     private static final int MAX_WEIGHT = 63;
     private static final int MIN_CHANNELS = 8;
 
-    /** Below this, x * sigmoid(x) is too near zero to be worth any levels. */
+    /** Below this, x * sigmoid(x) is nearly zero, so the range of x is clipped here. */
     private static final float SWISH_FLOOR = -8;
 
-    /** These only move their input's values, so they keep its levels. */
-    private static final Set<String> MOVING = Set.of("MaxPool", "Split", "Slice", "Resize", "Identity");
+    /** These only move their input's elements, so their output keeps its scale and zero point. */
+    private static final Set<String> DATA_MOVEMENT = Set.of("MaxPool", "Split", "Slice", "Resize", "Identity");
 
-    private static final Set<String> COMPUTING = Set.of("Add", "Mul", "Concat", "Sigmoid", "LeakyRelu");
+    private static final Set<String> REQUANTISING = Set.of("Add", "Mul", "Concat", "Sigmoid", "LeakyRelu");
     private static final Set<String> CLAMPING = Set.of("Relu", "Clip");
 
-    /** A value in bytes, with the constants that say what they stand for. */
-    private record Bytes(String value, String step, String zero, CalibrationRange range) {}
+    /** A {@code uint8} value, with the names of its scale and zero point. */
+    private record QuantisedValue(String value, String scale, String zeroPoint, CalibrationRange range) {}
 
-    private final GraphIndex survey;
+    private final GraphIndex index;
     private final Set<Node> chosen;
-    private final Map<String, Bytes> quantised = new HashMap<>();
+    private final Map<String, QuantisedValue> quantised = new HashMap<>();
     private final Map<String, CalibrationRange> ranges;
 
-    private Quantise(GraphIndex survey, Consumer<Consumer<Map<String, Tensor>>> samples) {
-        this.survey = survey;
-        this.chosen = choose(survey);
+    private Quantise(GraphIndex index, Consumer<Consumer<Map<String, Tensor>>> samples) {
+        this.index = index;
+        this.chosen = choose(index);
         if (chosen.isEmpty()) {
             throw new ModelException("it has no inner float32 convolution to quantise");
         }
@@ -58,7 +59,7 @@ public final class Quantise {
             values.addAll(activations(node));
             values.addAll(node.outputs());
         });
-        this.ranges = CalibrationRange.observe(survey.graph(), values, samples);
+        this.ranges = CalibrationRange.observe(index.graph(), values, samples);
     }
 
     /**
@@ -66,154 +67,162 @@ public final class Quantise {
      *
      * @param samples hands over at least one input, one at a time, so that they need not all be in memory
      */
-    public static Graph apply(GraphIndex survey, Consumer<Consumer<Map<String, Tensor>>> samples) {
-        Quantise pass = new Quantise(survey, samples);
-        return survey.rewrite(node ->
+    public static Graph apply(GraphIndex index, Consumer<Consumer<Map<String, Tensor>>> samples) {
+        Quantise pass = new Quantise(index, samples);
+        return index.rewrite(node ->
                         Optional.of(node).filter(pass.chosen::contains).map(one -> builder -> pass.add(builder, one)))
                 .graph();
     }
 
-    /** The convolutions with a layer after them, and the steps that lead from those to others of them. */
-    private static Set<Node> choose(GraphIndex survey) {
-        List<Node> nodes = survey.graph().nodes();
+    /** The nodes to quantise: the inner convolutions, and the light operators on the paths between them. */
+    private static Set<Node> choose(GraphIndex index) {
+        List<Node> nodes = index.graph().nodes();
         Set<String> beforeLayer = new HashSet<>();
         Set<String> beforeChosen = new HashSet<>();
         Set<Node> candidates = new HashSet<>();
         for (int i = nodes.size() - 1; i >= 0; i--) {
             Node node = nodes.get(i);
             boolean inner = node.outputs().stream().anyMatch(beforeLayer::contains);
-            Optional<Convolution> conv = Convolution.of(node, survey);
+            Optional<Convolution> conv = Convolution.of(node, index);
             if (inner
                     || conv.filter(one -> one.outputChannels() > 1).isPresent()
                     || (Set.of("Gemm", "MatMul").contains(node.op())
-                            && survey.constant(node.input(1)).isPresent())) {
+                            && index.constant(node.input(1)).isPresent())) {
                 beforeLayer.addAll(node.reads());
             }
             if (conv.filter(one -> inner && one.inputsPerGroup() * one.groups() >= MIN_CHANNELS)
                             .isPresent()
-                    || (isStep(node) && node.outputs().stream().anyMatch(beforeChosen::contains))) {
+                    || (isLightOp(node) && node.outputs().stream().anyMatch(beforeChosen::contains))) {
                 candidates.add(node);
                 beforeChosen.addAll(activations(node));
             }
         }
-        Set<String> inBytes = new HashSet<>();
+        Set<String> quantisedValues = new HashSet<>();
         Set<Node> chosen = new LinkedHashSet<>();
         for (Node node : nodes) {
-            if (candidates.contains(node) && (!isStep(node) || inBytes.containsAll(activations(node)))) {
+            if (candidates.contains(node) && (!isLightOp(node) || quantisedValues.containsAll(activations(node)))) {
                 chosen.add(node);
-                inBytes.addAll(node.outputs());
+                quantisedValues.addAll(node.outputs());
             }
         }
         return chosen;
     }
 
-    private static boolean isStep(Node node) {
-        return (MOVING.contains(node.op()) || COMPUTING.contains(node.op()) || CLAMPING.contains(node.op()))
+    private static boolean isLightOp(Node node) {
+        return (DATA_MOVEMENT.contains(node.op()) || REQUANTISING.contains(node.op()) || CLAMPING.contains(node.op()))
                 && (node.outputs().size() == 1 || node.op().equals("Split"));
     }
 
     private static List<String> activations(Node node) {
-        return COMPUTING.contains(node.op()) ? node.inputs() : List.of(node.input(0));
+        return REQUANTISING.contains(node.op()) ? node.inputs() : List.of(node.input(0));
     }
 
     private void add(GraphBuilder graph, Node node) {
-        Optional<Convolution> conv = Convolution.of(node, survey);
+        Optional<Convolution> conv = Convolution.of(node, index);
         if (conv.isPresent()) {
-            publish(graph, node.output(), convolve(graph, conv.get()));
-        } else if (survey.soleReader(node.input(0)).isPresent() && isAbsorbed(node)) {
-            publish(graph, node.output(), bytes(graph, node.input(0)));
+            define(graph, node.output(), convolve(graph, conv.get()));
+        } else if (index.soleConsumer(node.input(0)).isPresent() && isFused(node)) {
+            define(graph, node.output(), quantisedOf(graph, node.input(0)));
         } else {
-            // The runtime turns a step between a DequantizeLinear and a QuantizeLinear into one on bytes.
+            // The runtime fuses DequantizeLinear, an operator and QuantizeLinear into one quantised kernel.
             List<String> results = node.outputs().stream().map(graph::freshName).toList();
             graph.add(node.withOutputs(results));
             for (int i = 0; i < results.size(); i++) {
                 String output = node.outputs().get(i);
-                CalibrationRange range = MOVING.contains(node.op()) ? bytes(graph, node.input(0)).range : range(output);
-                publish(graph, output, quantise(graph, results.get(i), range));
+                CalibrationRange range =
+                        DATA_MOVEMENT.contains(node.op()) ? quantisedOf(graph, node.input(0)).range : range(output);
+                define(graph, output, quantise(graph, results.get(i), range));
             }
         }
     }
 
-    /** A clamp needs no node if its input was given the clamp's range, since bytes saturate. */
-    private boolean isAbsorbed(Node clamp) {
+    /**
+     * A {@code Relu} or {@code Clip} needs no node if its input is quantised to its output's range, because quantising
+     * saturates.
+     */
+    private boolean isFused(Node clamp) {
         return CLAMPING.contains(clamp.op())
                 && chosen.contains(clamp)
-                && survey.writer(clamp.input(0))
-                        .filter(writer -> !isStep(writer) || COMPUTING.contains(writer.op()))
+                && index.producer(clamp.input(0))
+                        .filter(producer -> !isLightOp(producer) || REQUANTISING.contains(producer.op()))
                         .isPresent()
                 && clamp.real("min", 0) == 0
                 && (clamp.input(1).isEmpty()
-                        || survey.constant(clamp.input(1))
+                        || index.constant(clamp.input(1))
                                 .filter(min -> min.getDouble(0) <= 0)
                                 .isPresent());
     }
 
     private CalibrationRange range(String value) {
-        Optional<Node> clamp = survey.soleReader(value).filter(this::isAbsorbed);
+        Optional<Node> clamp = index.soleConsumer(value).filter(this::isFused);
         CalibrationRange seen =
                 requireNonNull(ranges.get(clamp.map(Node::output).orElse(value)));
-        List<Node> readers = survey.readers(value);
-        boolean swish = readers.size() == 2
-                && survey.isOnlyFor(value, readers)
-                && readers.get(0).op().equals("Sigmoid")
-                && readers.get(1).op().equals("Mul")
-                && survey.isOnlyFor(readers.get(0).output(), readers);
+        List<Node> consumers = index.consumers(value);
+        boolean swish = consumers.size() == 2
+                && index.isConsumedOnlyBy(value, consumers)
+                && consumers.get(0).op().equals("Sigmoid")
+                && consumers.get(1).op().equals("Mul")
+                && index.isConsumedOnlyBy(consumers.get(0).output(), consumers);
         return swish ? new CalibrationRange(Math.max(seen.low(), SWISH_FLOOR), seen.high()) : seen;
     }
 
-    private Bytes convolve(GraphBuilder graph, Convolution conv) {
-        Bytes input = bytes(graph, conv.input());
+    private QuantisedValue convolve(GraphBuilder graph, Convolution conv) {
+        QuantisedValue input = quantisedOf(graph, conv.input());
         int filters = conv.outputChannels();
-        float[] steps = new float[filters];
+        float[] scales = new float[filters];
         long[] bias = new long[filters];
-        ByteBuffer levels = ByteBuffer.allocate(conv.weights().count());
+        ByteBuffer quantisedWeights = ByteBuffer.allocate(conv.weights().count());
         for (int filter = 0; filter < filters; filter++) {
             float[] weights = conv.filters(filter, filter + 1).floats();
-            double offset = conv.bias().getDouble(filter) / input.range.step();
+            double offset = conv.bias().getDouble(filter) / input.range.scale();
             // The bias of a filter of tiny weights must still fit in 32 bits.
-            float step = Math.max(1e-12f, (float) Math.abs(offset) / (1 << 30));
+            float scale = Math.max(1e-12f, (float) Math.abs(offset) / (1 << 30));
             for (float weight : weights) {
-                step = Math.max(step, Math.abs(weight) / MAX_WEIGHT);
+                scale = Math.max(scale, Math.abs(weight) / MAX_WEIGHT);
             }
             for (float weight : weights) {
-                levels.put((byte) Math.round(weight / step));
+                quantisedWeights.put((byte) Math.round(weight / scale));
             }
-            steps[filter] = step;
-            bias[filter] = Math.round(offset / step);
+            scales[filter] = scale;
+            bias[filter] = Math.round(offset / scale);
         }
         CalibrationRange range = range(conv.node().output());
-        String step = graph.scalar(range.step());
-        String zero = graph.scalar(DataType.UINT8, range.zero());
+        String scale = graph.scalar(range.scale());
+        String zeroPoint = graph.scalar(DataType.UINT8, range.zeroPoint());
         String result = conv.addLike(
                 graph,
                 op(graph, "QLinearConv"),
                 input.value,
-                input.step,
-                input.zero,
-                graph.constant(
-                        Tensor.wrap(DataType.INT8, levels.flip(), conv.weights().shape())),
-                graph.floats(steps),
+                input.scale,
+                input.zeroPoint,
+                graph.constant(Tensor.wrap(
+                        DataType.INT8, quantisedWeights.flip(), conv.weights().shape())),
+                graph.floats(scales),
                 graph.scalar(DataType.INT8, 0),
-                step,
-                zero,
+                scale,
+                zeroPoint,
                 graph.constant(Tensor.of(bias, filters).cast(DataType.INT32)));
-        return new Bytes(result, step, zero, range);
+        return new QuantisedValue(result, scale, zeroPoint, range);
     }
 
-    private Bytes bytes(GraphBuilder graph, String value) {
+    private QuantisedValue quantisedOf(GraphBuilder graph, String value) {
         return quantised.computeIfAbsent(value, plain -> quantise(graph, plain, requireNonNull(ranges.get(plain))));
     }
 
-    private static Bytes quantise(GraphBuilder graph, String value, CalibrationRange range) {
-        String step = graph.scalar(range.step());
-        String zero = graph.scalar(DataType.UINT8, range.zero());
-        return new Bytes(graph.add(op(graph, "QuantizeLinear"), value, step, zero), step, zero, range);
+    private static QuantisedValue quantise(GraphBuilder graph, String value, CalibrationRange range) {
+        String scale = graph.scalar(range.scale());
+        String zeroPoint = graph.scalar(DataType.UINT8, range.zeroPoint());
+        return new QuantisedValue(
+                graph.add(op(graph, "QuantizeLinear"), value, scale, zeroPoint), scale, zeroPoint, range);
     }
 
-    /** Gives a value both as bytes and, under its old name, as floats. What nothing reads is dropped later. */
-    private void publish(GraphBuilder graph, String name, Bytes bytes) {
+    /**
+     * Records a quantised value, and dequantises it under its old name. That node is pruned later if nothing consumes
+     * it.
+     */
+    private void define(GraphBuilder graph, String name, QuantisedValue bytes) {
         quantised.put(name, bytes);
-        graph.node(op(graph, "DequantizeLinear"), bytes.value, bytes.step, bytes.zero)
+        graph.node(op(graph, "DequantizeLinear"), bytes.value, bytes.scale, bytes.zeroPoint)
                 .writing(name);
     }
 

@@ -15,31 +15,31 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Lets the first axis of a graph's inputs be any length, where the graph was made for one item. For one item the result
- * computes what the graph did. Whether it keeps several apart is for the caller to try.
+ * Makes the batch axis dynamic in a graph that was exported for batch size 1. The result is the same for a batch of
+ * one. The caller must check that the items of a larger batch do not affect each other.
  */
 public final class DynamicBatch {
     private static final TensorSpec.Axis BATCH = TensorSpec.Axis.free("millrace_batch");
 
-    /** What these do depends on the data, so a trial on some inputs says nothing of others. */
-    private static final Set<String> STEERED =
+    /** These have data-dependent behaviour, so a check on some inputs proves nothing about others. */
+    private static final Set<String> DATA_DEPENDENT =
             Set.of("If", "Loop", "NonZero", "NonMaxSuppression", "Compress", "Unique");
 
     private DynamicBatch() {}
 
-    /** Nothing where an input or output has no batch axis, or the data steers the graph. */
+    /** Empty if an input or output has no batch axis, or if the graph has a data-dependent operator. */
     public static Optional<Graph> apply(Graph graph) {
         if (graph.inputs().isEmpty()
                 || !graph.inputs().stream().allMatch(DynamicBatch::mayHaveBatch)
                 || !graph.outputs().stream().allMatch(output -> output.rank() < 0 || mayHaveBatch(output))
-                || graph.nodes().stream().anyMatch(node -> STEERED.contains(node.op()))) {
+                || graph.nodes().stream().anyMatch(node -> DATA_DEPENDENT.contains(node.op()))) {
             return Optional.empty();
         }
-        GraphIndex survey = new GraphIndex(graph);
-        Graph freed = graph.inputs().stream().allMatch(input -> input.shape()[0] < 0)
+        GraphIndex index = new GraphIndex(graph);
+        Graph dynamic = graph.inputs().stream().allMatch(input -> input.shape()[0] < 0)
                 ? graph
-                : survey.rewrite(node -> free(node, survey)).graph();
-        return Optional.of(freed.withInputs(
+                : index.rewrite(node -> rewrite(node, index)).graph();
+        return Optional.of(dynamic.withInputs(
                         graph.inputs().stream().map(DynamicBatch::withBatch).toList())
                 .withOutputs(graph.outputs().stream()
                         .map(output -> new TensorSpec(output.name(), output.type(), null))
@@ -56,19 +56,19 @@ public final class DynamicBatch {
         return new TensorSpec(input.name(), input.type(), axes);
     }
 
-    private static Optional<Consumer<GraphBuilder>> free(Node node, GraphIndex survey) {
-        if (survey.constant(node.input(0)).isPresent()) {
+    private static Optional<Consumer<GraphBuilder>> rewrite(Node node, GraphIndex index) {
+        if (index.constant(node.input(0)).isPresent()) {
             return Optional.empty();
         }
         return switch (node.op()) {
-            case "Reshape" -> freeReshape(node, survey);
-            case "Resize" -> ResizeByScales.byScales(node, survey).or(() -> freeSizes(node, survey));
+            case "Reshape" -> dynamicReshape(node, index);
+            case "Resize" -> ResizeByScales.byScales(node, index).or(() -> dynamicResize(node, index));
             default -> Optional.empty();
         };
     }
 
-    private static Optional<Consumer<GraphBuilder>> freeReshape(Node node, GraphIndex survey) {
-        TensorSpec result = survey.spec(node.output());
+    private static Optional<Consumer<GraphBuilder>> dynamicReshape(Node node, GraphIndex index) {
+        TensorSpec result = index.spec(node.output());
         if (result.rank() < 1
                 || !result.isFixed()
                 || Arrays.stream(result.shape()).anyMatch(length -> length == 0)) {
@@ -80,8 +80,8 @@ public final class DynamicBatch {
                 graph -> graph.node("Reshape", node.input(0), graph.ints(shape)).writing(node.output()));
     }
 
-    private static Optional<Consumer<GraphBuilder>> freeSizes(Node node, GraphIndex survey) {
-        return survey.constant(node.input(3))
+    private static Optional<Consumer<GraphBuilder>> dynamicResize(Node node, GraphIndex index) {
+        return index.constant(node.input(3))
                 .filter(sizes -> !node.attributes().containsKey("axes"))
                 .map(sizes -> graph -> {
                     String batch = graph.gather(graph.add("Shape", node.input(0)), graph.ints(0), 0);

@@ -23,41 +23,44 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes the picture's size out of a convolutional graph, where an exporter wrote it into resizes and reshapes. */
+/**
+ * Makes height and width dynamic in a convolutional graph whose exporter wrote them into {@code Resize} and {@code
+ * Reshape} nodes.
+ */
 public final class DynamicPictureSize {
     private static final Logger LOG = LoggerFactory.getLogger(DynamicPictureSize.class);
 
-    private final GraphIndex survey;
+    private final GraphIndex index;
     private final PictureAxes axes;
 
-    /** The last feature map before the node at hand. */
+    /** The latest feature map before the node that is being rewritten. */
     private @Nullable TensorSpec map;
 
     private DynamicPictureSize(Graph graph) {
-        survey = new GraphIndex(graph);
+        index = new GraphIndex(graph);
         axes = PictureAxes.of(graph.inputs().get(0));
     }
 
     /**
-     * Frees the height and width of the first input.
+     * Makes the height and width of the first input dynamic.
      *
-     * @param stride what the sides will be multiples of
-     * @param others the graph's other inputs, for a trial
-     * @return nothing where the graph then fails on another size
+     * @param stride what the height and width will be multiples of
+     * @param others the graph's other inputs, for a test run
+     * @return empty if the graph then fails at another size
      */
     public static Optional<Graph> apply(Graph graph, int stride, Map<String, Tensor> others) {
         DynamicPictureSize pass = new DynamicPictureSize(graph);
         TensorSpec picture = graph.inputs().get(0);
         List<TensorSpec> inputs = new ArrayList<>(graph.inputs());
         inputs.set(0, TensorSpec.of(picture.name(), picture.type(), pass.sized(picture, -1, -1)));
-        Graph freed = pass.survey.rewrite(pass::free).graph().withInputs(inputs);
+        Graph dynamic = pass.index.rewrite(pass::rewrite).graph().withInputs(inputs);
 
         Map<String, Tensor> trial = new HashMap<>(others);
         trial.put(picture.name(), Tensor.zeros(picture.type(), pass.sized(picture, 3L * stride, 7L * stride)));
-        try (Session session = Session.open(freed, EngineOptions.DEFAULT)) {
+        try (Session session = Session.open(dynamic, EngineOptions.DEFAULT)) {
             try {
                 session.run(trial);
-                return Optional.of(freed);
+                return Optional.of(dynamic);
             } catch (RecordException e) {
                 LOG.debug("The graph still depends on the picture's size", e);
             }
@@ -79,24 +82,24 @@ public final class DynamicPictureSize {
         return shape;
     }
 
-    private Optional<Consumer<GraphBuilder>> free(Node node) {
-        TensorSpec result = survey.spec(node.output());
+    private Optional<Consumer<GraphBuilder>> rewrite(Node node) {
+        TensorSpec result = index.spec(node.output());
         if (node.op().endsWith("Conv") && axes.strideOf(result) > 0) {
             map = result;
         }
         if (node.op().equals("Resize")) {
-            return ResizeByScales.byScales(node, survey);
+            return ResizeByScales.byScales(node, index);
         }
         return node.op().equals("Reshape")
                         && map != null
                         && result.isFixed()
-                        && survey.constant(node.input(1)).isPresent()
-                ? freeReshape(node, result.shape(), map)
+                        && index.constant(node.input(1)).isPresent()
+                ? dynamicReshape(node, result.shape(), map)
                 : Optional.empty();
     }
 
-    /** Attention lays a map's cells out in one line, and then as the map again. */
-    private static Optional<Consumer<GraphBuilder>> freeReshape(Node node, long[] shape, TensorSpec map) {
+    /** Attention blocks flatten a feature map to {@code height * width} tokens, and later reshape them back. */
+    private static Optional<Consumer<GraphBuilder>> dynamicReshape(Node node, long[] shape, TensorSpec map) {
         long height = map.shape()[2];
         long width = map.shape()[3];
         for (int axis = shape.length - 2; axis > 0; axis--) {

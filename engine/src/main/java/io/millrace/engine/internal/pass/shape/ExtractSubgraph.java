@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Keeps the part of a graph between named tensors. */
+/** Extracts the subgraph between named tensors, for {@code compile --from} and {@code --to}. */
 public final class ExtractSubgraph {
     private ExtractSubgraph() {}
 

@@ -8,17 +8,17 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Takes the size of its result out of a {@code Resize} node. */
+/** Rewrites a {@code Resize} to static sizes as one by scales, which works for any input size. */
 final class ResizeByScales {
     private ResizeByScales() {}
 
     /** The same node with scales in place of sizes, if each axis grows by a whole factor. */
-    static Optional<Consumer<GraphBuilder>> byScales(Node resize, GraphIndex survey) {
+    static Optional<Consumer<GraphBuilder>> byScales(Node resize, GraphIndex index) {
         if (resize.input(3).isEmpty()) {
             return Optional.empty();
         }
-        long[] from = survey.spec(resize.input(0)).shape();
-        long[] to = survey.spec(resize.output()).shape();
+        long[] from = index.spec(resize.input(0)).shape();
+        long[] to = index.spec(resize.output()).shape();
         if (from.length == 0
                 || from.length != to.length
                 || IntStream.range(0, to.length).anyMatch(i -> from[i] < 1 || to[i] < 1 || to[i] % from[i] != 0)) {

@@ -10,19 +10,22 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** A task's hint of the size that a free picture will have, by which rewrites judge. It is kept in the axes' names. */
+/**
+ * A task's hint of the size that a dynamic picture input will usually have, for the cost estimates of the speed passes.
+ * It is stored in the names of the dynamic axes.
+ */
 public final class ShapeHint {
     private static final Pattern HINT = Pattern.compile("axis \\d, up to (\\d{1,5})");
 
     private ShapeHint() {}
 
-    /** Notes the largest shape of the first input on its free axes, but for the batch. */
+    /** Records the first input's largest shape on its dynamic axes, other than the batch. */
     public static Graph attach(Graph graph, long[] shape) {
         return withAxes(
                 graph, (i, axis) -> i > 0 && axis.isFree() ? Axis.free("axis " + i + ", up to " + shape[i]) : axis);
     }
 
-    /** The graph with those axes fixed at their noted lengths. */
+    /** The graph with each hinted axis fixed at its hint. */
     public static Graph assume(Graph graph) {
         return withAxes(graph, (i, axis) -> {
             Matcher hint = HINT.matcher(axis.name());

@@ -9,18 +9,18 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * Spells out a softmax over a few classes that lie on an inner axis, such as YOLO's bins of distance. The runtime's own
- * transposes the tensor and then takes the places one at a time.
+ * Decomposes a softmax over a short inner axis, such as YOLO's distance bins, into elementwise operators and
+ * reductions. The runtime's own kernel would transpose the tensor, and then process one short row at a time.
  */
 public final class DecomposeSoftmax {
-    private static final int MAX_CLASSES = 32;
-    private static final int MIN_PLACES = 512;
+    private static final int MAX_AXIS_LENGTH = 32;
+    private static final int MIN_POSITIONS = 512;
 
     private DecomposeSoftmax() {}
 
-    public static GraphIndex apply(GraphIndex survey) {
-        return survey.rewrite(node -> Optional.of(node)
-                .filter(softmax -> isShort(softmax, survey))
+    public static GraphIndex apply(GraphIndex index) {
+        return index.rewrite(node -> Optional.of(node)
+                .filter(softmax -> isShort(softmax, index))
                 .map(softmax -> graph -> graph.node("Identity", softmax(graph, node.input(0), axis(node)))
                         .writing(node.output())));
     }
@@ -30,20 +30,20 @@ public final class DecomposeSoftmax {
         return graph.add("Div", powers, graph.reduce("ReduceSum", powers, axis));
     }
 
-    private static boolean isShort(Node node, GraphIndex survey) {
-        // Before opset 13 the operator takes all the axes from its own onwards as one.
-        if (!node.op().equals("Softmax") || survey.graph().opset() < 13 || axis(node) == -1) {
+    private static boolean isShort(Node node, GraphIndex index) {
+        // Before opset 13, Softmax flattens all the axes from its own onwards.
+        if (!node.op().equals("Softmax") || index.graph().opset() < 13 || axis(node) == -1) {
             return false;
         }
-        TensorSpec spec = survey.spec(node.input(0));
+        TensorSpec spec = index.spec(node.input(0));
         if (spec.type() != DataType.FLOAT32 || spec.rank() < 2) {
             return false;
         }
         long[] shape = spec.shape();
         int axis = Math.floorMod(axis(node), shape.length);
-        long places = Arrays.stream(shape, axis + 1, shape.length)
+        long positions = Arrays.stream(shape, axis + 1, shape.length)
                 .reduce(1, (product, length) -> product * Math.max(length, 0));
-        return shape[axis] > 0 && shape[axis] <= MAX_CLASSES && places >= MIN_PLACES;
+        return shape[axis] > 0 && shape[axis] <= MAX_AXIS_LENGTH && positions >= MIN_POSITIONS;
     }
 
     private static int axis(Node softmax) {

@@ -36,18 +36,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Computes the boxes of an anchor-free head, as in YOLO from v8 on, only at the cells where a class score passes.
+ * Computes the box branch of an anchor-free detection head, as in YOLO from v8 on, only at the cells where a class
+ * score passes the threshold.
  *
- * <p>Exporters spell the decoding of boxes in many ways, so it is not matched but tried: the graph's own must give
- * what the one here gives, on seeded maps. The one here has no size in it.
+ * <p>Exporters write the box decoding in many ways, so it is not matched as a pattern. Instead, the graph's own
+ * decoding and the one here are run on the same seeded feature maps, and must agree. The one here works at any picture
+ * size.
  */
 public final class SparseBoxes {
     private static final Logger LOG = LoggerFactory.getLogger(SparseBoxes.class);
 
-    /** The added input: 1 less the threshold, so that a warm-up on zeros does not compute every box. */
-    private static final String HEADROOM = "millrace/headroom";
+    /** The added input, {@code 1 - threshold}. It is inverted so that a warm-up on zeros does not compute every box. */
+    private static final String INVERTED_THRESHOLD = "millrace/headroom";
 
-    /** Keeps a cell whose score rounds the other way here than in the output. */
+    /** Keeps a cell whose score is within rounding error of the threshold. */
     private static final double SLACK = 1e-5;
 
     /** Wide enough for half precision; an anchor that is off by half a cell is well outside. */
@@ -55,7 +57,10 @@ public final class SparseBoxes {
 
     private static final int MIN_OPSET = 11;
 
-    /** The two maps at one stride, before any decoding. Each side of a box is a softmax over bins, or one number. */
+    /**
+     * The box and class feature maps at one stride. Each side of a box is a distribution over bins (DFL), or one
+     * number.
+     */
     private record Level(TensorSpec distances, TensorSpec scores, long stride) {
         long bins() {
             return distances.shape()[1] / 4;
@@ -116,22 +121,22 @@ public final class SparseBoxes {
 
     /** What the rewritten graph takes beside the picture. */
     public static Map<String, Tensor> inputs(double minScore) {
-        return Map.of(HEADROOM, Tensor.of(new float[] {(float) (1 - minScore + SLACK)}));
+        return Map.of(INVERTED_THRESHOLD, Tensor.of(new float[] {(float) (1 - minScore + SLACK)}));
     }
 
-    private static List<Level> findLevels(GraphIndex survey, PictureAxes axes) {
-        TensorSpec output = survey.spec(survey.graph().outputs().get(0).name());
+    private static List<Level> findLevels(GraphIndex index, PictureAxes axes) {
+        TensorSpec output = index.spec(index.graph().outputs().get(0).name());
         Map<Long, List<TensorSpec>> maps = new TreeMap<>();
         Set<String> seen = new HashSet<>();
         Deque<String> open = new ArrayDeque<>(List.of(output.name()));
         while (!open.isEmpty()) {
-            TensorSpec value = survey.spec(open.pop());
+            TensorSpec value = index.spec(open.pop());
             if (seen.add(value.name())) {
-                long stride = survey.writer(value.name(), "Conv").isPresent() ? axes.strideOf(value) : 0;
+                long stride = index.producer(value.name(), "Conv").isPresent() ? axes.strideOf(value) : 0;
                 if (stride > 0) {
                     maps.computeIfAbsent(stride, key -> new ArrayList<>()).add(value);
                 } else {
-                    survey.writer(value.name()).ifPresent(node -> node.reads().forEach(open::push));
+                    index.producer(value.name()).ifPresent(node -> node.reads().forEach(open::push));
                 }
             }
         }
@@ -155,19 +160,19 @@ public final class SparseBoxes {
         PictureAxes axes = reference.axes;
         Map<String, Tensor> inputs = new HashMap<>(reference.maps);
         inputs.putAll(inputs(0));
-        Tensor theirs = reference.output;
-        Tensor ours = run(sparse(reference.decoding, reference.levels), inputs);
-        if (!Arrays.equals(theirs.shape(), ours.shape())) {
+        Tensor expected = reference.output;
+        Tensor actual = run(sparse(reference.decoding, reference.levels), inputs);
+        if (!Arrays.equals(expected.shape(), actual.shape())) {
             return false;
         }
         // TensorFlow exports give boxes as fractions of the picture.
         return Stream.of(new long[] {1, 1}, new long[] {axes.width(), axes.height()})
-                .anyMatch(units -> IntStream.range(0, ours.length(1)).allMatch(row -> {
-                    float[] scaled = theirs.slice(1, row, row + 1).floats();
+                .anyMatch(units -> IntStream.range(0, actual.length(1)).allMatch(row -> {
+                    float[] scaled = expected.slice(1, row, row + 1).floats();
                     for (int cell = 0; cell < scaled.length && row < 4; cell++) {
                         scaled[cell] *= (float) units[row % 2];
                     }
-                    return Distance.relative(Tensor.of(scaled, 1, 1, scaled.length), ours.slice(1, row, row + 1))
+                    return Distance.relative(Tensor.of(scaled, 1, 1, scaled.length), actual.slice(1, row, row + 1))
                             <= MAX_DECODING_ERROR;
                 }));
     }
@@ -185,7 +190,7 @@ public final class SparseBoxes {
         GraphIndex body = new GraphIndex(graph.withOutputs(maps).pruned());
         GraphBuilder builder = GraphBuilder.rewriting(graph).scope("boxes");
         graph.inputs().forEach(builder::input);
-        builder.input(TensorSpec.of(HEADROOM, DataType.FLOAT32));
+        builder.input(TensorSpec.of(INVERTED_THRESHOLD, DataType.FLOAT32));
         body.graph().nodes().forEach(builder::add);
         List<String> rows =
                 levels.stream().map(level -> decode(builder, level, body)).toList();
@@ -199,18 +204,20 @@ public final class SparseBoxes {
     /** {@code [cells that pass, 4 + classes]}. */
     private static String decode(GraphBuilder graph, Level level, GraphIndex body) {
         String best = graph.cast(graph.reduce("ReduceMax", level.scores.name(), 1), DataType.FLOAT32);
-        String passes = graph.add("Greater", graph.add("Add", graph.add("Sigmoid", best), HEADROOM), graph.scalar(1));
+        String passes =
+                graph.add("Greater", graph.add("Add", graph.add("Sigmoid", best), INVERTED_THRESHOLD), graph.scalar(1));
         SparseCells cells = SparseCells.where(graph, graph.cast(passes, DataType.FLOAT32));
 
         String sides = cells.compute(level.distances.name(), body);
         if (level.bins() > 1) {
-            String odds = graph.node("Softmax", graph.reshape(sides, -1, level.bins()))
+            String probabilities = graph.node("Softmax", graph.reshape(sides, -1, level.bins()))
                     .with("axis", 1)
                     .output();
             Tensor bins = Tensor.of(LongStream.range(0, level.bins()).toArray(), level.bins(), 1);
-            sides = graph.reshape(graph.add("MatMul", odds, graph.constant(bins.cast(DataType.FLOAT32))), -1, 4);
+            sides = graph.reshape(
+                    graph.add("MatMul", probabilities, graph.constant(bins.cast(DataType.FLOAT32))), -1, 4);
         }
-        String middles = graph.add("Add", cells.positions(), graph.scalar(0.5));
+        String centres = graph.add("Add", cells.positions(), graph.scalar(0.5));
         float[] centreAndSize = {
             -0.5f, 0, 1, 0, // left
             0, -0.5f, 0, 1, // top
@@ -220,11 +227,11 @@ public final class SparseBoxes {
             1, 0, 0, 0, // the cell's column
         };
         String boxes = graph.add(
-                "MatMul", graph.concat(1, List.of(sides, middles)), graph.constant(Tensor.of(centreAndSize, 6, 4)));
+                "MatMul", graph.concat(1, List.of(sides, centres)), graph.constant(Tensor.of(centreAndSize, 6, 4)));
         return graph.concat(
                 1,
                 List.of(
                         graph.add("Mul", boxes, graph.scalar((double) level.stride)),
-                        graph.add("Sigmoid", cells.pick(level.scores.name()))));
+                        graph.add("Sigmoid", cells.gather(level.scores.name()))));
     }
 }

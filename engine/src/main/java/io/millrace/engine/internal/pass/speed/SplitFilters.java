@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Where a layer's channels are only ever taken apart, gives each part a convolution of its own. The runtime keeps
- * channels in blocks, and would otherwise copy the whole tensor out of that layout and each part back into it.
+ * Where a convolution's output is only split along the channels, gives each part a convolution of its own. The runtime
+ * would otherwise reorder the whole tensor out of its blocked NCHWc layout, and each part back into it.
  */
 public final class SplitFilters {
     /** The channels from {@code from} up to {@code to}, which make a value. */
@@ -20,20 +20,21 @@ public final class SplitFilters {
 
     private SplitFilters() {}
 
-    public static GraphIndex apply(GraphIndex survey) {
-        return survey.rewrite(node -> Optional.of(node.input(0))
+    public static GraphIndex apply(GraphIndex index) {
+        return index.rewrite(node -> Optional.of(node.input(0))
                 .filter(whole -> node.op().equals("Split") || node.op().equals("Slice"))
-                .flatMap(whole -> ConvActivation.writing(whole, survey))
-                .filter(layer -> layer.convolution().groups() == 1 && isTakenApart(node.input(0), layer, survey))
-                .map(layer -> graph -> parts(node, layer, survey).forEach(part -> add(graph, layer, part))));
+                .flatMap(whole -> ConvActivation.producing(whole, index))
+                .filter(layer -> layer.convolution().groups() == 1 && isOnlySplit(node.input(0), layer, index))
+                .map(layer -> graph -> parts(node, layer, index).forEach(part -> add(graph, layer, part))));
     }
 
-    private static boolean isTakenApart(String whole, ConvActivation layer, GraphIndex survey) {
-        List<Node> readers = survey.readers(whole);
-        List<List<Part>> cuts =
-                readers.stream().map(reader -> parts(reader, layer, survey)).toList();
+    private static boolean isOnlySplit(String whole, ConvActivation layer, GraphIndex index) {
+        List<Node> consumers = index.consumers(whole);
+        List<List<Part>> cuts = consumers.stream()
+                .map(consumer -> parts(consumer, layer, index))
+                .toList();
         List<Part> parts = cuts.stream().flatMap(List::stream).toList();
-        return survey.isOnlyFor(whole, readers)
+        return index.isConsumedOnlyBy(whole, consumers)
                 && cuts.stream().noneMatch(List::isEmpty)
                 && parts.stream()
                         .allMatch(part -> part.to > part.from && (part.to - part.from) % Convolution.CHANNEL_BLOCK == 0)
@@ -41,13 +42,13 @@ public final class SplitFilters {
                         <= layer.convolution().outputChannels();
     }
 
-    /** None unless the node cuts along the channels alone. */
-    private static List<Part> parts(Node node, ConvActivation layer, GraphIndex survey) {
+    /** The channel ranges that a {@code Split} or {@code Slice} produces. Empty if it cuts along another axis. */
+    private static List<Part> parts(Node node, ConvActivation layer, GraphIndex index) {
         int channels = layer.convolution().outputChannels();
         List<Part> parts = new ArrayList<>();
         if (node.op().equals("Split") && isChannels(node.integer("axis", 0))) {
             int count = node.outputs().size();
-            Optional<long[]> sizes = survey.integers(node, "split", 1);
+            Optional<long[]> sizes = index.integers(node, "split", 1);
             if (sizes.isPresent() || (node.input(1).isEmpty() && channels % count == 0)) {
                 for (int i = 0, from = 0; i < count; from = parts.get(i++).to) {
                     int size = sizes.isPresent() ? (int) sizes.get()[i] : channels / count;
@@ -55,13 +56,13 @@ public final class SplitFilters {
                 }
             }
         } else if (node.op().equals("Slice")) {
-            Optional<Long> start = single(survey.integers(node, "starts", 1));
-            Optional<Long> end = single(survey.integers(node, "ends", 2));
+            Optional<Long> start = single(index.integers(node, "starts", 1));
+            Optional<Long> end = single(index.integers(node, "ends", 2));
             if (start.isPresent()
                     && end.isPresent()
-                    && isChannels(single(survey.integers(node, "axes", 3)).orElse(0L))
+                    && isChannels(single(index.integers(node, "axes", 3)).orElse(0L))
                     && (node.input(4).isEmpty()
-                            || single(survey.integers(node, "steps", 4)).orElse(0L) == 1)) {
+                            || single(index.integers(node, "steps", 4)).orElse(0L) == 1)) {
                 parts.add(new Part(
                         node.output(),
                         OnnxOps.sliceBound(start.get(), channels),

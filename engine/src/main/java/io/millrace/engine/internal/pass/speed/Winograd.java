@@ -18,9 +18,9 @@ import java.util.function.ToDoubleFunction;
 /**
  * Computes wide 3x3 convolutions by Winograd's method, with a quarter to two fifths of the multiplications.
  *
- * <p>Each layer works with its channels last, and the runtime cancels the transposes between neighbours. Its products
- * are one grouped 1x1 convolution, with a group for each place in a tile: of the runtime's kernels, that one loses least
- * to reading so many weights for so few tiles.
+ * <p>Each rewritten layer works in NHWC, and the runtime cancels the transposes between neighbouring layers. The
+ * products in the Winograd domain are one grouped 1x1 convolution, with a group for each position in a tile. Of the
+ * runtime's kernels, that one is fastest with so many weights and so few tiles.
  */
 public final class Winograd {
     /** Below this many multiplications in a group, changing the layout costs more than is saved. */
@@ -28,31 +28,31 @@ public final class Winograd {
 
     private static final double MAX_RELATIVE_COST = 0.9;
 
-    /** The first in which a graph can compute its padding and its ranges. */
+    /** The first opset with {@code Range}, and with pads as an input of {@code Pad}. */
     private static final int MIN_OPSET = 11;
 
     /** Layers are left alone once a model's transformed weights would pass this size. */
     private static final long MAX_WEIGHT_BYTES = 512L << 20;
 
-    private final GraphIndex survey;
-    private final GraphIndex usual;
+    private final GraphIndex index;
+    private final GraphIndex hinted;
     private final Map<String, Iterable<Tensor>> deferred;
     private long weightBytes;
 
-    Winograd(GraphIndex survey, Map<String, Iterable<Tensor>> deferred) {
-        this.survey = survey;
-        Graph sized = ShapeHint.assume(survey.graph());
-        this.usual = sized.inputs().equals(survey.graph().inputs()) ? survey : new GraphIndex(sized);
+    Winograd(GraphIndex index, Map<String, Iterable<Tensor>> deferred) {
+        this.index = index;
+        Graph sized = ShapeHint.assume(index.graph());
+        this.hinted = sized.inputs().equals(index.graph().inputs()) ? index : new GraphIndex(sized);
         this.deferred = deferred;
     }
 
     /** The transformed weights become inputs of the graph, and their contents are put in {@code deferred}. */
-    public static GraphIndex apply(GraphIndex survey, Map<String, Iterable<Tensor>> deferred) {
-        return survey.graph().opset() < MIN_OPSET ? survey : survey.rewrite(new Winograd(survey, deferred)::match);
+    public static GraphIndex apply(GraphIndex index, Map<String, Iterable<Tensor>> deferred) {
+        return index.graph().opset() < MIN_OPSET ? index : index.rewrite(new Winograd(index, deferred)::match);
     }
 
     private Optional<Consumer<GraphBuilder>> match(Node node) {
-        return Convolution.of(node, survey).filter(conv -> conv.slides(3)).flatMap(conv -> choose(conv)
+        return Convolution.of(node, index).filter(conv -> conv.hasUnitStride(3)).flatMap(conv -> choose(conv)
                 .filter(tiling -> reserve(conv.weights().sizeBytes() / 9L * tiling.products()))
                 .map(tiling -> graph -> add(graph, conv, tiling)));
     }
@@ -64,7 +64,7 @@ public final class Winograd {
         if (inputs % Convolution.CHANNEL_BLOCK != 0 || outputs % Convolution.CHANNEL_BLOCK != 0) {
             return Optional.empty();
         }
-        long[] shape = usual.spec(conv.node().output()).shape();
+        long[] shape = hinted.spec(conv.node().output()).shape();
         if (shape.length != 4
                 || shape[2] < 1
                 || shape[3] < 1
@@ -87,28 +87,29 @@ public final class Winograd {
         long inputs = (long) conv.inputsPerGroup() * conv.groups();
         long outputs = conv.outputChannels();
         String pictures = graph.transpose(conv.input(), 0, 2, 3, 1);
-        TensorSpec input = survey.spec(conv.input());
+        TensorSpec input = index.spec(conv.input());
         String extent = input.isFixed()
                 ? graph.ints(input.shape()[0], input.shape()[2], input.shape()[3])
                 : graph.gather(graph.add("Shape", pictures), graph.ints(0, 1, 2), 0);
         TileGrid grid = new TileGrid(graph, tiling, extent, conv.pads());
 
-        String spectra = transform(
+        String transformed = transform(
                 graph,
-                grid.cut(pictures, inputs),
-                tiling.down().input(),
-                tiling.across().input(),
+                grid.split(pictures, inputs),
+                tiling.vertical().input(),
+                tiling.horizontal().input(),
                 inputs);
         // The tiles of a whole batch are one row of pixels, so that the weights are read once.
-        String products = multiply(graph, graph.reshape(spectra, 1, 1, -1, tiling.products() * inputs), conv, tiling);
+        String products =
+                multiply(graph, graph.reshape(transformed, 1, 1, -1, tiling.products() * inputs), conv, tiling);
         String results = transform(
-                graph, products, tiling.down().output(), tiling.across().output(), outputs);
-        graph.node("Transpose", grid.join(results, outputs))
+                graph, products, tiling.vertical().output(), tiling.horizontal().output(), outputs);
+        graph.node("Transpose", grid.merge(results, outputs))
                 .with("perm", new int[] {0, 3, 1, 2})
                 .writing(conv.node().output());
     }
 
-    private String multiply(GraphBuilder graph, String spectra, Convolution conv, WinogradTiling tiling) {
+    private String multiply(GraphBuilder graph, String transformed, Convolution conv, WinogradTiling tiling) {
         String weights = graph.input(TensorSpec.of(
                 graph.freshName(conv.node().output() + "/weights"),
                 DataType.FLOAT32,
@@ -116,18 +117,21 @@ public final class Winograd {
                 conv.inputsPerGroup(),
                 1,
                 1));
-        deferred.put(weights, () -> tiling.spectra(conv.weights()).iterator());
+        deferred.put(weights, () -> tiling.transformWeights(conv.weights()).iterator());
         String biases = graph.constant(tiling.biases(conv.bias()));
-        String products = graph.node("Conv", graph.transpose(spectra, 0, 3, 1, 2), weights, biases)
+        String products = graph.node("Conv", graph.transpose(transformed, 0, 3, 1, 2), weights, biases)
                 .with("group", tiling.products() * conv.groups())
                 .output();
         return graph.transpose(products, 0, 2, 3, 1);
     }
 
     /** Applies a matrix to each of the two axes of every tile, which come just before the channels. */
-    private static String transform(GraphBuilder graph, String tiles, Tensor down, Tensor across, long channels) {
+    private static String transform(
+            GraphBuilder graph, String tiles, Tensor vertical, Tensor horizontal, long channels) {
         String rows = graph.add(
-                "MatMul", graph.constant(down), graph.reshape(tiles, -1, down.length(1), across.length(1) * channels));
-        return graph.add("MatMul", graph.constant(across), graph.reshape(rows, -1, across.length(1), channels));
+                "MatMul",
+                graph.constant(vertical),
+                graph.reshape(tiles, -1, vertical.length(1), horizontal.length(1) * channels));
+        return graph.add("MatMul", graph.constant(horizontal), graph.reshape(rows, -1, horizontal.length(1), channels));
     }
 }

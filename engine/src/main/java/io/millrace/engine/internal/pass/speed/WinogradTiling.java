@@ -6,15 +6,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * How Winograd covers a convolution's output: a filter for each axis, and so the size of a tile.
+ * The tile size for one convolution, as a 1-D Winograd filter for each axis.
  *
- * @param height that the output has, or usually has
- * @param width likewise
+ * @param height the output's height, or its hint if it is dynamic
+ * @param width the output's width, or its hint
  */
-record WinogradTiling(WinogradFilter down, WinogradFilter across, int height, int width) {
+record WinogradTiling(WinogradFilter vertical, WinogradFilter horizontal, int height, int width) {
     private static final int TAPS = 9;
 
-    /** Fetching a weight from memory takes about as long as multiplying it with this many tiles. */
+    /** Reading a weight from memory takes about as long as multiplying it with this many tiles. */
     private static final int TILES_PER_READ = 10;
 
     /** Moving and transforming one number takes about as long as this many multiplications. */
@@ -30,20 +30,22 @@ record WinogradTiling(WinogradFilter down, WinogradFilter across, int height, in
         List<WinogradFilter> filters = IntStream.rangeClosed(2, WinogradFilter.MAX_OUTPUTS)
                 .mapToObj(WinogradFilter::new)
                 .toList();
-        return filters.stream()
-                .flatMap(down -> filters.stream().map(across -> new WinogradTiling(down, across, height, width)));
+        return filters.stream().flatMap(vertical -> filters.stream()
+                .map(horizontal -> new WinogradTiling(vertical, horizontal, height, width)));
     }
 
     /** The products of one tile, for one pair of channels. */
     int products() {
-        return down.products() * across.products();
+        return vertical.products() * horizontal.products();
     }
 
     private int tiles() {
-        return down.tiles(height) * across.tiles(width);
+        return vertical.tiles(height) * horizontal.tiles(width);
     }
 
-    /** The time as a share of the direct convolution's, estimated from shapes alone so that every machine agrees. */
+    /**
+     * The time relative to direct convolution. It is estimated from shapes alone, so that every machine chooses alike.
+     */
     double relativeCost(int inputsPerGroup, int outputsPerGroup, int groups) {
         boolean cached = (long) height * width * groups * Math.max(inputsPerGroup, outputsPerGroup) <= CACHED_VALUES;
         double moves =
@@ -51,37 +53,37 @@ record WinogradTiling(WinogradFilter down, WinogradFilter across, int height, in
         return products() * (TILES_PER_READ + tiles() * (1 + moves)) / ((double) TAPS * height * width);
     }
 
-    /** The transformed weights, {@code [outputs, inputs]} for each place in a tile, each made when it is reached. */
-    Stream<Tensor> spectra(Tensor weights) {
+    /** The transformed weights, {@code [outputs, inputs]} for each position in a tile, computed lazily. */
+    Stream<Tensor> transformWeights(Tensor weights) {
         float[] all = weights.floats();
         float[][] taps = new float[TAPS][all.length / TAPS];
         for (int i = 0; i < all.length; i++) {
             taps[i % TAPS][i / TAPS] = all[i];
         }
         return IntStream.range(0, products())
-                .mapToObj(place -> spectrum(taps, place))
+                .mapToObj(position -> transformAt(taps, position))
                 .map(sum -> Tensor.of(sum, weights.length(0), weights.length(1)));
     }
 
-    private float[] spectrum(float[][] taps, int place) {
+    private float[] transformAt(float[][] taps, int position) {
         float[] sum = new float[taps[0].length];
         for (int tap = 0; tap < TAPS; tap++) {
-            float share = (float)
-                    (down.tap(place / across.products(), tap / 3) * across.tap(place % across.products(), tap % 3));
+            float factor = (float) (vertical.tap(position / horizontal.products(), tap / 3)
+                    * horizontal.tap(position % horizontal.products(), tap % 3));
             float[] plane = taps[tap];
             for (int i = 0; i < sum.length; i++) {
-                sum[i] += share * plane[i];
+                sum[i] += factor * plane[i];
             }
         }
         return sum;
     }
 
-    /** A bias for each place in a tile: all of it goes to the one product that reaches every output whole. */
+    /** The bias in the Winograd domain. It all goes to the one position that every output takes with a factor of 1. */
     Tensor biases(Tensor bias) {
         float[] own = bias.floats();
         float[] all = new float[products() * own.length];
-        int place = WinogradFilter.AT_ONE * across.products() + WinogradFilter.AT_ONE;
-        System.arraycopy(own, 0, all, place * own.length, own.length);
+        int position = WinogradFilter.AT_ONE * horizontal.products() + WinogradFilter.AT_ONE;
+        System.arraycopy(own, 0, all, position * own.length, own.length);
         return Tensor.of(all, all.length);
     }
 }

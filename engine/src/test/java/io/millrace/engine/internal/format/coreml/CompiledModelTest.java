@@ -66,7 +66,7 @@ class CompiledModelTest {
     }
 
     @Test
-    void leavesAFlexibleAxisFreePastItsUpperBound() throws IOException {
+    void leavesAFlexibleAxisDynamicPastItsUpperBound() throws IOException {
         Model model = Model.read(
                 compiled(
                         """
@@ -179,7 +179,7 @@ class CompiledModelTest {
     }
 
     @Test
-    void refusesLoopsInConditionsWhichWouldUnfoldWithoutEnd() throws IOException {
+    void refusesLoopsInConditionsWhichWouldExpandExponentially() throws IOException {
         String opening = "bool y = while_loop(loop_vars = bool(true)) (bool a) {";
         String closing = "} -> (y) (bool b) {} -> (b);";
 

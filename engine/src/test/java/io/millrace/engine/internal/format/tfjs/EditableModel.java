@@ -41,19 +41,19 @@ final class EditableModel {
 
     static EditableModel named(String name) {
         return cases().stream()
-                .filter(sketch -> sketch.toString().equals(name))
+                .filter(source -> source.toString().equals(name))
                 .findFirst()
                 .orElseThrow();
     }
 
     /** A model with no signature, whose only node is the input {@code x}. */
     static EditableModel withInput(long... shape) {
-        EditableModel sketch = new EditableModel(JSON.createObjectNode());
-        ArrayNode dims = sketch.node("x", "Placeholder").withArray("/attr/shape/shape/dim");
+        EditableModel source = new EditableModel(JSON.createObjectNode());
+        ArrayNode dims = source.node("x", "Placeholder").withArray("/attr/shape/shape/dim");
         for (long length : shape) {
             dims.addObject().put("size", length);
         }
-        return sketch;
+        return source;
     }
 
     ObjectNode model() {

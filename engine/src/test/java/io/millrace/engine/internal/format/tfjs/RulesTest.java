@@ -34,27 +34,27 @@ class RulesTest {
 
     @ParameterizedTest
     @MethodSource("cases")
-    void answersAsTensorFlowJsDoes(EditableModel sketch) throws IOException {
-        expectAnswers(sketch, sketch.inputs());
+    void answersAsTensorFlowJsDoes(EditableModel source) throws IOException {
+        expectAnswers(source, source.inputs());
     }
 
     @ParameterizedTest
     @MethodSource("cases")
-    void answersTheSameWhereInputsHaveFreeLengths(EditableModel sketch) throws IOException {
-        for (JsonNode node : sketch.nodes()) {
+    void answersTheSameWhereInputsHaveDynamicLengths(EditableModel source) throws IOException {
+        for (JsonNode node : source.nodes()) {
             JsonNode dims = node.at("/attr/shape/shape/dim");
             for (int i = 0; i < Math.min(dims.size() - 1, 3); i++) {
                 ((ObjectNode) dims.get(i)).put("size", -1);
             }
         }
-        expectAnswers(sketch, sketch.inputs());
+        expectAnswers(source, source.inputs());
     }
 
     @ParameterizedTest
     @MethodSource("cases")
-    void answersTheSameWhereInputsAreStoredChannelsFirst(EditableModel sketch) throws IOException {
-        Map<String, Tensor> inputs = new HashMap<>(sketch.inputs());
-        for (JsonNode node : sketch.nodes().valueStream().toList()) {
+    void answersTheSameWhereInputsAreStoredChannelsFirst(EditableModel source) throws IOException {
+        Map<String, Tensor> inputs = new HashMap<>(source.inputs());
+        for (JsonNode node : source.nodes().valueStream().toList()) {
             String name = node.get("name").asText();
             Tensor input = inputs.get(name);
             if (input != null && input.rank() > 1) {
@@ -70,13 +70,13 @@ class RulesTest {
                     ((ObjectNode) node.at("/attr/shape/shape/dim/" + i)).put("size", stored.length(i));
                 }
                 ((ObjectNode) node).put("name", name + "_stored");
-                sketch.node(
-                        name, "Transpose", name + "_stored", sketch.constant(name + "_order", Tensor.of(back, rank)));
+                source.node(
+                        name, "Transpose", name + "_stored", source.constant(name + "_order", Tensor.of(back, rank)));
                 inputs.remove(name);
                 inputs.put(name + "_stored", stored);
             }
         }
-        expectAnswers(sketch, inputs);
+        expectAnswers(source, inputs);
     }
 
     @Test
@@ -87,7 +87,7 @@ class RulesTest {
     @Test
     void everyRuleHasACase() {
         Set<String> untested = Rules.ALL.operators();
-        cases().forEach(sketch -> sketch.model().findValuesAsText("op").forEach(untested::remove));
+        cases().forEach(source -> source.model().findValuesAsText("op").forEach(untested::remove));
 
         assertThat(untested).isEmpty();
     }
@@ -106,17 +106,17 @@ class RulesTest {
     }
 
     @Test
-    void aFreeBatchLeavesTheOtherLengthsKnown() throws IOException {
-        EditableModel sketch = EditableModel.named("reshaping");
-        ((ObjectNode) sketch.nodes().at("/0/attr/shape/shape/dim/0")).put("size", -1);
+    void aDynamicBatchLeavesTheOtherLengthsKnown() throws IOException {
+        EditableModel source = EditableModel.named("reshaping");
+        ((ObjectNode) source.nodes().at("/0/attr/shape/shape/dim/0")).put("size", -1);
 
-        assertThat(Model.read(sketch.write(folder)).outputs().get(1).shape()).containsExactly(-1, 12, 5);
+        assertThat(Model.read(source.write(folder)).outputs().get(1).shape()).containsExactly(-1, 12, 5);
     }
 
-    private void expectAnswers(EditableModel sketch, Map<String, Tensor> inputs) throws IOException {
-        Model model = Model.read(sketch.write(folder));
+    private void expectAnswers(EditableModel source, Map<String, Tensor> inputs) throws IOException {
+        Model model = Model.read(source.write(folder));
         Map<String, Tensor> actual = Models.run(model.graph(), inputs);
-        Map<String, Tensor> expected = sketch.outputs();
+        Map<String, Tensor> expected = source.outputs();
 
         assertThat(actual.keySet()).containsExactlyElementsOf(expected.keySet());
         for (TensorSpec output : model.outputs()) {

@@ -34,11 +34,11 @@ class TfjsFormatTest {
 
     @Test
     void findsAModelOfAnyNameAmongOtherJsonFiles() throws IOException {
-        EditableModel sketch = EditableModel.named(NETWORK);
-        Files.move(sketch.write(folder), folder.resolve("faces.json"));
+        EditableModel source = EditableModel.named(NETWORK);
+        Files.move(source.write(folder), folder.resolve("faces.json"));
         Files.writeString(folder.resolve("labels.json"), "[\"face\"]");
 
-        expectAnswers(sketch, folder);
+        expectAnswers(source, folder);
     }
 
     @Test
@@ -51,47 +51,47 @@ class TfjsFormatTest {
 
     @Test
     void readsAFileThatAnEditorSaved() throws IOException {
-        EditableModel sketch = EditableModel.named(NETWORK);
-        Path file = sketch.write(folder);
-        Files.writeString(file, "\uFEFF" + sketch.model().toPrettyString().replace("\n", "\r\n") + "\r\n\r\n");
+        EditableModel source = EditableModel.named(NETWORK);
+        Path file = source.write(folder);
+        Files.writeString(file, "\uFEFF" + source.model().toPrettyString().replace("\n", "\r\n") + "\r\n\r\n");
 
-        expectAnswers(sketch, file);
+        expectAnswers(source, file);
     }
 
     @Test
     void readsTheFirstConvertersNumbersForTypesAndText() throws IOException {
-        EditableModel sketch = EditableModel.named(LOOP);
-        for (JsonNode attribute : sketch.model().findParents("s")) {
+        EditableModel source = EditableModel.named(LOOP);
+        for (JsonNode attribute : source.model().findParents("s")) {
             ArrayNode codes = EditableModel.JSON.createArrayNode();
             for (byte code : EditableModel.JSON.convertValue(attribute.get("s"), byte[].class)) {
                 codes.add(code);
             }
             ((ObjectNode) attribute).set("s", codes);
         }
-        sketch.model().findParents("type").forEach(attribute -> ((ObjectNode) attribute)
+        source.model().findParents("type").forEach(attribute -> ((ObjectNode) attribute)
                 .put("type", attribute.get("type").asText().equals("DT_FLOAT") ? 1 : 3));
 
-        expectAnswers(sketch, sketch.write(folder));
+        expectAnswers(source, source.write(folder));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "tensorflowjs_model.pb", "weights_manifest.json"})
     void readsABinaryGraphBesideItsManifest(String entry) throws IOException {
-        EditableModel sketch = EditableModel.named(LOOP);
-        writeBinary(sketch);
+        EditableModel source = EditableModel.named(LOOP);
+        writeBinary(source);
 
-        expectAnswers(sketch, folder.resolve(entry));
+        expectAnswers(source, folder.resolve(entry));
     }
 
     @Test
     void namesInputsAndOutputsAfterTheirNodesAndKeepsTheSignaturesKeys() throws IOException {
-        EditableModel sketch = EditableModel.withInput(-1, 4);
-        sketch.node("top", "TopKV2", "x", sketch.constant("k", Tensor.of(new long[] {2})));
-        ObjectNode outputs = sketch.model().withObject("/userDefinedMetadata/signature/outputs");
+        EditableModel source = EditableModel.withInput(-1, 4);
+        source.node("top", "TopKV2", "x", source.constant("k", Tensor.of(new long[] {2})));
+        ObjectNode outputs = source.model().withObject("/userDefinedMetadata/signature/outputs");
         outputs.putObject("classes").put("name", "top:1");
         outputs.putObject("scores").put("name", "top:0");
 
-        Model model = Model.read(sketch.write(folder));
+        Model model = Model.read(source.write(folder));
 
         assertThat(model.inputs()).map(TensorSpec::toString).containsExactly("x float32[?, 4]");
         assertThat(model.outputs()).map(TensorSpec::toString).containsExactly("top:1 int32[?, 2]", "top float32[?, 2]");
@@ -100,16 +100,16 @@ class TfjsFormatTest {
 
     @Test
     void takesFromTheSignatureTheShapesThatTheGraphDoesNotShow() throws IOException {
-        EditableModel sketch = EditableModel.withInput();
-        sketch.model().withObject("/modelTopology/node/0/attr/shape/shape").put("unknownRank", true);
-        sketch.node("y", "Unique", "x");
+        EditableModel source = EditableModel.withInput();
+        source.model().withObject("/modelTopology/node/0/attr/shape/shape").put("unknownRank", true);
+        source.node("y", "Unique", "x");
         for (String port : List.of("inputs/x", "outputs/y")) {
             ObjectNode described =
-                    sketch.model().withObject("/signature/" + port).put("name", port.split("/", -1)[1] + ":0");
+                    source.model().withObject("/signature/" + port).put("name", port.split("/", -1)[1] + ":0");
             described.withArray("/tensorShape/dim").addObject().put("size", "3");
         }
 
-        Model model = Model.read(sketch.write(folder));
+        Model model = Model.read(source.write(folder));
 
         assertThat(model.inputs()).map(TensorSpec::toString).containsExactly("x float32[3]");
         assertThat(model.outputs()).map(TensorSpec::toString).containsExactly("y float32[3]");
@@ -117,11 +117,11 @@ class TfjsFormatTest {
 
     @Test
     void cutsAtANodesResultAndNotAtAStepOnTheWay() throws IOException {
-        EditableModel sketch = EditableModel.withInput(1);
-        sketch.node("root", "Rsqrt", "x");
-        sketch.node("y", "Neg", "root");
+        EditableModel source = EditableModel.withInput(1);
+        source.node("root", "Rsqrt", "x");
+        source.node("y", "Neg", "root");
 
-        Model part = Model.read(sketch.write(folder)).cut(List.of(), List.of("root"));
+        Model part = Model.read(source.write(folder)).cut(List.of(), List.of("root"));
 
         assertThat(Models.run(part.graph(), Map.of("x", Tensor.of(new float[] {4}, 1))))
                 .containsEntry("root", Tensor.of(new float[] {0.5f}, 1));
@@ -129,25 +129,25 @@ class TfjsFormatTest {
 
     @Test
     void readsAChainOfThousandsOfNodes() throws IOException {
-        EditableModel sketch = EditableModel.withInput(1);
+        EditableModel source = EditableModel.withInput(1);
         for (int i = 0; i <= 5000; i++) {
-            sketch.node("n" + i, "Neg", i == 0 ? "x" : "n" + (i - 1));
+            source.node("n" + i, "Neg", i == 0 ? "x" : "n" + (i - 1));
         }
 
-        assertThat(Model.read(sketch.write(folder)).graph().nodes()).hasSize(5001);
+        assertThat(Model.read(source.write(folder)).graph().nodes()).hasSize(5001);
     }
 
     @Test
     void listsAllThatIsUnsupportedAtOnce() throws IOException {
-        EditableModel sketch = EditableModel.withInput(1, 4, 4, 1);
-        sketch.node("a", "Bincount", "x");
-        EditableModel.withText(sketch.node("b", "MaxPool", "a"), "data_format", "NCHW_VECT_C");
-        sketch.node("c", "Cast", "b").withObject("/attr/DstT").put("type", "DT_STRING");
-        sketch.node("d", "PartitionedCall", "c").withObject("/attr/f/func").put("name", "f");
-        function(sketch, "f", "IRFFT", "");
+        EditableModel source = EditableModel.withInput(1, 4, 4, 1);
+        source.node("a", "Bincount", "x");
+        EditableModel.withText(source.node("b", "MaxPool", "a"), "data_format", "NCHW_VECT_C");
+        source.node("c", "Cast", "b").withObject("/attr/DstT").put("type", "DT_STRING");
+        source.node("d", "PartitionedCall", "c").withObject("/attr/f/func").put("name", "f");
+        function(source, "f", "IRFFT", "");
 
         expectRefusal(
-                sketch.write(folder),
+                source.write(folder),
                 "Bincount (node 'a')",
                 "MaxPool with data_format 'NCHW_VECT_C' (node 'b')",
                 "Cast of type DT_STRING (node 'c')",
@@ -156,41 +156,41 @@ class TfjsFormatTest {
 
     @Test
     void namesTheNodeWhoseInputsDoNotFit() throws IOException {
-        EditableModel sketch = EditableModel.withInput(2, 3);
-        sketch.node("product", "MatMul", "x", "x");
+        EditableModel source = EditableModel.withInput(2, 3);
+        source.node("product", "MatMul", "x", "x");
 
-        expectRefusal(sketch.write(folder), "MatMul node 'product'");
+        expectRefusal(source.write(folder), "MatMul node 'product'");
     }
 
     @Test
     void refusesAnAxisThatIsComputed() throws IOException {
-        EditableModel sketch = EditableModel.withInput(2);
-        sketch.node("total", "Sum", "x", "x");
+        EditableModel source = EditableModel.withInput(2);
+        source.node("total", "Sum", "x", "x");
 
-        expectRefusal(sketch.write(folder), "Sum with an input 1 that is not constant (node 'total')");
+        expectRefusal(source.write(folder), "Sum with an input 1 that is not constant (node 'total')");
     }
 
     @Test
     void listsRefusalsThatDependOnInputsWithTheOthersAndBehindThem() throws IOException {
-        EditableModel sketch = EditableModel.withInput(1, 4, 4, 1);
-        String zero = sketch.constant("zero", Tensor.of(new long[] {0}));
-        sketch.node("a", "Sum", "x", "x");
-        sketch.node("b", "Bincount", "a");
-        sketch.node("c", "Transpose", "b", "x");
-        sketch.node("d", "MaxPool", "c")
+        EditableModel source = EditableModel.withInput(1, 4, 4, 1);
+        String zero = source.constant("zero", Tensor.of(new long[] {0}));
+        source.node("a", "Sum", "x", "x");
+        source.node("b", "Bincount", "a");
+        source.node("c", "Transpose", "b", "x");
+        source.node("d", "MaxPool", "c")
                 .withArray("/attr/strides/list/i")
                 .add(2)
                 .add(1)
                 .add(1)
                 .add(1);
-        sketch.node("e", "Neg", "x");
-        sketch.node("f", "ConcatV2", "d", "e:1", "x");
-        sketch.node("supported", "Mean", "f", zero);
-        sketch.node("rank", "Rank", "f");
-        sketch.node("constantIfAllElseWereSupported", "ExpandDims", "x", "rank");
-        sketch.node("g", "Add", "x", "e:1");
+        source.node("e", "Neg", "x");
+        source.node("f", "ConcatV2", "d", "e:1", "x");
+        source.node("supported", "Mean", "f", zero);
+        source.node("rank", "Rank", "f");
+        source.node("constantIfAllElseWereSupported", "ExpandDims", "x", "rank");
+        source.node("g", "Add", "x", "e:1");
 
-        assertThatThrownBy(() -> Model.read(sketch.write(folder)))
+        assertThatThrownBy(() -> Model.read(source.write(folder)))
                 .hasMessageEndingWith("not supported: Bincount (node 'b'), "
                         + "ConcatV2 with an input 2 that is not constant (node 'f'), "
                         + "MaxPool with 'strides' across the batch or the channels (node 'd'), "
@@ -201,26 +201,26 @@ class TfjsFormatTest {
 
     @Test
     void listsTheRefusalsOfBothBranchesOfACondition() throws IOException {
-        EditableModel sketch = EditableModel.withInput();
-        ObjectNode choice = sketch.node("y", "If", "x", "x");
+        EditableModel source = EditableModel.withInput();
+        ObjectNode choice = source.node("y", "If", "x", "x");
         for (List<String> branch : List.of(List.of("then_branch", "Max"), List.of("else_branch", "Min"))) {
             choice.withObject("/attr/" + branch.get(0) + "/func").put("name", branch.get(1));
-            function(sketch, branch.get(1), branch.get(1), "");
+            function(source, branch.get(1), branch.get(1), "");
         }
         // Each node takes the function's argument as its axes too.
-        sketch.model().at("/modelTopology/library").findValues("input").forEach(inputs -> ((ArrayNode) inputs)
+        source.model().at("/modelTopology/library").findValues("input").forEach(inputs -> ((ArrayNode) inputs)
                 .add("argument"));
 
-        expectRefusal(sketch.write(folder), "Max with an input 1 that is not", "Min with an input 1 that is not");
+        expectRefusal(source.write(folder), "Max with an input 1 that is not", "Min with an input 1 that is not");
     }
 
     @Test
     void refusesACycle() throws IOException {
-        EditableModel sketch = EditableModel.withInput(2);
-        sketch.node("a", "Add", "x", "b");
-        sketch.node("b", "Neg", "a");
+        EditableModel source = EditableModel.withInput(2);
+        source.node("a", "Add", "x", "b");
+        source.node("b", "Neg", "a");
 
-        expectRefusal(sketch.write(folder), "cycle");
+        expectRefusal(source.write(folder), "cycle");
     }
 
     @ParameterizedTest
@@ -260,15 +260,15 @@ class TfjsFormatTest {
                 "1024 100 1024 1024| are swapped"
             })
     void namesTheShardOfTheWrongSize(String sizes, String message) throws IOException {
-        EditableModel sketch = EditableModel.withInput(793);
-        sketch.node("y", "Add", "x", sketch.constant("w", Tensor.of(new float[793], 793)));
-        ArrayNode paths = sketch.model().withArray("/weightsManifest/0/paths").removeAll();
+        EditableModel source = EditableModel.withInput(793);
+        source.node("y", "Add", "x", source.constant("w", Tensor.of(new float[793], 793)));
+        ArrayNode paths = source.model().withArray("/weightsManifest/0/paths").removeAll();
         for (String size : sizes.split(" ", -1)) {
             Files.write(folder.resolve("part" + paths.size()), new byte[Integer.parseInt(size)]);
             paths.add("part" + paths.size());
         }
 
-        expectRefusal(sketch.write(folder), message);
+        expectRefusal(source.write(folder), message);
     }
 
     @ParameterizedTest
@@ -283,17 +283,17 @@ class TfjsFormatTest {
     @ParameterizedTest
     @CsvSource({"../shard0.bin, outside the model's folder", "./shard0.bin, twice"})
     void refusesAShardsPath(String path, String message) throws IOException {
-        EditableModel sketch = EditableModel.named(NETWORK);
-        sketch.model().withArray("/weightsManifest/0/paths").add(path);
+        EditableModel source = EditableModel.named(NETWORK);
+        source.model().withArray("/weightsManifest/0/paths").add(path);
 
-        expectRefusal(sketch.write(folder), message);
+        expectRefusal(source.write(folder), message);
     }
 
     @Test
-    void passesOverStringsAmongTheWeights() throws IOException {
-        EditableModel sketch = EditableModel.named(NETWORK);
-        sketch.model().withArray("/weightsManifest/0/paths").insert(0, "text");
-        sketch.model()
+    void skipsStringsAmongTheWeights() throws IOException {
+        EditableModel source = EditableModel.named(NETWORK);
+        source.model().withArray("/weightsManifest/0/paths").insert(0, "text");
+        source.model()
                 .withArray("/weightsManifest/0/weights")
                 .insertObject(0)
                 .put("name", "message")
@@ -302,27 +302,27 @@ class TfjsFormatTest {
                 .add(2);
         Files.write(folder.resolve("text"), "\2\0\0\0no\3\0\0\0yes".getBytes(UTF_8));
 
-        expectAnswers(sketch, sketch.write(folder));
+        expectAnswers(source, source.write(folder));
     }
 
     @Test
     void refusesAHugeWeight() throws IOException {
-        EditableModel sketch = EditableModel.named(NETWORK);
-        sketch.model()
+        EditableModel source = EditableModel.named(NETWORK);
+        source.model()
                 .withArray("/weightsManifest/0/weights/0/shape")
                 .add(1 << 20)
                 .add(1 << 20);
 
-        expectRefusal(sketch.write(folder), "limit");
+        expectRefusal(source.write(folder), "limit");
     }
 
     @Test
     void refusesAHugeConstantThatTheGraphWouldCompute() throws IOException {
-        EditableModel sketch = EditableModel.withInput(1);
-        String shape = sketch.constant("shape", Tensor.of(new long[] {20_000, 20_000}, 2));
-        sketch.node("huge", "Fill", shape, sketch.constant("one", Tensor.of(new float[] {1})));
+        EditableModel source = EditableModel.withInput(1);
+        String shape = source.constant("shape", Tensor.of(new long[] {20_000, 20_000}, 2));
+        source.node("huge", "Fill", shape, source.constant("one", Tensor.of(new float[] {1})));
 
-        expectRefusal(sketch.write(folder), "Fill node 'huge'", "limit");
+        expectRefusal(source.write(folder), "Fill node 'huge'", "limit");
     }
 
     @Test
@@ -332,23 +332,23 @@ class TfjsFormatTest {
 
     @Test
     void refusesAFunctionThatCallsItself() throws IOException {
-        EditableModel sketch = EditableModel.withInput(1);
-        sketch.node("y", "PartitionedCall", "x").withObject("/attr/f/func").put("name", "f");
-        function(sketch, "f", "PartitionedCall", "f");
+        EditableModel source = EditableModel.withInput(1);
+        source.node("y", "PartitionedCall", "x").withObject("/attr/f/func").put("name", "f");
+        function(source, "f", "PartitionedCall", "f");
 
-        expectRefusal(sketch.write(folder), "nest deeper than the limit of 64");
+        expectRefusal(source.write(folder), "nest deeper than the limit of 64");
     }
 
     @Test
-    void refusesFunctionsThatUnfoldWithoutMeasure() throws IOException {
-        EditableModel sketch = EditableModel.withInput(1);
-        sketch.node("y", "PartitionedCall", "x").withObject("/attr/f/func").put("name", "f40");
-        function(sketch, "f0", "Neg", "");
+    void refusesFunctionsThatExpandExponentially() throws IOException {
+        EditableModel source = EditableModel.withInput(1);
+        source.node("y", "PartitionedCall", "x").withObject("/attr/f/func").put("name", "f40");
+        function(source, "f0", "Neg", "");
         for (int i = 1; i <= 40; i++) {
-            function(sketch, "f" + i, "PartitionedCall", "f" + (i - 1));
+            function(source, "f" + i, "PartitionedCall", "f" + (i - 1));
         }
 
-        expectRefusal(sketch.write(folder), "unfolds past the limit");
+        expectRefusal(source.write(folder), "unfolds past the limit");
     }
 
     @ParameterizedTest
@@ -369,9 +369,9 @@ class TfjsFormatTest {
     }
 
     /** Adds a function that applies an operator twice. */
-    private static void function(EditableModel sketch, String name, String op, String callee) {
+    private static void function(EditableModel source, String name, String op, String callee) {
         ObjectNode function =
-                sketch.model().withArray("/modelTopology/library/function").addObject();
+                source.model().withArray("/modelTopology/library/function").addObject();
         function.withObject("/signature").put("name", name);
         function.withArray("/signature/inputArg").addObject().put("name", "argument");
         function.withArray("/signature/outputArg").addObject().put("name", "result");
@@ -388,20 +388,20 @@ class TfjsFormatTest {
         }
     }
 
-    private void writeBinary(EditableModel sketch) throws IOException {
-        Files.delete(sketch.write(folder));
-        Wire.GraphDef graph = ProtoJson.merge(sketch.model().get("modelTopology"), Wire.GraphDef.newBuilder())
+    private void writeBinary(EditableModel source) throws IOException {
+        Files.delete(source.write(folder));
+        Wire.GraphDef graph = ProtoJson.merge(source.model().get("modelTopology"), Wire.GraphDef.newBuilder())
                 .build();
         Files.write(folder.resolve("tensorflowjs_model.pb"), graph.toByteArray());
         Files.writeString(
                 folder.resolve("weights_manifest.json"),
-                sketch.model().get("weightsManifest").toString());
+                source.model().get("weightsManifest").toString());
     }
 
-    private static void expectAnswers(EditableModel sketch, Path model) {
-        Map<String, Tensor> actual = Models.run(Model.read(model).graph(), sketch.inputs());
+    private static void expectAnswers(EditableModel source, Path model) {
+        Map<String, Tensor> actual = Models.run(Model.read(model).graph(), source.inputs());
 
-        assertThat(sketch.outputs()).allSatisfy((name, answer) -> assertThat(Models.error(answer, actual.get(name)))
+        assertThat(source.outputs()).allSatisfy((name, answer) -> assertThat(Models.error(answer, actual.get(name)))
                 .isLessThan(1e-5));
     }
 

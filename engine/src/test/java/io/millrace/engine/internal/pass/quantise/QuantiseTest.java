@@ -31,7 +31,7 @@ class QuantiseTest {
 
     @ParameterizedTest
     @MethodSource("io.millrace.engine.internal.pass.RandomConvNet#seeds")
-    void innerLayersRunOnBytesAndStayNearTheUntouchedGraph(int seed) {
+    void innerLayersAreQuantisedAndStayNearTheUntouchedGraph(int seed) {
         RandomConvNet net = new RandomConvNet(seed, 9);
         GraphBuilder builder = net.graph;
         String stem = net.activation(net.conv(net.input(1, 3, net.between(7, 13), net.between(7, 13)), 3, 12, 3)

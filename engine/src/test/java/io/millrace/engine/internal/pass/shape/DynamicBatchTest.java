@@ -7,6 +7,7 @@ import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.pass.RandomConvNet;
+import io.millrace.engine.internal.support.PassFailures;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.testing.Models;
 import java.util.List;
@@ -15,10 +16,12 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(PassFailures.class)
 class DynamicBatchTest {
     private static final EngineOptions BATCHING = EngineOptions.DEFAULT.withBatchSize(3);
 
@@ -48,7 +51,7 @@ class DynamicBatchTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"mixes items", "joins a constant", "has no batch in its output"})
-    void aGraphThatCannotBeFreedRunsOneAtATime(String kind) {
+    void aGraphThatCannotBeMadeDynamicRunsOneAtATime(String kind) {
         RandomConvNet net = new RandomConvNet(0, 9);
         String x = net.input(1, 5);
         Graph graph = net.build(

@@ -54,7 +54,7 @@ class LayoutPassesTest {
 
     @ParameterizedTest
     @MethodSource(SEEDS)
-    void mixingBeforeJoiningKeepsTheSum(int seed) {
+    void splittingAConvolutionOfAConcatKeepsTheSum(int seed) {
         RandomConvNet net = new RandomConvNet(seed, 11);
         int height = 2 * net.between(2, 5);
         int width = 2 * net.between(2, 5) + seed % 2;
@@ -73,7 +73,7 @@ class LayoutPassesTest {
     }
 
     @Test
-    void aPaddedMixIsLeftAlone() {
+    void aPaddedPointwiseConvolutionIsLeftAlone() {
         RandomConvNet net = new RandomConvNet(0, 9);
         String x = net.input(1, 16, 5, 5);
         assertThat(RandomConvNet.rewrites(net.build(net.conv(net.graph.concat(1, List.of(x, x)), 32, 16, 1)

@@ -11,6 +11,7 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.pass.RandomConvNet;
 import io.millrace.engine.internal.pass.shape.DynamicPictureSize;
+import io.millrace.engine.internal.support.PassFailures;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.detect.Detections;
@@ -27,9 +28,11 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@ExtendWith(PassFailures.class)
 class SparseBoxesTest {
     private static final String SEEDS = "io.millrace.engine.internal.pass.RandomConvNet#seeds";
     private static final int BINS = 4;
@@ -47,7 +50,7 @@ class SparseBoxesTest {
 
     @ParameterizedTest
     @MethodSource(SEEDS)
-    void aFreedGraphEqualsOneExportedAtTheOtherSize(int seed) {
+    void aDynamicGraphEqualsOneExportedAtTheOtherSize(int seed) {
         Graph square = detector(seed, 20, 20, 0.5f);
         Graph freed = SparseBoxes.apply(square, square.inputs().get(0))
                 .flatMap(sparse -> DynamicPictureSize.apply(sparse, 4, SparseBoxes.inputs(1)))
@@ -64,7 +67,7 @@ class SparseBoxesTest {
     }
 
     @Test
-    void aGraphThatAddsAMapOfFixedSizeCannotBeFreed() {
+    void aGraphThatAddsAMapOfFixedSizeCannotBeMadeDynamic() {
         RandomConvNet net = new RandomConvNet(0, 11);
         String map = net.conv(net.input(1, 3, 8, 8), 3, 4, 3).output();
         Graph graph = net.build(net.graph.add("Add", map, net.graph.constant(Models.random(net.random, 1, 4, 8, 8))));
@@ -147,10 +150,10 @@ class SparseBoxesTest {
         box = net.conv(net.swish(net.conv(box, 5, 7, 3).output()), 7, 4 * BINS, 1)
                 .output();
         graph.scope("rest");
-        String odds = graph.node("Softmax", graph.transpose(graph.reshape(box, 1, 4, BINS, -1), 0, 1, 3, 2))
+        String probabilities = graph.node("Softmax", graph.transpose(graph.reshape(box, 1, 4, BINS, -1), 0, 1, 3, 2))
                 .with("axis", 3)
                 .output();
-        String sides = graph.add("MatMul", odds, graph.floats(0, 1, 2, 3));
+        String sides = graph.add("MatMul", probabilities, graph.floats(0, 1, 2, 3));
         String near = graph.add("Sub", graph.constant(anchors), net.slice(sides, 0, 2, 1));
         String far = graph.add("Add", graph.constant(anchors), net.slice(sides, 2, 4, 1));
         String scores = graph.reshape(net.conv(map, 6, classes, 1).output(), 1, classes, -1);

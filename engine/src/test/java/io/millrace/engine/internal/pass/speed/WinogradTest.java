@@ -47,10 +47,10 @@ class WinogradTest {
         WinogradTiling tiling =
                 WinogradTiling.all((int) shape[2], (int) shape[3]).toList().get(seed);
 
-        GraphIndex survey = new GraphIndex(graph);
+        GraphIndex index = new GraphIndex(graph);
         Map<String, Iterable<Tensor>> deferred = new HashMap<>();
-        GraphIndex rewritten = survey.rewrite(node -> Convolution.of(node, survey)
-                .map(conv -> builder -> new Winograd(survey, deferred).add(builder, conv, tiling)));
+        GraphIndex rewritten = index.rewrite(node -> Convolution.of(node, index)
+                .map(conv -> builder -> new Winograd(index, deferred).add(builder, conv, tiling)));
 
         assertThat(rewritten.graph().nodes())
                 .filteredOn(node -> node.op().equals("Conv"))
@@ -107,7 +107,7 @@ class WinogradTest {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2, 3})
-    void aFreeSizeIsJudgedByItsUsualOneAndStaysFree(int seed) {
+    void aDynamicSizeIsJudgedByItsHintAndStaysDynamic(int seed) {
         RandomConvNet net = new RandomConvNet(seed, 11);
         Graph graph = net.build(net.conv(net.input(-1, 128, -1, -1), 128, 128, 3)
                 .with("pads", net.random.longs(4, 0, 3).toArray())
