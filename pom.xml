@@ -19,6 +19,7 @@
 
   <modules>
     <module>engine</module>
+    <module>video</module>
     <module>local</module>
     <module>operators</module>
     <module>tasks</module>

@@ -19,6 +19,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-video</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-kafka</artifactId>
       <version>${flink-kafka.version}</version>
@@ -119,6 +124,7 @@
                 <includes>
                   <include>io.millrace:*</include>
                   <include>com.microsoft.onnxruntime:*</include>
+                  <include>org.bytedeco:*</include>
                   <include>org.apache.flink:flink-connector-kafka</include>
                   <include>org.apache.kafka:kafka-clients</include>
                   <include>com.github.luben:zstd-jni</include>
@@ -154,6 +160,17 @@
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>module-info.class</exclude>
+                  </excludes>
+                </filter>
+                <!-- FFmpeg's programs, and its libraries for filters and devices, are never loaded. -->
+                <filter>
+                  <artifact>org.bytedeco:*</artifact>
+                  <excludes>
+                    <exclude>org/bytedeco/ffmpeg/*/ffmpeg</exclude>
+                    <exclude>org/bytedeco/ffmpeg/*/ffprobe</exclude>
+                    <exclude>**/lib*avfilter*</exclude>
+                    <exclude>**/lib*avdevice*</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -2,8 +2,11 @@ package io.millrace.operators;
 
 import io.millrace.engine.Failure;
 import io.millrace.engine.ModelException;
+import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
+import io.millrace.engine.video.VideoOptions;
+import io.millrace.operators.internal.ClipFunction;
 import io.millrace.operators.internal.ModelHandle;
 import io.millrace.operators.internal.TensorType;
 import io.millrace.operators.internal.flink.FlinkRuntime;
@@ -73,8 +76,39 @@ public final class Inference<R> {
                 handle, task, FlinkRuntime.clean(env, bytes), predictionType(records.getType(), task.answerType()));
     }
 
+    /** Like the next method, at five frames a second. */
+    public <T> SingleOutputStreamOperator<Prediction<ClipFrame<T>, R>> applyToClips(
+            DataStream<T> clips, BytesOf<T> bytes, TimestampOf<T> start) {
+        return applyToClips(clips, bytes, start, VideoOptions.DEFAULT);
+    }
+
+    /**
+     * Runs a picture task on video clips, which needs {@code millrace-video} on the class path. A clip gives one
+     * prediction for each frame that is taken, in order and with that frame's time as its Flink timestamp; or one
+     * failure, never both. The timeout is for a whole clip, and the batch size counts its frames.
+     *
+     * @param start the capture time of a clip's first frame
+     * @throws ModelException if the model cannot be read, or does not suit the task
+     * @throws IllegalStateException if the task is not a {@link PictureTask}, or the library is missing
+     */
+    public <T> SingleOutputStreamOperator<Prediction<ClipFrame<T>, R>> applyToClips(
+            DataStream<T> clips, BytesOf<T> bytes, TimestampOf<T> start, VideoOptions video) {
+        if (!(task instanceof PictureTask<R> pictures)) {
+            throw new IllegalStateException("only a PictureTask runs on video, and " + task.getClass() + " is none");
+        }
+        StreamExecutionEnvironment env = clips.getExecutionEnvironment();
+        ModelHandle handle = ModelHandle.ship(
+                settings, task.otherModels(), ClipFunction.opener(pictures, video), ModelHandle.cacheOf(env));
+        return clips.flatMap(
+                        new ClipFunction<>(handle, pictures, video, env.clean(bytes), env.clean(start)),
+                        predictionType(ClipFrame.type(clips.getType()), task.answerType()))
+                .name("Millrace " + task.answerType().getSimpleName() + " of frames");
+    }
+
+    /** Flink's type of a prediction, for a function that maps its record to another. */
     @SuppressWarnings("unchecked")
-    static <T, R> TypeInformation<Prediction<T, R>> predictionType(TypeInformation<T> recordType, Class<R> answerType) {
+    public static <T, R> TypeInformation<Prediction<T, R>> predictionType(
+            TypeInformation<T> recordType, Class<R> answerType) {
         TensorType.register();
         Map<String, TypeInformation<?>> fields = Map.of(
                 "record",

@@ -69,6 +69,11 @@ public final class Drawing {
         return this;
     }
 
+    /** A copy of what has been drawn so far. */
+    public Picture toPicture() {
+        return Picture.of(image);
+    }
+
     public byte[] toJpeg() {
         return encode(Codecs.JPEG_WRITER);
     }

@@ -1,5 +1,6 @@
 package io.millrace.engine.image;
 
+import io.millrace.engine.Internal;
 import io.millrace.engine.Limits;
 import io.millrace.engine.RecordException;
 import java.awt.image.BufferedImage;
@@ -42,6 +43,34 @@ public final class Picture {
     /** A copy of an image's pixels. */
     public static Picture of(BufferedImage image) {
         return new Picture(Pixels.copy(image), image.getWidth(), image.getHeight());
+    }
+
+    /**
+     * A picture that takes over an array of blue, green and red bytes, row by row, and is turned by an EXIF orientation.
+     *
+     * @hidden
+     */
+    @Internal
+    public static Picture ofBgr(byte[] bgr, int width, int height, int orientation) {
+        Objects.checkFromIndexSize(0, 3L * width * height, bgr.length);
+        return new Picture(bgr, width, height).upright(orientation);
+    }
+
+    /**
+     * A copy of the blue, green and red bytes, row by row.
+     *
+     * @hidden
+     */
+    @Internal
+    public byte[] toBgr() {
+        byte[] rows = new byte[3 * width * height];
+        int runBytes = stepX == 3 ? 3 * width : 3;
+        for (int y = 0, at = 0; y < height; y++) {
+            for (int x = 0; x < width; x += runBytes / 3, at += runBytes) {
+                System.arraycopy(bgr, rowOffset(y) + columnOffset(x), rows, at, runBytes);
+            }
+        }
+        return rows;
     }
 
     public int width() {

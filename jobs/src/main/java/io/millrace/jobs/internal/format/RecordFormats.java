@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 /** The list of record formats, and the choice among them. */
 public final class RecordFormats {
     private static final RecordFormat JSON = new JsonRecordFormat();
-    private static final List<RecordFormat> ALL = List.of(JSON);
+    private static final RecordFormat VIDEO = new VideoRecordFormat();
+    private static final List<RecordFormat> ALL = List.of(VIDEO, JSON);
 
     static final Setting<RecordFormat> FORMAT = Setting.optional(
             "kafka.format",
@@ -25,6 +26,11 @@ public final class RecordFormats {
             Stream.concat(Stream.of(FORMAT), formatsPictureSettings()).toList();
 
     private RecordFormats() {}
+
+    /** Whether the job's records are clips. */
+    public static boolean isVideo(Settings settings) {
+        return settings.find(FORMAT).filter(VIDEO::equals).isPresent();
+    }
 
     /** The reader of the job's format, or a {@link JobException} if a key belongs to another format. */
     public static PictureReader pictureReader(Settings settings) {

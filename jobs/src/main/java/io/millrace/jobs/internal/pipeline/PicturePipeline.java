@@ -9,6 +9,7 @@ import io.millrace.jobs.internal.kafka.OutputRecord;
 import io.millrace.operators.Prediction;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.TaskSetup;
+import io.millrace.tasks.internal.VideoKeys;
 import io.millrace.tasks.internal.settings.Setting;
 import io.millrace.tasks.internal.settings.Settings;
 import java.util.List;
@@ -30,6 +31,10 @@ final class PicturePipeline<R> implements Pipeline {
         this.type = type;
         this.setup = setup;
         this.reader = RecordFormats.pictureReader(setup.settings());
+        if (RecordFormats.isVideo(setup.settings()) && setup.settings().isSet(FrameSkipper.MAX_FPS)) {
+            throw setup.settings()
+                    .refusal(FrameSkipper.MAX_FPS, "would count clips; for their frames, set " + VideoKeys.FPS.key());
+        }
     }
 
     @Override

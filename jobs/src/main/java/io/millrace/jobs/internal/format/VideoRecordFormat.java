@@ -1,0 +1,66 @@
+package io.millrace.jobs.internal.format;
+
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.RecordException;
+import io.millrace.engine.task.PictureTask;
+import io.millrace.engine.video.VideoOptions;
+import io.millrace.jobs.internal.kafka.KafkaRecord;
+import io.millrace.operators.ClipFrame;
+import io.millrace.operators.Inference;
+import io.millrace.operators.ModelSettings;
+import io.millrace.operators.Prediction;
+import io.millrace.tasks.internal.VideoKeys;
+import io.millrace.tasks.internal.settings.Setting;
+import io.millrace.tasks.internal.settings.Settings;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** Records whose value is a clip, and whose timestamp is the capture time of its first frame. */
+record VideoRecordFormat() implements RecordFormat {
+    @Override
+    public String name() {
+        return "video";
+    }
+
+    @Override
+    public List<Setting<?>> pictureSettings() {
+        return VideoKeys.ALL;
+    }
+
+    @Override
+    public PictureReader pictureReader(Settings settings) {
+        return new Clips(VideoKeys.options(settings));
+    }
+
+    private record Clips(VideoOptions options) implements PictureReader {
+        @Override
+        public <R> DataStream<Prediction<PictureRecord, R>> infer(
+                DataStream<KafkaRecord> records, ModelSettings model, PictureTask<R> task) {
+            return Inference.of(model, task)
+                    .applyToClips(records, KafkaRecord::value, Clips::start, options)
+                    .uid("millrace-inference")
+                    .map(
+                            Clips::describe,
+                            Inference.predictionType(TypeInformation.of(PictureRecord.class), task.answerType()))
+                    .name("Read")
+                    .uid("millrace-read");
+        }
+
+        private static long start(KafkaRecord record) {
+            if (record.timestamp() < 0) {
+                throw new RecordException(FailureKind.BAD_SEQUENCE, "the clip's record has no timestamp");
+            }
+            return record.timestamp();
+        }
+
+        private static <R> Prediction<PictureRecord, R> describe(Prediction<ClipFrame<KafkaRecord>, R> prediction) {
+            ClipFrame<KafkaRecord> frame = prediction.record();
+            return new Prediction<>(
+                    new PictureRecord(frame.clip(), prediction.failed() ? null : frame.timestampMs(), null),
+                    prediction.model(),
+                    prediction.answer(),
+                    prediction.failure());
+        }
+    }
+}

@@ -1,0 +1,166 @@
+package io.millrace.video.internal.clip;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.RecordException;
+import java.nio.ByteBuffer;
+import java.util.Set;
+
+/**
+ * The containers that a clip may have. They are told by their first bytes, so that no other demuxer ever sees a record,
+ * and their lengths are checked here, because FFmpeg takes most files that are cut off for shorter ones.
+ */
+enum Container {
+    MP4("MP4", "mov") {
+        @Override
+        boolean begins(ByteBuffer clip) {
+            return clip.limit() >= 8 && FIRST_BOXES.contains(boxType(clip, 0));
+        }
+
+        @Override
+        void checkLengths(ByteBuffer clip) {
+            checkBoxes(clip, 0, clip.limit(), 0);
+        }
+    },
+    MATROSKA("Matroska or WebM", "matroska") {
+        @Override
+        boolean begins(ByteBuffer clip) {
+            return clip.limit() >= 4 && clip.getInt(0) == EBML_HEADER;
+        }
+
+        @Override
+        void checkLengths(ByteBuffer clip) {
+            checkElements(clip);
+        }
+    },
+    MPEG_TS("MPEG-TS", "mpegts") {
+        @Override
+        boolean begins(ByteBuffer clip) {
+            return packetBytes(clip) > 0;
+        }
+
+        @Override
+        void checkLengths(ByteBuffer clip) {
+            int packetBytes = packetBytes(clip);
+            require(clip.limit() % packetBytes == 0, "is cut off");
+            for (int at = packetBytes - TS_PACKET_BYTES; at < clip.limit(); at += packetBytes) {
+                require(clip.get(at) == TS_SYNC, "is damaged: a packet has lost its start");
+            }
+        }
+    };
+
+    private static final Set<String> FIRST_BOXES = Set.of("ftyp", "styp", "moov", "mdat", "free", "wide", "moof");
+    private static final Set<String> PARENT_BOXES = Set.of("moov", "trak", "mdia", "minf", "stbl", "moof", "traf");
+    private static final int MAX_BOX_DEPTH = 8;
+    private static final int EBML_HEADER = 0x1a45dfa3;
+    private static final int SEGMENT = 0x18538067;
+    private static final int CLUSTER = 0x1f43b675;
+    private static final int TS_PACKET_BYTES = 188;
+    private static final byte TS_SYNC = 0x47;
+
+    private final String title;
+    private final String demuxer;
+
+    Container(String title, String demuxer) {
+        this.title = title;
+        this.demuxer = demuxer;
+    }
+
+    /** The container of a clip, or a {@link RecordException} if it has another or its lengths do not add up. */
+    static Container of(byte[] clip) {
+        for (Container container : values()) {
+            if (container.begins(ByteBuffer.wrap(clip))) {
+                container.checkLengths(ByteBuffer.wrap(clip));
+                return container;
+            }
+        }
+        throw new RecordException(
+                FailureKind.UNSUPPORTED_FORMAT, "the record is not a video clip in MPEG-TS, MP4, Matroska or WebM");
+    }
+
+    /** FFmpeg's name for it. */
+    String demuxer() {
+        return demuxer;
+    }
+
+    abstract boolean begins(ByteBuffer clip);
+
+    abstract void checkLengths(ByteBuffer clip);
+
+    void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new RecordException(FailureKind.CORRUPT, "the " + title + " clip " + otherwise);
+        }
+    }
+
+    /** FFmpeg builds an index for as many samples as a table claims, so a claim must be one that the bytes can hold. */
+    void checkBoxes(ByteBuffer clip, int from, int to, int depth) {
+        String mismatch = depth == 0 ? "is cut off" : "is damaged: its boxes do not fit together";
+        int at = from;
+        while (to - at >= 8) {
+            long size = Integer.toUnsignedLong(clip.getInt(at));
+            int body = at + (size == 1 ? 16 : 8);
+            require(body <= to, mismatch);
+            size = size == 1 ? clip.getLong(at + 8) : size == 0 ? to - at : size;
+            require(size >= body - at && size <= to - at && depth <= MAX_BOX_DEPTH, mismatch);
+            String type = boxType(clip, at);
+            int end = at + (int) size;
+            int count = body + (type.equals("stsz") ? 8 : 4);
+            if (PARENT_BOXES.contains(type)) {
+                checkBoxes(clip, body, end, depth + 1);
+            } else if ((type.equals("stsz") || type.equals("trun")) && count + 4 <= end) {
+                require(
+                        Integer.toUnsignedLong(clip.getInt(count)) <= clip.limit(),
+                        "is damaged: it lists more frames than it has bytes");
+            }
+            at = end;
+        }
+        // QuickTime may end a list of boxes with four zeros.
+        require(at == to || depth > 0, mismatch);
+    }
+
+    /** Steps over each element, but into segments and clusters, whose sizes a live recording leaves open. */
+    void checkElements(ByteBuffer clip) {
+        while (clip.hasRemaining()) {
+            long id = variableInteger(clip);
+            long marked = variableInteger(clip);
+            long size = marked - Long.highestOneBit(marked);
+            boolean parent = id == SEGMENT || id == CLUSTER;
+            boolean open = size == Long.highestOneBit(marked) - 1;
+            require(size <= clip.remaining() || (parent && open), "is cut off");
+            clip.position(clip.position() + (parent ? 0 : (int) size));
+        }
+    }
+
+    /** EBML's number of 1 to 8 bytes, with the bit that marks its length. */
+    private long variableInteger(ByteBuffer clip) {
+        require(clip.hasRemaining(), "is cut off");
+        long value = clip.get() & 0xff;
+        require(value != 0, "is damaged: an element has no length");
+        int more = Long.numberOfLeadingZeros(value) - 56;
+        require(clip.remaining() >= more, "is cut off");
+        for (int i = 0; i < more; i++) {
+            value = value << 8 | (clip.get() & 0xff);
+        }
+        return value;
+    }
+
+    private static String boxType(ByteBuffer clip, int at) {
+        return new String(
+                new byte[] {clip.get(at + 4), clip.get(at + 5), clip.get(at + 6), clip.get(at + 7)}, ISO_8859_1);
+    }
+
+    /** 188, or 192 for the form of camcorders, which puts a time before each packet; 0 if it is not MPEG-TS. */
+    private static int packetBytes(ByteBuffer clip) {
+        for (int prefix = 0; prefix <= 4; prefix += 4) {
+            int packetBytes = TS_PACKET_BYTES + prefix;
+            if (clip.limit() > packetBytes + prefix
+                    && clip.get(prefix) == TS_SYNC
+                    && clip.get(packetBytes + prefix) == TS_SYNC) {
+                return packetBytes;
+            }
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,17 @@
+package io.millrace.video.internal.source;
+
+import org.jspecify.annotations.Nullable;
+
+/** A source in pieces. The source stays the caller's to close. */
+public interface Segments extends AutoCloseable {
+    /**
+     * The next piece, which starts after the one before has ended; null after the last.
+     *
+     * @throws SourceException if the source cannot be read on, once all that was read has been given
+     */
+    @Nullable
+    Segment next();
+
+    @Override
+    void close();
+}
