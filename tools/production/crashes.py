@@ -1,6 +1,7 @@
 """`kill -9` under load, of each process that a job depends on."""
 
 import random
+import signal
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,12 +9,13 @@ from pathlib import Path
 from servers import Server, until
 
 from .site import Finding, Site
-from .topics import PARTITIONS, Topics
+from .topics import Topics
 from .workloads import Calls, Workload, pictures, steady
 
 KILLS = 5
 PER_SECOND = 5
 CHECKPOINT_INTERVAL_S = 2
+REPAIR = "records were written again"
 PARALLEL = {"flink": {"parallelism.default": 2}}
 ALARM = "RESULTS MAY BE LOST"
 
@@ -80,26 +82,35 @@ def kill_broker(site: Site) -> Iterator[Finding]:
 
 
 def outage(site: Site) -> Iterator[Finding]:
-    """Stays away for longer than the transactions last: after a clean stop, and then after a kill before a commit."""
+    """Stays away for longer than transactions last: after a clean stop, after a kill before a commit, and paused."""
     timeout_s, broker_sweep_s = 8, 10
-    workload = pictures(site, settings={"kafka.producer": {"transaction.timeout.ms": 1000 * timeout_s}})
-    run = site.run(workload.file)
-    with steady([workload], PER_SECOND):
-        workload.progress()
-        run.stop()
-        time.sleep(timeout_s + broker_sweep_s)
-        run.start()
-        workload.progress()
-        yield Finding(not run.said(ALARM), f"after a clean stop: {run.said(ALARM)} alarms")
-        for _ in range(KILLS):
-            await_checkpoint(run.checkpoints)
-            run.kill()
-            until("the broker to abort", lambda: not workload.topics.open_transactions())
+    settings = {**PARALLEL, "kafka.producer": {"transaction.timeout.ms": 1000 * timeout_s}}
+    for workload in [pictures(site, settings=settings), Calls(site, settings=settings)]:
+        run = site.run(workload.file)
+        with steady([workload], PER_SECOND):
+            workload.progress()
+            run.stop()
+            time.sleep(timeout_s + broker_sweep_s)
             run.start()
-            workload.topics.committed.wait_for(len(workload.topics.committed.read()) + 1)
-            if run.said(ALARM):
-                break
-    run.stop()
-    keys = {int(record.key()) for record in workload.topics.committed.read(2)}
-    lost = len(set(range(max(keys) - PARTITIONS)) - keys)
-    yield Finding(lost > 0 and run.said(ALARM) > 0, f"after a kill: {lost} results lost, {run.said(ALARM)} alarms")
+            workload.progress()
+            for _ in range(KILLS):
+                await_checkpoint(run.checkpoints)
+                run.kill()
+                await_abort(workload.topics)
+                run.start()
+                workload.progress()
+                if run.said(REPAIR):
+                    break
+            yield Finding(run.said(REPAIR) > 0, f"{run.said(REPAIR)} aborted transactions were written again")
+            for paused in (run, site.broker):
+                paused.process.send_signal(signal.SIGSTOP)
+                time.sleep(timeout_s + broker_sweep_s)
+                paused.process.send_signal(signal.SIGCONT)
+                workload.progress()
+        yield workload.verdict()
+        yield Finding(not run.said(ALARM), f"{run.said(ALARM)} alarms of lost results")
+        run.stop()
+
+
+def await_abort(topics: Topics) -> None:
+    until("the broker to abort", lambda: not topics.open_transactions())

@@ -56,7 +56,7 @@ def soak(site: Site) -> Iterator[Finding]:
     yield Finding(restarts == 0, f"{restarts} restarts")
     yield levels_off(f"resident MiB after {totals} records", resident)
     checkpoints = rest(f"{run.job()}/checkpoints")["counts"]["total"]
-    yield Finding(ids[-1] > 0, f"transactional ids by then: {ids}, in {checkpoints} checkpoints")
+    yield Finding(0 < ids[-1] <= 3, f"transactional ids by then: {ids}, in {checkpoints} checkpoints")
 
 
 def metaspace_mib(server: Server) -> int:

@@ -1,5 +1,6 @@
 package io.millrace.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.internal.demo.Scene;
@@ -28,7 +29,7 @@ class ExpiredTransactionsIT {
 
     @Test
     @Timeout(300)
-    void aRunThatResumesTooLateEndsAndNamesTheWayOut(@TempDir Path folder) throws Exception {
+    void aCleanStopIsResumedAfterItsTransactionsHaveExpired(@TempDir Path folder) throws Exception {
         String input = LOCAL.newTopic("frames");
         // With no checkpoint before it, the savepoint holds the result's transaction.
         Path job = Files.writeString(
@@ -53,10 +54,18 @@ class ExpiredTransactionsIT {
         }
         awaitTransactions(List::isEmpty);
 
-        Millrace refused = Millrace.run("run", job);
+        LOCAL.send(input, "door", Scene.draw(1).jpeg());
 
-        assertThat(refused.status()).isOne();
-        assertThat(refused.err()).contains("its Kafka transactions have expired", "--fresh");
+        Process second =
+                Millrace.start(folder.resolve("second"), "run", job, "--set", "kafka.delivery-guarantee=at-least-once");
+        try {
+            assertThat(LOCAL.await("found", 2))
+                    .extracting(result -> new String(result.value(), UTF_8).replaceAll(".*\"offset\":(\\d+).*", "$1"))
+                    .containsExactly("0", "1");
+        } finally {
+            second.destroyForcibly();
+        }
+        assertThat(folder.resolve("second")).content().contains("Resuming").doesNotContain("LOST");
     }
 
     private static void awaitTransactions(Predicate<List<TransactionState>> condition) throws Exception {

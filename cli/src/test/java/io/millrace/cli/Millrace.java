@@ -46,6 +46,7 @@ record Millrace(int status, String out, String err) {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                "-Dlog4j2.configurationFile=log4j2.properties",
                 "-Djava.io.tmpdir=" + log.getParent(),
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "-cp",

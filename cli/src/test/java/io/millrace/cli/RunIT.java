@@ -124,7 +124,7 @@ class RunIT {
     }
 
     @Test
-    void aRecreatedTopicNeedsFresh() throws Exception {
+    void aRecreatedTopicIsReadFromItsStartAndTheLossIsShown() throws Exception {
         feed(0, 1);
         Process first = start("first");
         LOCAL.await(output, 1);
@@ -134,13 +134,14 @@ class RunIT {
             admin.deleteTopics(List.of(input)).all().get();
         }
 
-        Millrace refused = Millrace.run("run", job);
-        assertThat(refused.status()).isEqualTo(1);
-        assertThat(refused.err()).contains("the topic " + input + " has been deleted and created again", "--fresh");
-
         feed(1, 3);
-        Millrace.succeed("run", job, "--fresh", "--set", "kafka.bounded-mode=latest-offset");
+
+        Process second = start("second");
+
         assertThat(LOCAL.await(output, 3)).hasSize(3);
+        second.destroy();
+        second.waitFor();
+        assertThat(folder.resolve("second")).content().contains("INPUT LOST: topic " + input, "created again");
     }
 
     @Test

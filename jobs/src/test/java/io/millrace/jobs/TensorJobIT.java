@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.testing.Models;
+import io.millrace.jobs.internal.broker.AdminSession;
+import io.millrace.jobs.internal.broker.TopicRules;
 import io.millrace.jobs.testing.Records;
+import io.millrace.jobs.testing.ScalingJob;
 import io.millrace.jobs.testing.TestJob;
 import io.millrace.local.KafkaAndFlink;
 import io.millrace.tasks.internal.settings.JobException;
@@ -23,6 +26,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.streaming.api.lineage.LineageDataset;
+import org.apache.flink.streaming.api.lineage.LineageGraph;
+import org.apache.flink.streaming.api.lineage.LineageVertex;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -144,6 +151,50 @@ class TensorJobIT {
                 .define(warnings);
 
         assertThat(warnings).singleElement().asString().startsWith("the parallelism is 5, but the input has only 4");
+    }
+
+    @Test
+    void aDeadLetterTopicThatTheJobCreatesTakesTheInputsLargestRecord() {
+        String large = LOCAL.newTopic("in", 1, Map.of("max.message.bytes", String.valueOf(100 << 20)));
+        TestJob made = job.withTopics(large, job.output(), large + ".dead");
+
+        made.define(new ArrayList<>());
+
+        try (AdminSession broker = new AdminSession(made.job().kafka().clients().admin(), Duration.ofMinutes(1))) {
+            assertThat(TopicRules.of(broker, made.deadLetters())
+                            .fits(new ProducerRecord<>(made.deadLetters(), new byte[100 << 20])))
+                    .isTrue();
+        }
+    }
+
+    @Test
+    void aPartitionThatIsAddedUnderARunningJobIsRead() throws Exception {
+        try (ScalingJob scaling = new ScalingJob(LOCAL, folder, 1)) {
+            scaling.job.start();
+            scaling.send(0, 1);
+            scaling.resultsUpTo(1);
+
+            scaling.broker.call(
+                    admin -> admin.createPartitions(Map.of(scaling.job.input(), NewPartitions.increaseTo(2)))
+                            .all());
+            scaling.send(1, 2);
+
+            assertThat(scaling.resultsUpTo(2)).containsExactly(1, 2);
+        }
+    }
+
+    @Test
+    void flinksLineageHasTheJobsTopics() {
+        LineageGraph lineage = job.define(new ArrayList<>()).getStreamGraph().getLineageGraph();
+
+        assertThat(lineage.sources())
+                .flatExtracting(LineageVertex::datasets)
+                .extracting(LineageDataset::name)
+                .containsExactly(job.input());
+        assertThat(lineage.sinks())
+                .flatExtracting(LineageVertex::datasets)
+                .extracting(LineageDataset::name)
+                .containsExactly(job.output(), job.deadLetters());
     }
 
     @Test

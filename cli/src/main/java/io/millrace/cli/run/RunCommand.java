@@ -8,7 +8,7 @@ import io.millrace.cli.console.Interruption;
 import io.millrace.cli.console.Terminal;
 import io.millrace.engine.internal.support.AtomicFile;
 import io.millrace.jobs.internal.Job;
-import io.millrace.jobs.internal.kafka.Origin;
+import io.millrace.jobs.internal.kafka.BrokerIdentity;
 import io.millrace.tasks.internal.settings.JobException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -42,13 +42,18 @@ public final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Job asked = fresh ? jobFile.read().with("kafka.startup-mode=earliest-offset") : jobFile.read();
+        Job read = fresh ? jobFile.read().with("kafka.startup-mode=earliest-offset") : jobFile.read();
+        Job asked = read.underFormerName(name -> StateFolder.exists(jobFile.file(), read, name));
         try (StateFolder state = new StateFolder(jobFile.file(), asked)) {
             Job job = asked.with(LocalJob.checkpointsIn(state.checkpoints()));
+            boolean hasState = !fresh && state.latest().isPresent();
             // The broker is asked while the cluster starts, so that one that is down is reported sooner.
-            CompletableFuture<Origin> origin = CompletableFuture.supplyAsync(job.kafka()::origin);
+            CompletableFuture<BrokerIdentity> origin = CompletableFuture.supplyAsync(() -> {
+                job.kafka().checkIdentity(hasState);
+                return job.kafka().brokerIdentity();
+            });
             try (LocalJob local = new LocalJob(job.task().settings(), "8081-8199")) {
-                Origin now = Futures.join(origin);
+                BrokerIdentity now = Futures.join(origin);
                 StreamExecutionEnvironment env = local.define(job);
                 Optional<Path> checkpoint = startingPoint(state, job, now);
                 checkpoint.ifPresent(path -> env.configure(LocalJob.restoring(path)));
@@ -59,6 +64,9 @@ public final class RunCommand implements Callable<Integer> {
                     boolean ended = local.watch(
                             interruption.requested(),
                             trace -> checkpoint.ifPresent(path -> checkRestore(trace, state)));
+                    if (ended) {
+                        job.kafka().awaitRelease();
+                    }
                     Terminal.note(ended ? "The job has ended." : stop(local, job, state));
                 }
             }
@@ -67,7 +75,7 @@ public final class RunCommand implements Callable<Integer> {
     }
 
     /** Nothing is dropped before this, so a run that is refused loses nothing. */
-    private Optional<Path> startingPoint(StateFolder state, Job job, Origin now) throws IOException {
+    private Optional<Path> startingPoint(StateFolder state, Job job, BrokerIdentity now) throws IOException {
         if (fresh) {
             job.kafka().forgetOffsets();
             state.clear();
@@ -75,7 +83,7 @@ public final class RunCommand implements Callable<Integer> {
         Optional<Path> checkpoint = state.latest();
         if (checkpoint.isPresent()) {
             if (Files.exists(state.originFile())) {
-                JSON.readValue(state.originFile().toFile(), Origin.class)
+                JSON.readValue(state.originFile().toFile(), BrokerIdentity.class)
                         .conflict(now)
                         .ifPresent(reason -> {
                             throw unusable(state, reason);
@@ -84,15 +92,13 @@ public final class RunCommand implements Callable<Integer> {
             state.keepOnly(checkpoint.get());
             Terminal.note("Resuming from " + checkpoint.get() + "; --fresh starts over.");
         }
-        AtomicFile.write(state.originFile(), out -> out.write(JSON.writeValueAsBytes(now)));
+        AtomicFile.write(state.originFile(), out -> out.write(JSON.writeValueAsBytes(now.withoutTopicIds())));
         return checkpoint;
     }
 
     /** Flink would try these again and again, with the same result. */
     private static void checkRestore(String trace, StateFolder state) {
-        if (trace.contains("InvalidPidMappingException")) {
-            throw unusable(state, "its Kafka transactions have expired");
-        } else if (trace.contains("Failed to rollback to checkpoint")) {
+        if (trace.contains("Failed to rollback to checkpoint")) {
             throw unusable(state, "it holds the state of another kind of job");
         }
     }
@@ -109,6 +115,7 @@ public final class RunCommand implements Callable<Integer> {
         String reason;
         try {
             local.stop(state.savepoints(), job.kafka()::requireBroker);
+            job.kafka().awaitRelease();
             return "Stopped, with every result committed. The same command carries on.";
         } catch (JobException e) {
             reason = "Kafka at " + job.kafka().clients().bootstrapServers() + " does not answer";

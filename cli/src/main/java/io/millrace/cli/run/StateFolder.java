@@ -34,14 +34,7 @@ final class StateFolder implements AutoCloseable {
     private final List<FileChannel> locks = new ArrayList<>();
 
     StateFolder(Path jobFile, Job job) throws IOException {
-        Path parent = FlinkOptions.of(job.task().settings())
-                .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
-                .filter(chosen -> !chosen.isEmpty())
-                .map(StateFolder::onThisDisk)
-                .orElse(jobFile.resolveSibling(".millrace"));
-        root = parent.resolve(
-                        URLEncoder.encode(job.name(), UTF_8).replace("%", "_").replaceFirst("^\\.", "_"))
-                .toAbsolutePath();
+        root = rootOf(jobFile, job, job.name());
         try {
             lock(root.resolve("lock"), job);
             // A copy of the job file in another folder is the same job to Kafka.
@@ -55,6 +48,21 @@ final class StateFolder implements AutoCloseable {
             close();
             throw e;
         }
+    }
+
+    /** Whether the job has run here under this name. */
+    static boolean exists(Path jobFile, Job job, String name) {
+        return Files.exists(rootOf(jobFile, job, name).resolve("origin.json"));
+    }
+
+    private static Path rootOf(Path jobFile, Job job, String name) {
+        Path parent = FlinkOptions.of(job.task().settings())
+                .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+                .filter(chosen -> !chosen.isEmpty())
+                .map(StateFolder::onThisDisk)
+                .orElse(jobFile.resolveSibling(".millrace"));
+        return parent.resolve(URLEncoder.encode(name, UTF_8).replace("%", "_").replaceFirst("^\\.", "_"))
+                .toAbsolutePath();
     }
 
     Path root() {

@@ -40,12 +40,15 @@ public final class FlinkOptions {
             "pipeline.generic-types",
             "false");
 
-    /** Flink's own default never gives up, and so hides the cause. These wait about five minutes in all. */
-    static final Map<String, String> BOUNDED_RESTARTS = Map.of(
+    /**
+     * A broker may be away for any length of time, so a job never gives up. What cannot heal ends it at once, by Flink's
+     * {@code SuppressRestartsException}.
+     */
+    static final Map<String, String> RESTARTS = Map.of(
             "restart-strategy.type", "exponential-delay",
             "restart-strategy.exponential-delay.backoff-multiplier", "2",
-            "restart-strategy.exponential-delay.attempts-before-reset-backoff", "10",
-            "restart-strategy.exponential-delay.reset-backoff-threshold", "10min");
+            "restart-strategy.exponential-delay.max-backoff", "30s",
+            "restart-strategy.exponential-delay.reset-backoff-threshold", "5min");
 
     private FlinkOptions() {}
 
@@ -64,10 +67,10 @@ public final class FlinkOptions {
         Map<String, String> options = new HashMap<>(DEFAULTS);
 
         if (!chosen.contains(RestartStrategyOptions.RESTART_STRATEGY)) {
-            options.putAll(BOUNDED_RESTARTS);
+            options.putAll(RESTARTS);
         }
         if (chosen.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY)) {
-            // A job that has given up can then go on from its last checkpoint.
+            // A job that has failed can then go on from its last checkpoint.
             options.put(
                     CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION.key(),
                     ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION.name());

@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.IllegalConfigurationException;
@@ -35,7 +37,7 @@ public final class Job {
             "name",
             ValueType.TEXT,
             "`TASK-INPUT-OUTPUT`",
-            "The job's name in Flink and in dead letters. The group id and the transactional prefix derive from it.");
+            "The job's name in Flink and in dead letters. The group id and the transactional prefix derive from it, and no two running jobs may share it.");
 
     private final TaskSetup task;
     private final String name;
@@ -45,8 +47,7 @@ public final class Job {
     private Job(Settings settings) {
         task = TaskSetup.of(settings, Pipeline::settings);
         JobTopics topics = JobTopics.of(settings);
-        name = settings.find(NAME)
-                .orElse(task.type().name() + "-" + topics.inputs().get(0) + "-" + topics.output());
+        name = settings.find(NAME).orElse(defaultName(task, topics.inputs().get(0), topics));
         kafka = new JobKafka(name, settings);
         pipeline = Pipeline.of(task);
     }
@@ -72,6 +73,30 @@ public final class Job {
     /** A copy in which these {@code key=value} pairs win. */
     public Job with(String... pairs) {
         return new Job(task.settings().with(List.of(pairs)));
+    }
+
+    /**
+     * A job without a {@code name} is named after its first input. If its inputs have been reordered, added to or
+     * removed since it last ran, this is a copy under the name that it had then, so that it keeps its position.
+     *
+     * @param hasState whether the caller keeps state under a name
+     */
+    public Job underFormerName(Predicate<String> hasState) {
+        if (task.settings().isSet(NAME)) {
+            return this;
+        }
+        Function<String, String> nameFor = input -> defaultName(task, input, kafka.topics());
+        return kafka.topics().inputs().stream()
+                .map(nameFor)
+                .filter(hasState)
+                .findFirst()
+                .or(() -> kafka.formerName(nameFor))
+                .map(former -> with(NAME.key() + "=" + former))
+                .orElse(this);
+    }
+
+    private static String defaultName(TaskSetup task, String firstInput, JobTopics topics) {
+        return task.type().name() + "-" + firstInput + "-" + topics.output();
     }
 
     /** Every key of the job file. */

@@ -252,7 +252,8 @@ class JobFileTest {
                 .containsEntry("restart-strategy.type", "none")
                 .containsEntry("execution.checkpointing.unaligned.enabled", "true");
         assertThat(FlinkOptions.of(job.task().settings()).toMap())
-                .containsEntry("restart-strategy.exponential-delay.attempts-before-reset-backoff", "10");
+                .containsEntry("restart-strategy.type", "exponential-delay")
+                .doesNotContainKey("restart-strategy.exponential-delay.attempts-before-reset-backoff");
     }
 
     @ParameterizedTest

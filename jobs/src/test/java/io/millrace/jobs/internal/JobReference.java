@@ -56,7 +56,7 @@ final class JobReference {
         page.append(
                 "\n## Flink options that Millrace sets\n\nEach gives way to the cluster's configuration and to"
                         + " `flink`. The restart options apply only where no strategy is named.\n\n| Option | Value |\n|---|---|\n");
-        Stream.of(FlinkOptions.DEFAULTS, FlinkOptions.BOUNDED_RESTARTS)
+        Stream.of(FlinkOptions.DEFAULTS, FlinkOptions.RESTARTS)
                 .flatMap(options -> new TreeMap<>(options).entrySet().stream())
                 .forEach(option -> page.append("| `%s` | `%s` |\n".formatted(option.getKey(), option.getValue())));
         return page.toString();

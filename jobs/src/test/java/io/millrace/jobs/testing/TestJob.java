@@ -39,10 +39,14 @@ public record TestJob(KafkaAndFlink local, String input, String output, String d
                 Stream.concat(pairs.stream(), Stream.of(more)).toList());
     }
 
+    public Job job() {
+        return Job.of(allPairs());
+    }
+
     /** Defines the job on the MiniCluster, and adds its warnings to the list. */
     public StreamExecutionEnvironment define(List<String> warnings) {
         StreamExecutionEnvironment env = local.environment();
-        Job.of(allPairs()).define(env, warnings::add);
+        job().define(env, warnings::add);
         return env;
     }
 

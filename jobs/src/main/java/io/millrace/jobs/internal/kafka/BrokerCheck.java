@@ -1,5 +1,7 @@
 package io.millrace.jobs.internal.kafka;
 
+import io.millrace.jobs.internal.broker.AdminSession;
+import io.millrace.jobs.internal.broker.TopicRules;
 import io.millrace.tasks.internal.settings.JobException;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,30 +13,42 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.LongStream;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Node;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TopicExistsException;
 
 /** Asks the broker, before a job is submitted, about all that would make it fail later. */
 final class BrokerCheck {
-    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+    static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     /** The default limit on a value, and room for a key and headers. */
     private static final int SUGGESTED_MESSAGE_BYTES = 33 << 20;
 
     private final KafkaClients clients;
+    /** The source's login. */
     private final AdminSession admin;
+    /** The sink's login, which may be the only one that sees the topics that the job writes. */
+    private final AdminSession sink;
+
+    private final JobTopics topics;
     private final int brokerCount;
     private final Map<String, String> broker;
 
-    private BrokerCheck(KafkaClients clients, AdminSession admin) {
+    private BrokerCheck(KafkaClients clients, JobTopics topics, AdminSession admin, AdminSession sink) {
         this.clients = clients;
+        this.topics = topics;
         this.admin = admin;
+        this.sink = sink;
         Collection<Node> nodes = admin.call(client -> client.describeCluster().nodes());
         brokerCount = nodes.size();
         broker = admin.settingsOf(
@@ -42,20 +56,21 @@ final class BrokerCheck {
     }
 
     /** Connects for the time of the questions, and turns Kafka's exceptions into a {@link JobException}. */
-    static <T> T ask(KafkaClients clients, Function<BrokerCheck, T> questions) {
-        try (AdminSession admin = new AdminSession(clients.admin(), TIMEOUT)) {
-            return questions.apply(new BrokerCheck(clients, admin));
+    static <T> T ask(KafkaClients clients, JobTopics topics, Function<BrokerCheck, T> questions) {
+        try (AdminSession admin = new AdminSession(clients.admin(), TIMEOUT);
+                AdminSession sink = new AdminSession(clients.producer(), TIMEOUT)) {
+            return questions.apply(new BrokerCheck(clients, topics, admin, sink));
         } catch (KafkaException e) {
             throw clients.explain(e);
         }
     }
 
     /** Creates the missing topics where the broker would on first use, and counts the partitions of each. */
-    Map<String, Integer> ensureTopics(List<String> topics) {
+    Map<String, Integer> ensureTopics(List<String> names) {
         Map<String, Integer> partitions = new LinkedHashMap<>();
-        topics.forEach(topic -> partitions.put(topic, admin.partitionsOf(topic)));
-        partitions.replaceAll((topic, count) -> count == 0 ? create(topic) : count);
-        List<String> missing = topics.stream()
+        names.forEach(topic -> partitions.put(topic, loginFor(topic).partitionsOf(topic)));
+        partitions.replaceAll((topic, count) -> count == 0 ? create(topic, settingsFor(topic)) : count);
+        List<String> missing = names.stream()
                 .filter(topic -> partitions.getOrDefault(topic, 0) == 0)
                 .toList();
         if (!missing.isEmpty()) {
@@ -69,7 +84,7 @@ final class BrokerCheck {
     }
 
     /** Makes sure that the job can run, and returns warnings. */
-    List<String> checkJob(JobTopics topics, int parallelism) {
+    List<String> checkJob(int parallelism) {
         Map<String, Integer> partitions = ensureTopics(topics.all());
         TopicRules deadLetters = rulesOf(topics.deadLetters());
         if (deadLetters.compacted()) {
@@ -91,15 +106,25 @@ final class BrokerCheck {
             warnings.add("the topic " + deadLetters.topic() + " takes smaller records than the input, so a dead letter"
                     + " above " + deadLetters.maxBytes() + " bytes will lose its value; raise its max.message.bytes");
         }
+        List<String> unreadable = topics.written().stream()
+                .distinct()
+                .filter(topic -> !mayRead(topic))
+                .toList();
+        if (clients.isExactlyOnce() && !unreadable.isEmpty()) {
+            warnings.add("the sink's login may not read " + String.join(" or ", unreadable) + ", so after an outage"
+                    + " longer than transaction.timeout.ms the job will wait for that right to recover its results");
+        }
         return warnings;
     }
 
-    Origin origin(JobTopics topics, boolean bounded) {
+    BrokerIdentity identity(boolean bounded) {
         ensureTopics(topics.all());
         Map<String, String> ids = new TreeMap<>();
-        admin.call(client -> client.describeTopics(topics.all()).allTopicNames())
-                .forEach((name, topic) -> ids.put(name, topic.topicId().toString()));
-        return new Origin(admin.call(client -> client.describeCluster().clusterId()), topics.inputs(), ids, bounded);
+        topics.all().forEach(name -> loginFor(name)
+                .describe(name, new DescribeTopicsOptions())
+                .ifPresent(topic -> ids.put(name, topic.topicId().toString())));
+        return new BrokerIdentity(
+                admin.call(client -> client.describeCluster().clusterId()), topics.inputs(), ids, bounded);
     }
 
     /** False if there is no such group, or the client may not delete it. */
@@ -129,18 +154,46 @@ final class BrokerCheck {
         }
     }
 
+    private AdminSession loginFor(String topic) {
+        return topics.written().contains(topic) ? sink : admin;
+    }
+
+    /** True also where the broker does not say. */
+    private boolean mayRead(String topic) {
+        return sink.describe(topic, new DescribeTopicsOptions().includeAuthorizedOperations(true))
+                .map(TopicDescription::authorizedOperations)
+                .map(operations -> operations.contains(AclOperation.READ))
+                .orElse(true);
+    }
+
     private TopicRules rulesOf(String topic) {
-        return TopicRules.of(topic, admin.settingsOf(ConfigResource.Type.TOPIC, topic));
+        return TopicRules.of(loginFor(topic), topic);
+    }
+
+    /** A dead letter is an input record and some headers, so its topic takes more than the largest input does. */
+    private Map<String, String> settingsFor(String topic) {
+        if (!topic.equals(topics.deadLetters())) {
+            return Map.of();
+        }
+        long inputBytes = LongStream.concat(
+                        topics.inputs().stream()
+                                .mapToLong(input -> rulesOf(input).maxBytes()),
+                        LongStream.of(Long.parseLong(broker.getOrDefault("message.max.bytes", "0"))))
+                .max()
+                .orElseThrow();
+        long bytes = inputBytes + inputBytes / 128 + OutputRouter.DEAD_LETTER_HEADER_BYTES;
+        return Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(Math.min(bytes, Integer.MAX_VALUE)));
     }
 
     /** The new topic's partitions; none if it may not be made. */
-    private int create(String topic) {
+    private int create(String topic, Map<String, String> settings) {
         if (!Boolean.parseBoolean(broker.get("auto.create.topics.enable"))) {
             return 0;
         }
-        NewTopic asTheBrokerWould = new NewTopic(topic, Optional.empty(), Optional.empty());
+        NewTopic asTheBrokerWould = new NewTopic(topic, Optional.empty(), Optional.empty()).configs(settings);
         try {
-            admin.call(client -> client.createTopics(List.of(asTheBrokerWould)).all());
+            loginFor(topic).call(client -> client.createTopics(List.of(asTheBrokerWould))
+                    .all());
         } catch (TopicExistsException e) {
             // Another client was quicker.
         } catch (AuthorizationException e) {
@@ -150,7 +203,7 @@ final class BrokerCheck {
         Instant deadline = Instant.now().plus(TIMEOUT);
         int partitions = 0;
         while (partitions == 0 && Instant.now().isBefore(deadline)) {
-            partitions = admin.partitionsOf(topic);
+            partitions = loginFor(topic).partitionsOf(topic);
         }
         return partitions;
     }

@@ -1,36 +1,42 @@
 package io.millrace.jobs.internal.kafka;
 
+import io.millrace.jobs.internal.broker.JobIdentity;
+import io.millrace.jobs.internal.connector.Connection;
+import io.millrace.jobs.internal.connector.JobSink;
+import io.millrace.jobs.internal.connector.JobSource;
+import io.millrace.jobs.internal.connector.RecordAddress;
+import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.connector.kafka.sink.KafkaSink;
-import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
-import org.apache.flink.connector.kafka.source.KafkaSource;
-import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
-import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
-import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.Collector;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.OffsetResetStrategy;
 
 /** Both ends of one job in Kafka. The operators' uids are in savepoints, and never change. */
 public final class JobKafka {
-    private final String job;
     private final Settings settings;
     private final JobTopics topics;
     private final KafkaClients clients;
+    private final Connection connection;
 
     /** Checks what can be checked without a broker, or throws a {@link JobException}. */
     public JobKafka(String job, Settings settings) {
-        this.job = job;
         this.settings = settings;
         this.topics = JobTopics.of(settings);
         this.clients = new KafkaClients(settings);
+        JobIdentity identity = new JobIdentity(
+                job,
+                settings.find(KafkaKeys.GROUP_ID).orElse(JobIdentity.DEFAULT_PREFIX + job),
+                settings.find(KafkaKeys.TRANSACTIONAL_ID_PREFIX).orElse(JobIdentity.DEFAULT_PREFIX + job));
+        this.connection =
+                new Connection(identity, UUID.randomUUID().toString(), clients.consumer(), clients.producer());
     }
 
     public JobTopics topics() {
@@ -42,11 +48,11 @@ public final class JobKafka {
     }
 
     public String groupId() {
-        return settings.find(KafkaKeys.GROUP_ID).orElse("millrace-" + job);
+        return connection.job().groupId();
     }
 
     public String transactionalIdPrefix() {
-        return settings.find(KafkaKeys.TRANSACTIONAL_ID_PREFIX).orElse("millrace-" + job);
+        return connection.job().transactionalIdPrefix();
     }
 
     /** Whether the job ends by itself. */
@@ -61,7 +67,7 @@ public final class JobKafka {
      * @throws JobException if the broker cannot be reached, or a topic is still missing
      */
     public Map<String, Integer> ensureTopics(List<String> names) {
-        return BrokerCheck.ask(clients, broker -> broker.ensureTopics(names));
+        return BrokerCheck.ask(clients, topics, broker -> broker.ensureTopics(names));
     }
 
     /**
@@ -73,14 +79,49 @@ public final class JobKafka {
     public List<String> check(int parallelism) {
         List<String> warnings = new ArrayList<>(clients.warnings());
         if (settings.get(KafkaKeys.CHECK)) {
-            warnings.addAll(BrokerCheck.ask(clients, broker -> broker.checkJob(topics, parallelism)));
+            warnings.addAll(BrokerCheck.ask(clients, topics, broker -> broker.checkJob(parallelism)));
         }
         return warnings;
     }
 
+    /**
+     * Makes sure that no job of this name is running, unless {@code kafka.check} is off. The job checks that again when
+     * it starts. After a crash, this waits a few seconds for the dead job's lease to expire.
+     *
+     * @param hasState whether the job is restored. If not, it cannot finish what it left open under another name
+     * @throws JobException if the job must not start
+     */
+    public void checkIdentity(boolean hasState) {
+        if (settings.get(KafkaKeys.CHECK)) {
+            IdentityCheck.ask(clients, check -> {
+                check.requireAlone(connection.job());
+                if (!hasState) {
+                    check.requireNoAbandonedTransaction(connection.job(), topics);
+                }
+                return true;
+            });
+        }
+    }
+
+    /**
+     * The name under which the broker knows a job that was named after another first input than it has now.
+     *
+     * @param nameFor the job's default name, for a first input
+     */
+    public Optional<String> formerName(Function<String, String> nameFor) {
+        return settings.get(KafkaKeys.CHECK)
+                ? IdentityCheck.ask(clients, check -> check.formerName(connection.job(), topics.inputs(), nameFor))
+                : Optional.empty();
+    }
+
+    /** Waits a few seconds at most for a job that has ended to commit its offsets and leave its group. */
+    public void awaitRelease() {
+        IdentityCheck.ask(clients, check -> check.isRunning(connection.job()));
+    }
+
     /** The broker and the topics as they are now, with the missing ones created as by {@link #ensureTopics}. */
-    public Origin origin() {
-        return BrokerCheck.ask(clients, broker -> broker.origin(topics, isBounded()));
+    public BrokerIdentity brokerIdentity() {
+        return BrokerCheck.ask(clients, topics, broker -> broker.identity(isBounded()));
     }
 
     /** Returns if the broker answers within its time limit, and otherwise throws a {@link JobException}. */
@@ -90,63 +131,33 @@ public final class JobKafka {
 
     /** Deletes the group's offsets, so that a job that is started over does not go back to them after a crash. */
     public void forgetOffsets() {
-        BrokerCheck.ask(clients, broker -> broker.deleteGroup(groupId()));
+        BrokerCheck.ask(clients, topics, broker -> broker.deleteGroup(groupId()));
     }
 
     public DataStream<KafkaRecord> read(StreamExecutionEnvironment env) {
-        KafkaSourceBuilder<KafkaRecord> builder = KafkaSource.<KafkaRecord>builder()
-                .setProperties(clients.consumer())
-                .setGroupId(groupId())
-                .setTopics(topics.inputs())
-                .setStartingOffsets(startingOffsets())
-                .setDeserializer(new Untouched());
+        JobSource<KafkaRecord> source = new JobSource<>(
+                connection,
+                topics.inputs(),
+                settings.get(KafkaKeys.STARTUP_MODE),
+                isBounded(),
+                settings.find(KafkaKeys.SKIP_UNREADABLE).orElse(List.of()).stream()
+                        .map(RecordAddress::parse)
+                        .collect(Collectors.toSet()),
+                KafkaRecord::of);
         return env.fromSource(
-                        new PositionTrackingSource<>(
-                                isBounded()
-                                        ? new EndingSource<>(builder.setBounded(OffsetsInitializer.latest())
-                                                .build())
-                                        : builder.build()),
+                        source,
                         WatermarkStrategy.noWatermarks(),
                         String.join(", ", topics.inputs()),
                         TypeInformation.of(KafkaRecord.class))
                 .uid("millrace-source");
     }
 
-    public void write(DataStream<OutputRecord> replies) {
-        KafkaSink<OutputRecord> sink = KafkaSink.<OutputRecord>builder()
-                .setKafkaProducerConfig(clients.producer())
-                .setRecordSerializer(new ReplySchema(job, topics, clients.producer()))
-                .setDeliveryGuarantee(settings.get(KafkaKeys.DELIVERY_GUARANTEE))
-                .setTransactionalIdPrefix(transactionalIdPrefix())
-                // POOLING spares the broker an id a checkpoint. But in connector 5.0 a restore can leave a reused id's
-                // transaction open, which stalls readers until it times out (FLINK-40626), and it aborts the
-                // transactions of any job whose prefix starts with ours. A job can move to POOLING, and never back.
-                .setTransactionNamingStrategy(TransactionNamingStrategy.INCREMENTING)
-                .build();
-        replies.sinkTo(new WatchedSink(sink, clients.producer()))
-                .name(topics.output())
-                .uid("millrace-sink");
-    }
-
-    @SuppressWarnings("deprecation") // The connector takes no other type.
-    private OffsetsInitializer startingOffsets() {
-        return switch (settings.get(KafkaKeys.STARTUP_MODE)) {
-            case GROUP_OFFSETS -> OffsetsInitializer.committedOffsets(OffsetResetStrategy.EARLIEST);
-            case EARLIEST_OFFSET -> OffsetsInitializer.earliest();
-            case LATEST_OFFSET -> OffsetsInitializer.latest();
-        };
-    }
-
-    /** Passes each record on whole, so that nothing in it can fail the source. */
-    private record Untouched() implements KafkaRecordDeserializationSchema<KafkaRecord> {
-        @Override
-        public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<KafkaRecord> out) {
-            out.collect(KafkaRecord.of(record));
-        }
-
-        @Override
-        public TypeInformation<KafkaRecord> getProducedType() {
-            return TypeInformation.of(KafkaRecord.class);
-        }
+    public void write(DataStream<OutputRecord> outputs) {
+        JobSink.write(
+                outputs,
+                connection,
+                new OutputEncoder(connection.job().name(), topics, clients.producer()),
+                clients.isExactlyOnce(),
+                isBounded());
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.jobs.internal.kafka;
 
+import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.settings.Settings;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,9 +20,12 @@ public record JobTopics(List<String> inputs, String output, String deadLetters) 
         return new JobTopics(inputs, output, deadLetters);
     }
 
+    /** The topics that the job writes to. */
+    List<String> written() {
+        return List.of(output, deadLetters);
+    }
+
     List<String> all() {
-        return Stream.concat(inputs.stream(), Stream.of(output, deadLetters))
-                .distinct()
-                .toList();
+        return Stream.concat(inputs.stream(), written().stream()).distinct().toList();
     }
 }

@@ -33,17 +33,26 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KafkaClients {
     private static final Map<String, String> CONSUMER_DEFAULTS = Map.of(
-            "isolation.level", "read_committed",
+            "isolation.level",
+            "read_committed",
             // Flink queues several polls, so Kafka's 50 MiB and 500 records hold a gigabyte of photographs.
-            "fetch.max.bytes", String.valueOf(4 << 20),
-            "max.poll.records", "32",
-            "key.deserializer", ByteArrayDeserializer.class.getName(),
-            "value.deserializer", ByteArrayDeserializer.class.getName());
+            "fetch.max.bytes",
+            String.valueOf(4 << 20),
+            "max.poll.records",
+            "32",
+            // An input that is being deleted and created again must not come back with the broker's defaults.
+            "allow.auto.create.topics",
+            "false",
+            "key.deserializer",
+            ByteArrayDeserializer.class.getName(),
+            "value.deserializer",
+            ByteArrayDeserializer.class.getName());
     private static final Map<String, String> PRODUCER_DEFAULTS = Map.of(
             // Room for the dead letter of a record that is well past the default limit.
             "max.request.size", String.valueOf(64 << 20),
             "buffer.memory", String.valueOf(64 << 20),
-            // Just under a broker's default limit of 15 minutes: a longer outage loses uncommitted results.
+            // Just under a broker's default limit of 15 minutes: the results of a transaction that outlasts it are
+            // written again.
             "transaction.timeout.ms", "890000",
             "key.serializer", ByteArraySerializer.class.getName(),
             "value.serializer", ByteArraySerializer.class.getName());

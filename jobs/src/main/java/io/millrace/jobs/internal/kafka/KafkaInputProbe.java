@@ -1,10 +1,10 @@
 package io.millrace.jobs.internal.kafka;
 
+import io.millrace.jobs.internal.connector.ReadPositions;
 import io.millrace.operators.InputProbe;
 import io.millrace.tasks.internal.settings.Settings;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -13,12 +13,7 @@ import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.functions.AbstractRichFunction;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -29,36 +24,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KafkaInputProbe extends AbstractRichFunction implements InputProbe {
     private static final long serialVersionUID = 1L;
-    private static final Duration READ_AHEAD_TIMEOUT = Duration.ofMillis(500);
 
-    /** Offsets from {@code from} up to, but not including, {@code to}. */
-    private record Gap(long from, long to) {}
-
-    private final List<String> topics;
     private final Properties adminProperties;
-    private final Properties consumerProperties;
 
     /** The end offsets that the source must reach for the next success. */
     private final Map<TopicPartition, Long> targets = new HashMap<>();
 
-    /** The offsets after the source's latest record that are known to hold nothing for it. */
-    private final Map<TopicPartition, Gap> gaps = new HashMap<>();
-
     private transient @Nullable Admin admin;
-    private transient @Nullable Consumer<byte[], byte[]> consumer;
 
     public KafkaInputProbe(Settings settings) {
-        KafkaClients clients = new KafkaClients(settings);
-        topics = List.copyOf(JobTopics.of(settings).inputs());
-        adminProperties = clients.admin();
+        adminProperties = new KafkaClients(settings).admin();
         adminProperties.remove(ConsumerConfig.CLIENT_ID_CONFIG);
-        consumerProperties = clients.consumer();
-        consumerProperties.remove(ConsumerConfig.CLIENT_ID_CONFIG);
-        consumerProperties.putAll(Map.of(
-                ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false",
-                ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false",
-                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest",
-                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "50"));
     }
 
     @Override
@@ -68,14 +44,11 @@ public final class KafkaInputProbe extends AbstractRichFunction implements Input
         return positions.isPresent() && isCaughtUp(positions.get());
     }
 
-    boolean isCaughtUp(Map<TopicPartition, Long> readPositions) throws ExecutionException, InterruptedException {
-        Map<TopicPartition, Long> positions = new HashMap<>(readPositions);
-        positions.keySet().removeIf(partition -> !topics.contains(partition.topic()));
+    boolean isCaughtUp(Map<TopicPartition, Long> positions) throws ExecutionException, InterruptedException {
         Map<TopicPartition, Long> ends = endOffsets(positions.keySet());
         // An end moves backwards when a topic is created again.
         ends.forEach((partition, end) -> targets.merge(partition, end, Math::min));
-        positions.entrySet().removeIf(position -> hasReachedTarget(position.getKey(), position.getValue()));
-        if (!positions.isEmpty() && !holdsNothingUpToTargets(positions)) {
+        if (positions.entrySet().stream().anyMatch(read -> read.getValue() < targets.getOrDefault(read.getKey(), 0L))) {
             return false;
         }
         targets.putAll(ends);
@@ -86,9 +59,6 @@ public final class KafkaInputProbe extends AbstractRichFunction implements Input
     public void close() {
         if (admin != null) {
             admin.close(Duration.ZERO);
-        }
-        if (consumer != null) {
-            consumer.close(CloseOptions.timeout(Duration.ZERO));
         }
     }
 
@@ -103,37 +73,5 @@ public final class KafkaInputProbe extends AbstractRichFunction implements Input
         Map<TopicPartition, Long> ends = new HashMap<>();
         admin.listOffsets(latest).all().get().forEach((partition, end) -> ends.put(partition, end.offset()));
         return ends;
-    }
-
-    private boolean hasReachedTarget(TopicPartition partition, long position) {
-        return afterGap(partition, position) >= targets.getOrDefault(partition, Long.MAX_VALUE);
-    }
-
-    private long afterGap(TopicPartition partition, long position) {
-        Gap gap = gaps.get(partition);
-        return gap != null && gap.from() == position ? gap.to() : position;
-    }
-
-    /** Transaction markers and aborted records take offsets that the source never emits. Only reading them tells. */
-    private boolean holdsNothingUpToTargets(Map<TopicPartition, Long> positions) {
-        if (consumer == null) {
-            consumer = new KafkaConsumer<>(consumerProperties);
-        }
-        Consumer<byte[], byte[]> reader = consumer;
-        reader.assign(positions.keySet());
-        positions.forEach((partition, position) -> reader.seek(partition, afterGap(partition, position)));
-        ConsumerRecords<byte[], byte[]> records = reader.poll(READ_AHEAD_TIMEOUT);
-        positions.forEach((partition, position) -> {
-            List<ConsumerRecord<byte[], byte[]>> found = records.records(partition);
-            gaps.put(
-                    partition,
-                    new Gap(
-                            position,
-                            found.isEmpty()
-                                    ? reader.position(partition)
-                                    : found.get(0).offset()));
-        });
-        return positions.entrySet().stream()
-                .allMatch(position -> hasReachedTarget(position.getKey(), position.getValue()));
     }
 }

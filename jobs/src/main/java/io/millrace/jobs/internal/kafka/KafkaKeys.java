@@ -1,5 +1,7 @@
 package io.millrace.jobs.internal.kafka;
 
+import io.millrace.jobs.internal.connector.RecordAddress;
+import io.millrace.jobs.internal.connector.StartupMode;
 import io.millrace.tasks.internal.settings.Setting;
 import io.millrace.tasks.internal.settings.ValueType;
 import java.util.List;
@@ -8,13 +10,6 @@ import org.apache.flink.connector.base.DeliveryGuarantee;
 
 /** The job file's keys under {@code kafka} that every task has. */
 public final class KafkaKeys {
-    /** Where a job without state begins. */
-    enum StartupMode {
-        GROUP_OFFSETS,
-        EARLIEST_OFFSET,
-        LATEST_OFFSET
-    }
-
     /** Where a job ends. */
     enum BoundedMode {
         UNBOUNDED,
@@ -51,14 +46,22 @@ public final class KafkaKeys {
             DeliveryGuarantee.EXACTLY_ONCE,
             "Changes only the sink. Exactly-once results show at each checkpoint; at-least-once results show at once,"
                     + " and may be repeated after a failure.");
+    static final Setting<List<String>> SKIP_UNREADABLE = Setting.optional(
+            "kafka.skip-unreadable",
+            ValueType.matching("TOPIC:PARTITION:OFFSET", RecordAddress.FORM).list(),
+            "none",
+            "Records that Kafka's own client cannot unpack, to pass over as lost input. The job names one when it ends"
+                    + " on it.");
     static final Setting<String> GROUP_ID = Setting.optional(
-            "kafka.group-id", ValueType.TEXT, "`millrace-` + the name", "The consumer group that offsets go to.");
+            "kafka.group-id",
+            ValueType.TEXT,
+            "`millrace-` + the name",
+            "The consumer group that offsets go to. No other running job or client may use it.");
     static final Setting<String> TRANSACTIONAL_ID_PREFIX = Setting.optional(
             "kafka.transactional-id-prefix",
             ValueType.TEXT,
             "`millrace-` + the name",
-            "The start of the sink's transactional ids. No two running jobs may share it, and it should not change"
-                    + " between runs.");
+            "The start of the sink's transactional ids. No two running jobs may share it.");
     static final Setting<Boolean> CHECK = Setting.withDefault(
             "kafka.check",
             ValueType.FLAG,
@@ -84,6 +87,7 @@ public final class KafkaKeys {
             STARTUP_MODE,
             BOUNDED_MODE,
             DELIVERY_GUARANTEE,
+            SKIP_UNREADABLE,
             GROUP_ID,
             TRANSACTIONAL_ID_PREFIX,
             CHECK,

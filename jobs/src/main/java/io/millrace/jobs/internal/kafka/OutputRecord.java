@@ -17,7 +17,7 @@ public record OutputRecord(
     public static OutputRecord result(
             KafkaRecord source, String model, String contentType, byte[] value, List<Header> more) {
         List<Header> headers = new ArrayList<>(more);
-        headers.add(Header.of(ReplyWriter.CONTENT_TYPE, contentType));
+        headers.add(Header.of(OutputRouter.CONTENT_TYPE, contentType));
         headers.add(Header.of("millrace.model", model));
         return new OutputRecord(source, value, headers, null);
     }

@@ -2,6 +2,8 @@ package io.millrace.jobs.internal.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.jobs.internal.broker.AdminSession;
+import io.millrace.jobs.internal.broker.TopicRules;
 import io.millrace.tasks.internal.settings.Settings;
 import java.io.Serializable;
 import java.time.Duration;
@@ -24,12 +26,12 @@ public final class ResultSizeLimit implements Serializable {
     /** Asks the broker for the output topic's limit. */
     public void open() {
         try (AdminSession admin = new AdminSession(producer, Duration.ofMinutes(1))) {
-            rules = ReplySchema.rulesOf(topic, admin, producer);
+            rules = OutputEncoder.rulesOf(topic, admin, producer);
         }
     }
 
     /** How many bytes a result's value could grow by. It is negative if the result is too large as it is. */
     public long spareBytes(OutputRecord result) {
-        return requireNonNull(rules).spareBytes(ReplyWriter.result(rules, result, 0));
+        return requireNonNull(rules).spareBytes(OutputRouter.result(rules, result, 0));
     }
 }

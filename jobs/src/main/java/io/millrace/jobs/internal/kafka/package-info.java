@@ -1,6 +1,6 @@
 /**
- * The Kafka side of a job: client properties, the check before submission, the source and the sink. It knows nothing of
- * models.
+ * The Kafka side of a job: client properties, the checks before submission, and the records that go in and out. It
+ * knows nothing of models.
  */
 @NullMarked
 package io.millrace.jobs.internal.kafka;

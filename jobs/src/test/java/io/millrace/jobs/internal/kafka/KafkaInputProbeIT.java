@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.jobs.internal.Job;
-import io.millrace.jobs.testing.Waiting;
 import io.millrace.local.LocalKafka;
 import java.util.List;
 import java.util.Map;
@@ -46,16 +45,9 @@ class KafkaInputProbeIT {
             assertThat(probe.isCaughtUp(Map.of(INPUT, 0L)))
                     .as("before a committed record")
                     .isFalse();
-            assertThat(probe.isCaughtUp(Map.of(INPUT, 1L)))
-                    .as("after the record")
+            assertThat(probe.isCaughtUp(Map.of(INPUT, 2L)))
+                    .as("after the record and its transaction's marker")
                     .isTrue();
-
-            producer.beginTransaction();
-            producer.send(new ProducerRecord<>("in", 0, "call", "aborted")).get();
-            producer.abortTransaction();
-            for (int round = 0; round < 3; round++) {
-                Waiting.until("markers and aborted records are passed", () -> probe.isCaughtUp(Map.of(INPUT, 1L)));
-            }
         }
         assertThatThrownBy(() -> probe.isCaughtUp(Map.of(INPUT, 1L))).isInstanceOf(ExecutionException.class);
         probe.close();

@@ -1,4 +1,4 @@
-package io.millrace.jobs.internal.kafka;
+package io.millrace.jobs.internal.connector;
 
 import java.util.Map;
 import java.util.Optional;
@@ -8,9 +8,9 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * The next offset that one source reader will emit from each of its partitions. Flink gives a later operator no access
- * to the reader, so the {@link KafkaInputProbe} of the same job and subtask finds it here.
+ * to the reader, so the input probe of the same job and subtask finds it here.
  */
-final class ReadPositions implements AutoCloseable {
+public final class ReadPositions implements AutoCloseable {
     private static final Map<String, ReadPositions> BY_SUBTASK = new ConcurrentHashMap<>();
 
     private final String subtask;
@@ -28,7 +28,7 @@ final class ReadPositions implements AutoCloseable {
     }
 
     /** The positions of the reader that has this operator's job and subtask index, if it is running. */
-    static Optional<Map<TopicPartition, Long>> of(MetricGroup operator) {
+    public static Optional<Map<TopicPartition, Long>> of(MetricGroup operator) {
         return Optional.ofNullable(BY_SUBTASK.get(subtaskOf(operator))).map(found -> Map.copyOf(found.offsets));
     }
 

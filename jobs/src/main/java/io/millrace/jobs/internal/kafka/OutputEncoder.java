@@ -2,12 +2,14 @@ package io.millrace.jobs.internal.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.jobs.internal.broker.AdminSession;
+import io.millrace.jobs.internal.broker.TopicRules;
+import io.millrace.jobs.internal.connector.RecordEncoder;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import org.apache.flink.api.common.serialization.SerializationSchema;
-import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
-import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
@@ -16,21 +18,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Picks each reply's topic. It asks the broker for the topics' rules whenever a subtask starts, so a limit that is
- * lowered under a running job costs one restart.
+ * Makes the job's output into Kafka records. It asks the broker for the topics' rules whenever a subtask starts, so a
+ * limit that is lowered under a running job costs one restart.
  */
-final class ReplySchema implements KafkaRecordSerializationSchema<OutputRecord> {
+final class OutputEncoder implements RecordEncoder<OutputRecord> {
     private static final long serialVersionUID = 1L;
-    private static final Logger LOG = LoggerFactory.getLogger(ReplySchema.class);
+    private static final Logger LOG = LoggerFactory.getLogger(OutputEncoder.class);
 
     private final String job;
     private final String output;
     private final String deadLetters;
     private final Properties producer;
-    private transient @Nullable ReplyWriter writer;
-    private transient @Nullable Counter refusedResults;
+    private transient @Nullable OutputRouter router;
 
-    ReplySchema(String job, JobTopics topics, Properties producer) {
+    OutputEncoder(String job, JobTopics topics, Properties producer) {
         this.job = job;
         this.output = topics.output();
         this.deadLetters = topics.deadLetters();
@@ -38,19 +39,25 @@ final class ReplySchema implements KafkaRecordSerializationSchema<OutputRecord> 
     }
 
     @Override
-    public void open(SerializationSchema.InitializationContext context, KafkaSinkContext sink) {
-        // The exactly-once writer opens its schema twice.
-        if (writer == null) {
-            refusedResults = context.getMetricGroup().addGroup("millrace").counter("numRefusedResults");
-            try (AdminSession admin = new AdminSession(producer, Duration.ofMinutes(1))) {
-                writer = new ReplyWriter(job, rulesOf(output, admin, producer), rulesOf(deadLetters, admin, producer));
-            }
+    public List<String> topics() {
+        return List.of(output, deadLetters);
+    }
+
+    @Override
+    public void open(MetricGroup operator) {
+        try (AdminSession admin = new AdminSession(producer, Duration.ofMinutes(1))) {
+            router = new OutputRouter(
+                    job,
+                    rulesOf(output, admin, producer),
+                    rulesOf(deadLetters, admin, producer),
+                    operator.addGroup("user").addGroup("millrace").counter("numRefusedResults"),
+                    operator.addGroup("millrace").counter("numTruncatedDeadLetters"));
         }
     }
 
     @Override
-    public ProducerRecord<byte[], byte[]> serialize(OutputRecord reply, KafkaSinkContext sink, Long timestamp) {
-        return requireNonNull(writer).write(reply, System.currentTimeMillis(), requireNonNull(refusedResults)::inc);
+    public ProducerRecord<byte[], byte[]> encode(OutputRecord record) {
+        return requireNonNull(router).route(record, System.currentTimeMillis());
     }
 
     static TopicRules rulesOf(String topic, AdminSession admin, Properties producer) {

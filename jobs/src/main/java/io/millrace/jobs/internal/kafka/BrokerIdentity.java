@@ -7,11 +7,17 @@ import java.util.Optional;
 /**
  * The broker and the topics that a checkpoint's offsets and transactions belong to.
  *
- * @param topicIds by name; a topic that is deleted and made again gets a new id
+ * @param topicIds by name; a topic that is deleted and made again gets a new id. Millrace 0.1.0 stored them, since its
+ *     checkpoints do not hold them
  */
-public record Origin(String clusterId, List<String> inputs, Map<String, String> topicIds, boolean bounded) {
-    /** Why a checkpoint from this origin cannot be used with another, if it cannot. */
-    public Optional<String> conflict(Origin now) {
+public record BrokerIdentity(String clusterId, List<String> inputs, Map<String, String> topicIds, boolean bounded) {
+    /** What is stored beside checkpoints that know their topics' ids. */
+    public BrokerIdentity withoutTopicIds() {
+        return new BrokerIdentity(clusterId, inputs, Map.of(), bounded);
+    }
+
+    /** Why a checkpoint that was made with these cannot be used now, if it cannot. */
+    public Optional<String> conflict(BrokerIdentity now) {
         if (!clusterId.equals(now.clusterId)) {
             return Optional.of("it was made with another broker, or with one whose data is gone");
         }
@@ -23,9 +29,6 @@ public record Origin(String clusterId, List<String> inputs, Map<String, String> 
                 return Optional.of("the topic " + topic.getKey() + " has been deleted and created again since");
             }
         }
-        return inputs.stream()
-                .filter(input -> !now.inputs.contains(input))
-                .findFirst()
-                .map(input -> "it reads the topic " + input + ", which is no longer an input");
+        return Optional.empty();
     }
 }

@@ -6,19 +6,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.Failure;
 import io.millrace.engine.FailureKind;
+import io.millrace.jobs.internal.broker.TopicRules;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.SimpleCounter;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ReplyWriterTest {
+class OutputRouterTest {
     private static final long NOW = 1_798_200_000_000L;
     private static final Failure CORRUPT = new Failure(FailureKind.CORRUPT, "x".repeat(100_000));
 
-    private final AtomicInteger refused = new AtomicInteger();
+    private final Counter refused = new SimpleCounter();
+    private final Counter truncated = new SimpleCounter();
 
     @Test
     void aDeadLetterThatFailsAgainHasOnlyItsNewReasonAndKeepsAllElse() {
@@ -54,9 +58,10 @@ class ReplyWriterTest {
 
         assertThat(noValue.value()).isNull();
         assertThat(noValue.key()).hasSize(1);
-        assertThat(noValue.headers()).hasSize(8);
+        assertThat(headers(noValue.headers())).hasSize(9).containsEntry("millrace.error.truncated", "true");
         assertThat(bare.key()).isNull();
-        assertThat(bare.headers()).hasSize(7);
+        assertThat(headers(bare.headers())).hasSize(8).containsEntry("millrace.error.truncated", "true");
+        assertThat(truncated.getCount()).isEqualTo(2);
     }
 
     @ParameterizedTest
@@ -67,6 +72,28 @@ class ReplyWriterTest {
         assertThat(write(Map.of("message.timestamp.before.max.ms", "172800000"), reply)
                         .timestamp())
                 .isEqualTo(kept ? NOW + aheadMs : NOW);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "delete, 7, 5, true",
+        "delete, 7, 7, false",
+        "delete, 7, 30, false",
+        "'compact,delete', 7, 30, false",
+        "compact, 7, 30, true",
+        "delete, -1, 3000, true"
+    })
+    void aResultIsNeverStampedSoThatItsTopicDeletesItWithinADay(
+            String cleanup, long retentionDays, long ageDays, boolean kept) {
+        long timestamp = NOW - Duration.ofDays(ageDays).toMillis();
+        long retentionMs = Math.max(-1, Duration.ofDays(retentionDays).toMillis());
+
+        ProducerRecord<byte[], byte[]> result = write(
+                Map.of("cleanup.policy", cleanup, "retention.ms", String.valueOf(retentionMs)),
+                result(source(timestamp, new byte[1], 1, List.of())));
+
+        assertThat(result.timestamp()).isEqualTo(kept ? timestamp : NOW);
+        assertThat(headers(result.headers())).containsEntry("millrace.source.timestamp", String.valueOf(timestamp));
     }
 
     @Test
@@ -80,7 +107,7 @@ class ReplyWriterTest {
         assertThat(write(Map.of("cleanup.policy", "compact,delete"), result(source(NOW, null, 1, List.of())))
                         .topic())
                 .isEqualTo("dead");
-        assertThat(refused).hasValue(1);
+        assertThat(refused.getCount()).isOne();
     }
 
     @Test
@@ -91,8 +118,9 @@ class ReplyWriterTest {
     }
 
     private ProducerRecord<byte[], byte[]> write(Map<String, String> output, OutputRecord reply) {
-        return new ReplyWriter("job", TopicRules.of("out", output), TopicRules.of("dead", Map.of()))
-                .write(reply, NOW, refused::incrementAndGet);
+        return new OutputRouter(
+                        "job", TopicRules.of("out", output), TopicRules.of("dead", Map.of()), refused, truncated)
+                .route(reply, NOW);
     }
 
     private static OutputRecord result(KafkaRecord source) {

@@ -1,0 +1,228 @@
+package io.millrace.jobs.internal.connector;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.jobs.internal.broker.AdminSession;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.connector.base.source.reader.RecordsBySplits;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.WakeupException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Polls one reader's partitions, on Flink's fetcher thread. It keeps its own positions, and the consumer never moves one
+ * by itself, so no record is passed over without an {@link InputLoss}. It waits for a broker that is away.
+ */
+final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaPartitionSplit> {
+    private static final Duration POLL = Duration.ofSeconds(5);
+
+    /** A record, or with none only a new position: past a transaction's marker, or past what was lost. */
+    record Fetched(@Nullable ConsumerRecord<byte[], byte[]> record, long nextOffset, Uuid topicId) {}
+
+    private final String group;
+    private final AdminSession broker;
+    private final InputLoss loss;
+    private final UnreadableRecords unreadable;
+    private final SourceMetrics metrics;
+    private final TopicIds topicIds;
+    private final Map<TopicPartition, Position> positions = new HashMap<>();
+    private volatile KafkaConsumer<byte[], byte[]> consumer;
+    private boolean takesOneRecordAPoll;
+    /** Whether the consumer has our partitions, at our positions. */
+    private boolean positioned;
+
+    InputFetcher(Properties properties, String group, Set<RecordAddress> skipped, SourceMetrics metrics) {
+        Properties single = new Properties();
+        single.putAll(properties);
+        single.setProperty(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "1");
+        this.group = group;
+        this.metrics = metrics;
+        this.loss = new InputLoss(metrics.lostInputs());
+        this.unreadable = new UnreadableRecords(single, skipped, loss);
+        this.consumer = new KafkaConsumer<>(properties);
+        this.broker = new AdminSession(properties, POLL);
+        this.topicIds = new TopicIds(broker);
+    }
+
+    @Override
+    public void handleSplitsChanges(SplitsChange<KafkaPartitionSplit> added) {
+        added.splits().forEach(split -> positions.put(split.getTopicPartition(), new Position(split)));
+        positioned = false;
+    }
+
+    @Override
+    public RecordsWithSplitIds<Fetched> fetch() {
+        RecordsBySplits.Builder<Fetched> batch = new RecordsBySplits.Builder<>();
+        try {
+            if (positioned) {
+                poll(batch);
+            } else {
+                seek(batch);
+            }
+        } catch (WakeupException e) {
+            // Flink has other work for this thread.
+        } catch (RetriableException e) {
+            positioned = false;
+        }
+        return batch.build();
+    }
+
+    @Override
+    public void wakeUp() {
+        consumer.wakeup();
+    }
+
+    @Override
+    public void close() {
+        broker.close();
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+
+    private void seek(RecordsBySplits.Builder<Fetched> batch) {
+        followTopics();
+        locateNewPartitions();
+        for (Position position : List.copyOf(positions.values())) {
+            handOver(position, List.of(), batch);
+        }
+        consumer.assign(positions.keySet());
+        positions.forEach((partition, position) -> consumer.seek(partition, position.nextOffset()));
+        positioned = true;
+    }
+
+    /** A partition that the job has read before, as an input that was taken out and put back, goes on where it was. */
+    private void locateNewPartitions() {
+        Set<TopicPartition> unknown = positions.values().stream()
+                .filter(position -> position.nextOffset() < 0)
+                .map(Position::partition)
+                .collect(Collectors.toSet());
+        if (unknown.isEmpty()) {
+            return;
+        }
+        Map<TopicPartition, Long> offsets = new HashMap<>(consumer.beginningOffsets(unknown));
+        broker.offsetsOf(group).forEach((partition, committed) -> offsets.replace(partition, committed.offset()));
+        offsets.forEach((partition, offset) -> positionIn(partition).moveTo(offset));
+    }
+
+    private void poll(RecordsBySplits.Builder<Fetched> batch) {
+        ConsumerRecords<byte[], byte[]> polled;
+        try {
+            polled = consumer.poll(POLL);
+        } catch (OffsetOutOfRangeException e) {
+            positioned = false;
+            if (!followTopics()) {
+                e.partitions().forEach(partition -> moveIntoRange(positionIn(partition), e));
+            }
+            return;
+        } catch (OutOfMemoryError | KafkaException e) {
+            if (!UnreadableRecords.mayExplain(e) || !passUnreadableRecord()) {
+                throw e;
+            }
+            return;
+        }
+        if (topicIds.isStale() && followTopics()) {
+            positioned = false;
+            return;
+        }
+        polled.nextOffsets().forEach((partition, next) -> {
+            positionIn(partition).moveTo(next.offset());
+            handOver(positionIn(partition), polled.records(partition), batch);
+        });
+        metrics.polled(polled, consumer);
+    }
+
+    /** Adds the records and the position after them, and ends the split at a bounded job's stopping offset. */
+    private void handOver(
+            Position position, List<ConsumerRecord<byte[], byte[]>> records, RecordsBySplits.Builder<Fetched> batch) {
+        String split = KafkaPartitionSplit.toSplitId(position.partition());
+        long stop = position.stoppingOffset();
+        for (ConsumerRecord<byte[], byte[]> record : records) {
+            if (record.offset() < stop) {
+                batch.add(split, new Fetched(record, record.offset() + 1, position.topicId()));
+            }
+        }
+        batch.add(split, new Fetched(null, Math.min(position.nextOffset(), stop), position.topicId()));
+        if (position.nextOffset() >= stop) {
+            batch.addFinishedSplit(split);
+            positions.remove(position.partition());
+            positioned = false;
+        }
+    }
+
+    /** Moves to the start of each topic that was made again, and says whether there was one. */
+    private boolean followTopics() {
+        Map<String, Uuid> ids = topicIds.refresh(
+                positions.keySet().stream().map(TopicPartition::topic).collect(Collectors.toSet()));
+        boolean moved = false;
+        for (Position position : positions.values()) {
+            Uuid id = ids.getOrDefault(position.partition().topic(), position.topicId());
+            if (position.topicId().equals(Uuid.ZERO_UUID)) {
+                position.moveTo(position.nextOffset(), id);
+            } else if (!position.topicId().equals(id)) {
+                loss.from(position, "the topic was deleted and created again");
+                // Nothing is left of what a bounded job set out to read.
+                position.moveTo(position.stoppingOffset() == Long.MAX_VALUE ? 0 : position.stoppingOffset(), id);
+                moved = true;
+            }
+        }
+        return moved;
+    }
+
+    private void moveIntoRange(Position position, OffsetOutOfRangeException error) {
+        TopicPartition partition = position.partition();
+        long earliest =
+                requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
+        if (position.nextOffset() < earliest) {
+            loss.upTo(position, Math.min(earliest, position.stoppingOffset()), "Kafka deleted them unread");
+            position.moveTo(earliest);
+        } else {
+            loss.from(position, "the partition now ends before that offset");
+            OffsetAndMetadata fork = error instanceof LogTruncationException truncated
+                    ? truncated.divergentOffsets().get(partition)
+                    : null;
+            position.moveTo(fork == null ? earliest : fork.offset());
+        }
+    }
+
+    /**
+     * A failed poll drops the records before the culprit, so the first failure only slows down to one record a poll. At
+     * the next, the culprit is at one of the positions.
+     *
+     * @return whether reading can go on
+     */
+    private boolean passUnreadableRecord() {
+        KafkaConsumer<byte[], byte[]> failed = consumer;
+        consumer = new KafkaConsumer<>(unreadable.consumer());
+        positioned = false;
+        failed.close(CloseOptions.timeout(Duration.ZERO));
+        if (!takesOneRecordAPoll) {
+            takesOneRecordAPoll = true;
+            return true;
+        }
+        return positions.values().stream().anyMatch(unreadable::skipAt);
+    }
+
+    private Position positionIn(TopicPartition partition) {
+        return requireNonNull(positions.get(partition));
+    }
+}

@@ -1,0 +1,102 @@
+package io.millrace.jobs.internal.connector;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
+import org.apache.flink.connector.kafka.source.KafkaSourceOptions;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** Emits what its {@link InputFetcher} has polled, and keeps the positions that checkpoints hold. */
+final class InputReader<T>
+        extends SingleThreadMultiplexSourceReaderBase<InputFetcher.Fetched, T, KafkaPartitionSplit, Position> {
+
+    /** Tells the {@link JobCoordinator} where a reader stood at a checkpoint. */
+    record CheckpointOffsets(long checkpointId, Map<TopicPartition, Long> offsets) implements SourceEvent {}
+
+    private final ReadPositions published;
+    private final List<String> topics;
+    private final boolean commitsOffsets;
+    private final Map<TopicPartition, Long> finishedOffsets = new HashMap<>();
+
+    InputReader(JobSource<T> source, SourceReaderContext context, SourceMetrics metrics, ReadPositions published) {
+        super(
+                () -> new InputFetcher(
+                        source.connection()
+                                .consumerWith(Map.of(
+                                        ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none",
+                                        ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false",
+                                        ConsumerConfig.CLIENT_ID_CONFIG,
+                                                source.clientIdPrefix() + "-" + context.getIndexOfSubtask())),
+                        source.connection().job().groupId(),
+                        source.skipped(),
+                        metrics),
+                (fetched, output, position) -> {
+                    ConsumerRecord<byte[], byte[]> record = fetched.record();
+                    if (record != null) {
+                        output.collect(source.convert().apply(record), record.timestamp());
+                    } else {
+                        metrics.notARecord();
+                    }
+                    position.moveTo(fetched.nextOffset(), fetched.topicId());
+                    published.set(position.partition(), fetched.nextOffset());
+                },
+                context.getConfiguration(),
+                context);
+        this.published = published;
+        topics = source.topics();
+        commitsOffsets = KafkaSourceOptions.getOption(
+                source.connection().consumer(), KafkaSourceOptions.COMMIT_OFFSETS_ON_CHECKPOINT, Boolean::parseBoolean);
+    }
+
+    /** Restored state may hold a topic that is no longer an input. */
+    @Override
+    public void addSplits(List<KafkaPartitionSplit> splits) {
+        List<KafkaPartitionSplit> wanted = splits.stream()
+                .filter(split -> topics.contains(split.getTopic()))
+                .toList();
+        wanted.forEach(split -> published.set(split.getTopicPartition(), split.getStartingOffset()));
+        if (!wanted.isEmpty()) {
+            super.addSplits(wanted);
+        }
+    }
+
+    @Override
+    public List<KafkaPartitionSplit> snapshotState(long checkpointId) {
+        List<KafkaPartitionSplit> splits = super.snapshotState(checkpointId);
+        Map<TopicPartition, Long> offsets = new HashMap<>(finishedOffsets);
+        splits.stream()
+                .filter(split -> split.getStartingOffset() >= 0)
+                .forEach(split -> offsets.put(split.getTopicPartition(), split.getStartingOffset()));
+        if (commitsOffsets && !offsets.isEmpty()) {
+            context.sendSourceEventToCoordinator(new CheckpointOffsets(checkpointId, offsets));
+        }
+        return splits;
+    }
+
+    @Override
+    public void close() throws Exception {
+        published.close();
+        super.close();
+    }
+
+    @Override
+    protected void onSplitFinished(Map<String, Position> finished) {
+        finished.values().forEach(position -> finishedOffsets.put(position.partition(), position.nextOffset()));
+    }
+
+    @Override
+    protected Position initializedState(KafkaPartitionSplit split) {
+        return new Position(split);
+    }
+
+    @Override
+    protected KafkaPartitionSplit toSplitType(String splitId, Position position) {
+        return position.toSplit();
+    }
+}

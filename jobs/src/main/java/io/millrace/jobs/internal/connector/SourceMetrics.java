@@ -1,0 +1,38 @@
+package io.millrace.jobs.internal.connector;
+
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+
+/** One reader's metrics: Flink's standard ones for a source, and {@code numLostInputs}. */
+final class SourceMetrics {
+    private final Counter recordsIn;
+    private final Counter bytesIn;
+    private final Counter lostInputs;
+    private volatile long pendingRecords;
+
+    SourceMetrics(SourceReaderMetricGroup group) {
+        recordsIn = group.getIOMetricGroup().getNumRecordsInCounter();
+        bytesIn = group.getIOMetricGroup().getNumBytesInCounter();
+        lostInputs = group.addGroup("millrace").counter("numLostInputs");
+        group.setPendingRecordsGauge(() -> pendingRecords);
+    }
+
+    Counter lostInputs() {
+        return lostInputs;
+    }
+
+    /** Flink counts all that a fetcher hands over as records, a bare position too. */
+    void notARecord() {
+        recordsIn.dec();
+    }
+
+    void polled(ConsumerRecords<?, ?> records, KafkaConsumer<?, ?> consumer) {
+        records.forEach(record -> bytesIn.inc(
+                (long) Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize())));
+        pendingRecords = consumer.assignment().stream()
+                .mapToLong(partition -> consumer.currentLag(partition).orElse(0))
+                .sum();
+    }
+}

@@ -1,0 +1,47 @@
+package io.millrace.jobs.internal.connector;
+
+import io.millrace.jobs.internal.broker.AdminSession;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.Uuid;
+
+/** The ids of the input topics. Kafka's consumer reads on at the same offset when a topic is made again, and says nothing. */
+final class TopicIds {
+    /** Less than it takes to delete a topic, create it, fill it, and have a consumer find it. */
+    private static final Duration TRUSTED_FOR = Duration.ofMillis(100);
+
+    private final AdminSession broker;
+    private final Map<String, Uuid> current = new HashMap<>();
+    /** A broker whose metadata lags may still give one of these. */
+    private final Set<Uuid> replaced = new HashSet<>();
+
+    private long askedAtNanos = System.nanoTime();
+
+    TopicIds(AdminSession broker) {
+        this.broker = broker;
+    }
+
+    boolean isStale() {
+        return System.nanoTime() - askedAtNanos > TRUSTED_FOR.toNanos();
+    }
+
+    /** Asks the broker for the topics' ids. One that is missing for the moment keeps the id that it had. */
+    Map<String, Uuid> refresh(Set<String> topics) {
+        for (String topic : topics) {
+            broker.describe(topic, new DescribeTopicsOptions().timeoutMs(5000))
+                    .map(TopicDescription::topicId)
+                    .filter(id -> !id.equals(Uuid.ZERO_UUID) && !replaced.contains(id))
+                    .ifPresent(id -> Optional.ofNullable(current.put(topic, id))
+                            .filter(before -> !before.equals(id))
+                            .ifPresent(replaced::add));
+        }
+        askedAtNanos = System.nanoTime();
+        return current;
+    }
+}

@@ -1,0 +1,173 @@
+package io.millrace.jobs.internal.connector;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.jobs.internal.Job;
+import io.millrace.jobs.internal.broker.AdminSession;
+import io.millrace.jobs.testing.Waiting;
+import io.millrace.local.KafkaAndFlink;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsAddition;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What the source does when its input is deleted under it. */
+class InputFetcherIT {
+    @RegisterExtension
+    static final KafkaAndFlink LOCAL = new KafkaAndFlink();
+
+    private final String topic = LOCAL.newTopic("in", 1, Map.of());
+    private final TopicPartition partition = new TopicPartition(topic, 0);
+    private final Properties consumer = consumerProperties();
+    private final AdminSession broker = new AdminSession(consumer, Duration.ofMinutes(1));
+    private final SourceMetrics metrics = new SourceMetrics(UnregisteredMetricsGroup.createSourceReaderMetricGroup());
+    private final List<String> values = new ArrayList<>();
+    private Position position = new Position(new KafkaPartitionSplit(partition, 0));
+    private InputFetcher fetcher = fetcher();
+
+    @AfterEach
+    void close() {
+        fetcher.close();
+        broker.close();
+    }
+
+    @Test
+    void deletedRecordsAreCountedAndAllThatAreLeftAreRead() throws Exception {
+        send("a");
+        readUpTo(1);
+        restart();
+        send("b", "c", "d", "e");
+        deleteBefore(3);
+
+        readUpTo(5);
+
+        assertThat(values).containsExactly("a", "d", "e");
+        assertThat(metrics.lostInputs().getCount()).isEqualTo(2);
+    }
+
+    @Test
+    void aTransactionsDeletedMarkerIsNoLostInput() throws Exception {
+        try (KafkaProducer<byte[], byte[]> sender = new KafkaProducer<>(
+                Map.of("bootstrap.servers", LOCAL.bootstrapServers(), "transactional.id", topic),
+                new ByteArraySerializer(),
+                new ByteArraySerializer())) {
+            sender.initTransactions();
+            sender.beginTransaction();
+            sender.send(new ProducerRecord<>(topic, new byte[] {'a'})).get();
+            sender.commitTransaction();
+        }
+        readUpTo(2);
+        restart();
+        deleteBefore(2);
+        send("b");
+
+        readUpTo(3);
+
+        assertThat(values).containsExactly("a", "b");
+        assertThat(metrics.lostInputs().getCount()).isZero();
+    }
+
+    @Test
+    void aTopicThatIsMadeAgainIsReadFromItsStartWhateverItsLength() throws Exception {
+        send("a", "b");
+        readUpTo(2);
+
+        makeAgainWith("c", "d", "e");
+        readUpTo(3);
+        restart();
+        makeAgainWith("f", "g", "h", "i");
+        readUpTo(4);
+        makeAgainWith("j");
+        readUpTo(1);
+
+        assertThat(String.join("", values)).isEqualTo("abcdefghij");
+        assertThat(metrics.lostInputs().getCount()).isEqualTo(3);
+    }
+
+    /** Goes on from the position as a checkpoint stores it. */
+    private void restart() throws IOException {
+        fetcher.close();
+        InputSplit.Serializer stored = new InputSplit.Serializer();
+        position = new Position(stored.deserialize(stored.getVersion(), stored.serialize(position.toSplit())));
+        fetcher = fetcher();
+    }
+
+    private InputFetcher fetcher() {
+        InputFetcher made = new InputFetcher(consumer, topic, Set.of(), metrics);
+        made.handleSplitsChanges(new SplitsAddition<>(List.of(position.toSplit())));
+        return made;
+    }
+
+    private void readUpTo(long offset) throws InterruptedException {
+        Waiting.until("offset " + offset + " is reached", () -> {
+            RecordsWithSplitIds<InputFetcher.Fetched> batch = fetcher.fetch();
+            while (batch.nextSplit() != null) {
+                Stream.generate(batch::nextRecordFromSplit)
+                        .takeWhile(Objects::nonNull)
+                        .forEach(fetched -> {
+                            position.moveTo(fetched.nextOffset(), fetched.topicId());
+                            Optional.ofNullable(fetched.record())
+                                    .ifPresent(record -> values.add(new String(record.value(), UTF_8)));
+                        });
+            }
+            return position.nextOffset() == offset;
+        });
+    }
+
+    private void send(String... texts) {
+        try (KafkaProducer<byte[], byte[]> sender =
+                new KafkaProducer<>(consumer, new ByteArraySerializer(), new ByteArraySerializer())) {
+            Stream.of(texts)
+                    .map(text -> sender.send(new ProducerRecord<>(topic, 0, null, text.getBytes(UTF_8))))
+                    .toList()
+                    .forEach(sent -> assertThat(sent).succeedsWithin(Duration.ofMinutes(1)));
+        }
+    }
+
+    private void deleteBefore(long offset) {
+        broker.call(admin -> admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(offset)))
+                .all());
+    }
+
+    private void makeAgainWith(String... texts) throws InterruptedException {
+        broker.call(admin -> admin.deleteTopics(List.of(topic)).all());
+        Waiting.until("it is gone", () -> broker.partitionsOf(topic) == 0);
+        broker.call(admin ->
+                admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1))).all());
+        Waiting.until("it is back", () -> broker.partitionsOf(topic) == 1);
+        send(texts);
+    }
+
+    private static Properties consumerProperties() {
+        Properties properties = Job.read(
+                        Path.of("../config/tensor.yaml"),
+                        List.of("kafka.bootstrap-servers=" + LOCAL.bootstrapServers()))
+                .kafka()
+                .clients()
+                .consumer();
+        properties.setProperty(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+        return properties;
+    }
+}
