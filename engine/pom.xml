@@ -55,11 +55,6 @@
       <artifactId>commons-compress</artifactId>
       <version>1.26.2</version>
     </dependency>
-    <dependency>
-      <groupId>com.drewnoakes</groupId>
-      <artifactId>metadata-extractor</artifactId>
-      <version>2.22.0</version>
-    </dependency>
   </dependencies>
 
   <build>
@@ -136,14 +131,6 @@
                 <relocation>
                   <pattern>com.twelvemonkeys</pattern>
                   <shadedPattern>io.millrace.engine.internal.shaded.twelvemonkeys</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.drew</pattern>
-                  <shadedPattern>io.millrace.engine.internal.shaded.drew</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.adobe</pattern>
-                  <shadedPattern>io.millrace.engine.internal.shaded.adobe</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.apache.commons</pattern>

@@ -2,6 +2,7 @@ package io.millrace.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.engine.internal.analysis.ActivationEstimator;
 import io.millrace.engine.internal.runtime.Session;
 import io.millrace.engine.internal.support.Distance;
 import io.millrace.engine.internal.support.Noise;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size the most inputs in a run
  */
-record Batches(Session session, int size) {
+record Batches(Session session, ActivationEstimator activations, int size) {
     /** Inputs are joined on the heap and staged in direct memory, of which a slot has little. */
     private static final long MAX_JOINED_BYTES = 16 << 20;
 
@@ -40,7 +41,7 @@ record Batches(Session session, int size) {
      *
      * @param shapes inputs that the session is known to take, or null
      */
-    static boolean areFaithful(Session session, @Nullable List<TensorSpec> shapes) {
+    static boolean matchSingleRuns(Session session, @Nullable List<TensorSpec> shapes) {
         if (shapes == null) {
             return false;
         }
@@ -59,11 +60,12 @@ record Batches(Session session, int size) {
     }
 
     /** The outputs for each input, in their order. */
-    List<Map<String, Tensor>> run(List<Map<String, Tensor>> inputs, Duration timeout) {
+    List<Map<String, Tensor>> run(List<Map<String, Tensor>> inputs, Duration timeout, long maxInnerBytes) {
+        List<List<Integer>> batches = plan(inputs, maxInnerBytes);
         long startNanos = System.nanoTime();
         Supplier<Duration> left = () -> timeout.minusNanos(System.nanoTime() - startNanos);
         Map<Integer, Map<String, Tensor>> outputs = new TreeMap<>();
-        for (List<Integer> batch : plan(inputs)) {
+        for (List<Integer> batch : batches) {
             List<Map<String, Tensor>> members = batch.stream().map(inputs::get).toList();
             List<Map<String, Tensor>> answers = together(members, left.get()).orElseGet(() -> members.stream()
                     .map(member -> session.run(member, left.get()))
@@ -76,14 +78,16 @@ record Batches(Session session, int size) {
     }
 
     /** The positions of the inputs that go together: single items of equal shapes. */
-    private List<List<Integer>> plan(List<Map<String, Tensor>> inputs) {
+    private List<List<Integer>> plan(List<Map<String, Tensor>> inputs, long maxInnerBytes) {
         List<List<Integer>> batches = new ArrayList<>();
         Map<List<String>, List<Integer>> filling = new HashMap<>();
         for (int i = 0; i < inputs.size(); i++) {
             Collection<Tensor> tensors = inputs.get(i).values();
             List<String> shapes = tensors.stream().map(Tensor::toString).toList();
             List<Integer> batch = filling.get(shapes);
-            if (batch == null || batch.size() >= capacity(tensors)) {
+            if (batch == null
+                    || batch.size() >= capacity(tensors)
+                    || !fit(batch.size() + 1, inputs.get(i), maxInnerBytes)) {
                 batch = new ArrayList<>();
                 batches.add(batch);
                 filling.put(shapes, batch);
@@ -91,6 +95,12 @@ record Batches(Session session, int size) {
             batch.add(i);
         }
         return batches;
+    }
+
+    /** Whether this many items like one keep the inner tensors within a size. */
+    private boolean fit(int count, Map<String, Tensor> item, long maxInnerBytes) {
+        long itemBytes = maxInnerBytes / count;
+        return maxInnerBytes == Long.MAX_VALUE || activations.estimateBytes(item, itemBytes) <= itemBytes;
     }
 
     private long capacity(Collection<Tensor> tensors) {

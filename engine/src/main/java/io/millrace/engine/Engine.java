@@ -1,5 +1,6 @@
 package io.millrace.engine;
 
+import io.millrace.engine.internal.analysis.ActivationEstimator;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.pass.Optimizer;
 import io.millrace.engine.internal.pass.shape.DynamicBatch;
@@ -23,18 +24,24 @@ public final class Engine implements AutoCloseable {
     private final Session session;
     private final WarmUp warmUp;
     private final Batches batches;
+    private final ActivationEstimator activations;
+
+    /** What the warm-up takes, which is never a record's doing. It is -1 until a record is near the limit. */
+    private volatile long warmUpBytes = -1;
 
     Engine(Model model, EngineOptions options) {
         signature = new Signature(model.inputs());
         outputs = model.outputs();
-        Optional<Session> freed = options.batchSize() > 1 ? openFreed(model.graph(), options) : Optional.empty();
-        session = freed.orElseGet(() -> open(model.graph(), options));
+        activations = new ActivationEstimator(model.graph());
+        Optional<Session> dynamic =
+                options.batchSize() > 1 ? openWithDynamicBatch(model.graph(), options) : Optional.empty();
+        session = dynamic.orElseGet(() -> open(model.graph(), options));
         try {
             warmUp = WarmUp.find(session, model.inputs());
-            boolean batching = freed.isPresent() && Batches.areFaithful(session, warmUp.shapes());
-            batches = new Batches(session, batching ? options.batchSize() : 1);
+            boolean batching = dynamic.isPresent() && Batches.matchSingleRuns(session, warmUp.shapes());
+            batches = new Batches(session, activations, batching ? options.batchSize() : 1);
             if (!batching && options.batchSize() > 1) {
-                LOG.info("{}: its batch axis cannot be freed, so it runs one input at a time", model.name());
+                LOG.info("{}: its batch axis cannot be made dynamic, so it runs one input at a time", model.name());
             }
         } catch (RuntimeException | Error e) {
             session.close();
@@ -68,10 +75,45 @@ public final class Engine implements AutoCloseable {
 
     /** Gives what {@link #run} gives for each of the inputs, in fewer runs where the engine batches. */
     public List<Map<String, Tensor>> runAll(List<Map<String, Tensor>> inputs, Duration timeout) {
-        return batches.run(inputs.stream().map(signature::fit).toList(), timeout);
+        return runAll(inputs, timeout, Long.MAX_VALUE);
     }
 
-    /** The most inputs that go through the graph in one run: 1 where its batch axis cannot be freed. */
+    /**
+     * The same, with batches so small that their inner tensors stay within a size.
+     *
+     * @hidden
+     */
+    @Internal
+    public List<Map<String, Tensor>> runAll(List<Map<String, Tensor>> inputs, Duration timeout, long maxInnerBytes) {
+        return batches.run(inputs.stream().map(signature::fit).toList(), timeout, maxInnerBytes);
+    }
+
+    /**
+     * Refuses inputs that would make the graph's inner tensors grow past a size. Inputs of the model's fixed size
+     * pass, as do those that need no more than its warm-up, and those that {@link #run} refuses for their shapes.
+     *
+     * @throws RecordException of the kind {@link FailureKind#TOO_LARGE}
+     * @hidden
+     */
+    @Internal
+    public void checkInnerTensors(Map<String, Tensor> inputs, long maxBytes) {
+        if (activations.isFixed()) {
+            return;
+        }
+        long allowedBytes = Math.max(maxBytes, warmUpBytes);
+        long neededBytes = signature
+                .matchShapes(inputs)
+                .map(named -> activations.estimateBytes(named, allowedBytes))
+                .orElse(0L);
+        if (neededBytes > allowedBytes && neededBytes > warmUpBytes()) {
+            throw new RecordException(
+                    FailureKind.TOO_LARGE,
+                    "for " + inputs.values() + " the model's inner tensors would have " + neededBytes
+                            + " bytes; the limit (limits.tensor-size) is " + maxBytes);
+        }
+    }
+
+    /** The most inputs that go through the graph in one run: 1 where its batch axis cannot be dynamic. */
     public int batchSize() {
         return batches.size();
     }
@@ -93,13 +135,22 @@ public final class Engine implements AutoCloseable {
         session.close();
     }
 
+    private long warmUpBytes() {
+        if (warmUpBytes < 0) {
+            warmUpBytes = warmUp.inputs()
+                    .map(inputs -> activations.estimateBytes(inputs, 0))
+                    .orElse(0L);
+        }
+        return warmUpBytes;
+    }
+
     private static Session open(Graph graph, EngineOptions options) {
         return Optimizer.optimize(graph, options).open(options, Optional.empty());
     }
 
-    private static Optional<Session> openFreed(Graph graph, EngineOptions options) {
+    private static Optional<Session> openWithDynamicBatch(Graph graph, EngineOptions options) {
         try {
-            return DynamicBatch.apply(graph).map(freed -> open(freed, options));
+            return DynamicBatch.apply(graph).map(dynamic -> open(dynamic, options));
         } catch (ModelException e) {
             PassFailure.report("the dynamic-batch pass", e);
             return Optional.empty();

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param maxRecordBytes the size of one record
  * @param maxPixels the width times the height of one picture
- * @param maxTensorBytes the size of one tensor, or of an unpacked {@code .npz}
+ * @param maxTensorBytes the size of one tensor, of an unpacked {@code .npz}, and of the inner tensors that a record
+ *     makes a model hold at one time
  * @param maxNesting the depth of nesting in a record or a model
  */
 public record Limits(long maxRecordBytes, long maxPixels, long maxTensorBytes, int maxNesting) implements Serializable {

@@ -5,6 +5,7 @@ import io.millrace.engine.tensor.TensorSpec;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Fits the tensors that a caller gives to the inputs that a model has. */
@@ -29,6 +30,20 @@ record Signature(List<TensorSpec> inputs) {
                             + given.keySet().stream().limit(16).toList());
         }
         return fitted;
+    }
+
+    /** The tensors under the model's names, if their number and shapes fit it. Their types are left as they are. */
+    Optional<Map<String, Tensor>> matchShapes(Map<String, Tensor> given) {
+        Map<String, Tensor> named = inputs.size() == 1 && given.size() == 1
+                ? Map.of(inputs.get(0).name(), given.values().iterator().next())
+                : given;
+        for (TensorSpec input : inputs) {
+            Tensor tensor = named.get(input.name());
+            if (tensor == null || !input.accepts(tensor.shape())) {
+                return Optional.empty();
+            }
+        }
+        return Optional.of(named);
     }
 
     /** A change of width is safe. Integers for floats are not: they are mostly pixels that were never scaled. */

@@ -7,6 +7,7 @@ import io.millrace.engine.tensor.TensorSpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,11 @@ record WarmUp(@Nullable List<TensorSpec> shapes, boolean onNoise) {
             session.run(values(shapes, true), TIME_LIMIT);
             return new WarmUp(shapes, true);
         }
+    }
+
+    /** The inputs of that run; none if no such run works. */
+    Optional<Map<String, Tensor>> inputs() {
+        return Optional.ofNullable(shapes).map(specs -> values(specs, onNoise));
     }
 
     void repeat(Session session, Duration timeout) {

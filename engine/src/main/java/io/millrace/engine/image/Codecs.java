@@ -17,7 +17,6 @@ import javax.imageio.spi.ServiceRegistry;
 final class Codecs {
     static final ImageReaderSpi JPEG = jpeg();
     static final ImageReaderSpi PNG = builtIn(ImageReaderSpi.class, "png");
-    static final ImageReaderSpi GIF = builtIn(ImageReaderSpi.class, "gif");
     static final ImageReaderSpi BMP = builtIn(ImageReaderSpi.class, "bmp");
     static final ImageReaderSpi WEBP = new WebPImageReaderSpi();
     static final ImageReaderSpi TIFF = new TIFFImageReaderSpi();

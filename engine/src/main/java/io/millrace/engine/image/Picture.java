@@ -32,12 +32,12 @@ public final class Picture {
 
     /**
      * Decodes JPEG, PNG, WebP, BMP, GIF or TIFF, and applies its EXIF orientation. Transparency is dropped, and of
-     * several frames the first is taken.
+     * several frames the first is taken. Called from a task, it stops at the record's time limit.
      *
      * @throws RecordException if the bytes are empty, too large, in another format, cut off or damaged
      */
     public static Picture decode(byte[] encoded, Limits limits) {
-        return Decoder.decode(limits.check(encoded), limits);
+        return FileFormat.of(limits.check(encoded)).decode(encoded, limits);
     }
 
     /** A copy of an image's pixels. */
@@ -97,6 +97,20 @@ public final class Picture {
 
     int columnOffset(int x) {
         return x * stepX;
+    }
+
+    /** This picture at a position on a larger one of one colour, as the first frame of an animation is shown. */
+    Picture onCanvas(int canvasWidth, int canvasHeight, int left, int top, int backgroundRgb) {
+        if (canvasWidth == width && canvasHeight == height) {
+            return this;
+        }
+        byte[] canvas = new byte[3 * canvasWidth * canvasHeight];
+        for (int y = -top, at = 0; y < canvasHeight - top; y++) {
+            for (int x = -left; x < canvasWidth - left; x++, at += 3) {
+                Pixels.put(canvas, at, x >= 0 && x < width && y >= 0 && y < height ? rgb(x, y) : backgroundRgb);
+            }
+        }
+        return new Picture(canvas, canvasWidth, canvasHeight);
     }
 
     /** The picture as it is meant to be seen, given the value of EXIF's orientation tag. */

@@ -34,6 +34,7 @@ public final class Predictor<R> implements AutoCloseable {
     private final Task.Handler<R> handler;
     private final String modelId;
     private final Limits limits;
+    private final long maxInnerBytes;
     private final Duration timeout;
     private final FailureStreak streak;
 
@@ -42,6 +43,7 @@ public final class Predictor<R> implements AutoCloseable {
         this.handler = handler;
         this.modelId = context.model().id();
         this.limits = context.limits();
+        this.maxInnerBytes = leases.maxInnerBytes(context);
         this.timeout = context.options().timeout();
         this.streak = new FailureStreak(leases, timeout);
     }
@@ -121,7 +123,7 @@ public final class Predictor<R> implements AutoCloseable {
 
     private <T> List<Outcome<R>> complete(List<T> inputs, Function<T, Step<R>> prepare) {
         List<Work<R>> all = inputs.stream()
-                .map(input -> new Work<>(() -> prepare.apply(input)))
+                .map(input -> new Work<>(() -> prepare.apply(input), timeout))
                 .toList();
         for (Work<R> first : all) {
             for (Engine engine = first.engine(); engine != null; engine = first.engine()) {
@@ -146,7 +148,11 @@ public final class Predictor<R> implements AutoCloseable {
         long startNanos = System.nanoTime();
         List<Map<String, Tensor>> outputs;
         try {
-            outputs = engine.runAll(inputs, timeout.minusNanos(spentNanos));
+            // A picture's tensor has the size that the task was set up for, whatever the record holds.
+            if (!(handler instanceof DecodingHandler)) {
+                inputs.forEach(input -> engine.checkInnerTensors(input, maxInnerBytes));
+            }
+            outputs = engine.runAll(inputs, timeout.minusNanos(spentNanos), maxInnerBytes);
         } catch (RecordException e) {
             if (waiting.size() == 1) {
                 waiting.get(0).fail(e, System.nanoTime() - startNanos);

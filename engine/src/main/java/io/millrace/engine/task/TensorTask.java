@@ -22,7 +22,10 @@ public final class TensorTask implements Task<Tensors> {
     @Override
     public Handler<Tensors> open(TaskContext context) {
         Engine engine = context.load(context.model());
-        Limits limits = context.limits();
+        // The inputs are on the heap twice while they are widened.
+        Limits limits = context.limits()
+                .withMaxTensorBytes(Math.min(
+                        context.limits().maxTensorBytes(), Runtime.getRuntime().maxMemory() / 4));
         int widestBits = engine.inputs().stream()
                 .mapToInt(input -> input.type().bits())
                 .max()

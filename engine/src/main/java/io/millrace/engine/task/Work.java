@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.engine.Engine;
 import io.millrace.engine.Failure;
 import io.millrace.engine.RecordException;
+import io.millrace.engine.internal.support.RecordDeadline;
 import io.millrace.engine.tensor.Tensor;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One record on its way through a task's steps. */
 final class Work<R> {
+    private final Duration timeout;
     private final long prepareNanos;
     private Step.@Nullable Run<R> pending;
     private @Nullable R answer;
@@ -20,7 +23,8 @@ final class Work<R> {
     private long inferenceNanos;
     private long ownNanos;
 
-    Work(Supplier<Step<R>> prepare) {
+    Work(Supplier<Step<R>> prepare, Duration timeout) {
+        this.timeout = timeout;
         advance(prepare);
         prepareNanos = ownNanos;
     }
@@ -58,7 +62,7 @@ final class Work<R> {
     private void advance(Supplier<Step<R>> next) {
         long startNanos = System.nanoTime();
         try {
-            Step<R> step = next.get();
+            Step<R> step = RecordDeadline.within(timeout.minusNanos(totalNanos()), next);
             pending = step instanceof Step.Run<R> run ? run : null;
             answer = step instanceof Step.Done<R> done ? done.answer() : null;
         } catch (RecordException e) {

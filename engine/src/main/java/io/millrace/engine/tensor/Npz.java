@@ -3,9 +3,11 @@ package io.millrace.engine.tensor;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.Limits;
 import io.millrace.engine.RecordException;
+import io.millrace.engine.internal.support.RecordDeadline;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -23,6 +25,9 @@ import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
 public final class Npz {
     private static final int MAX_ARRAYS = 4096;
 
+    /** Room for the central directory of that many arrays. */
+    private static final int MAX_DIRECTORY_BYTES = 2 << 20;
+
     private Npz() {}
 
     /**
@@ -34,15 +39,20 @@ public final class Npz {
             return Map.of("arr_0", Npy.read(file, limits));
         }
         // The JDK's stream reader misreads the 64-bit sizes that NumPy writes for small entries.
+        MeteredChannel channel = new MeteredChannel(file);
         try (ZipFile zip = ZipFile.builder()
-                .setSeekableByteChannel(new SeekableInMemoryByteChannel(file))
+                .setSeekableByteChannel(channel)
+                .setIgnoreLocalFileHeader(true)
                 .get()) {
+            channel.allow(file.length);
             List<ZipArchiveEntry> entries = Collections.list(zip.getEntries());
             if (entries.size() > MAX_ARRAYS) {
                 throw new RecordException(FailureKind.TOO_LARGE, "the .npz has more than " + MAX_ARRAYS + " arrays");
             }
             Map<String, Tensor> arrays = new LinkedHashMap<>();
-            long leftBytes = limits.maxTensorBytes();
+            // An array is on the heap twice while it is inflated, and again as the model's input.
+            long heapBytes = Math.max(file.length, Runtime.getRuntime().maxMemory() / 8);
+            long leftBytes = Math.min(limits.maxTensorBytes(), heapBytes);
             for (ZipArchiveEntry entry : entries) {
                 Tensor array = read(zip, entry, leftBytes);
                 leftBytes -= array.sizeBytes();
@@ -88,6 +98,36 @@ public final class Npz {
                 throw new IOException("wrong checksum");
             }
             return array;
+        }
+    }
+
+    /**
+     * An archive of which only so much may be read. That bounds the directory, of which the library makes large objects,
+     * and entries that share their data.
+     */
+    private static final class MeteredChannel extends SeekableInMemoryByteChannel {
+        private long leftBytes = MAX_DIRECTORY_BYTES;
+
+        MeteredChannel(byte[] file) {
+            super(file);
+        }
+
+        void allow(long bytes) {
+            leftBytes += bytes;
+        }
+
+        @Override
+        public int read(ByteBuffer buffer) throws IOException {
+            RecordDeadline.current().check();
+            int count = super.read(buffer);
+            leftBytes -= count;
+            if (leftBytes < 0) {
+                throw new RecordException(
+                        FailureKind.TOO_LARGE,
+                        "the .npz has a directory of more than " + MAX_DIRECTORY_BYTES
+                                + " bytes, or arrays that overlap");
+            }
+            return count;
         }
     }
 }

@@ -9,6 +9,8 @@ import io.millrace.engine.RecordException;
 import io.millrace.engine.testing.Damage;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
@@ -61,6 +63,32 @@ class NumpyFilesTest {
         assertThat(refusal(fixture("compressed.npz"), new Limits(1000, 1, 60, 1))
                         .kind())
                 .isEqualTo(FailureKind.TOO_LARGE);
+    }
+
+    @Test
+    void refusesAnArchiveOfEndlessEntriesBeforeListingThem() {
+        byte[] file = withEntryRepeated(Npz.write(Map.of("a", COUNT)), 60_000);
+
+        assertThat(refusal(file, Limits.DEFAULT)).hasMessageContaining("a directory of more than");
+    }
+
+    @Test
+    void refusesEntriesThatShareTheirData() {
+        byte[] file = withEntryRepeated(Npz.write(Map.of("a", Tensor.zeros(DataType.UINT8, 100_000))), 2000);
+
+        assertThat(refusal(file, Limits.DEFAULT)).hasMessageContaining("arrays that overlap");
+    }
+
+    private static byte[] withEntryRepeated(byte[] archive, int times) {
+        String text = new String(archive, ISO_8859_1);
+        int entry = text.lastIndexOf("PK\1\2");
+        int end = text.lastIndexOf("PK\5\6");
+        ByteBuffer file = ByteBuffer.wrap(
+                (text.substring(0, entry) + text.substring(entry, end).repeat(times) + text.substring(end))
+                        .getBytes(ISO_8859_1));
+        return file.order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(file.limit() - 10, times * (end - entry))
+                .array();
     }
 
     @ParameterizedTest

@@ -70,7 +70,8 @@ final class VersionLoader<S> {
     }
 
     private Version<S> open(long number, Model model) {
-        Leases leases = new Leases(this::lease);
+        Leases leases = new Leases(this::lease)
+                .withMaxInnerBytes(handle.settings().limits().maxTensorBytes());
         TaskContext context = leases.context(model, location -> handle.other(location, slot), options, limits);
         return new Version<>(number, model.id(), opener.open(context, leases), leases);
     }

@@ -39,7 +39,7 @@ public final class ModelKeys {
             "engine.timeout",
             ValueType.POSITIVE_DURATION,
             DEFAULT.options().timeout().toSeconds() + "s",
-            "A record that takes longer is stopped, and becomes a `timeout` dead letter.");
+            "A record that takes longer to decode and run is stopped, and becomes a `timeout` dead letter.");
     static final Setting<EngineOptions.Optimize> OPTIMIZE = Setting.withDefault(
             "engine.optimize",
             ValueType.oneOf(EngineOptions.Optimize.class),
@@ -75,7 +75,7 @@ public final class ModelKeys {
             "limits.tensor-size",
             ValueType.SIZE_BYTES,
             (Limits.DEFAULT.maxTensorBytes() >> 20) + "mb",
-            "The largest tensor, or unpacked `.npz`.");
+            "The largest tensor or unpacked `.npz`, and the most that a record may make a model's inner tensors take.");
     static final Setting<Integer> NESTING = Setting.withDefault(
             "limits.nesting",
             ValueType.wholeNumber(1),

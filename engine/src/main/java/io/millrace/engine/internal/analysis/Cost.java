@@ -8,23 +8,19 @@ import io.millrace.engine.internal.pass.Optimizer;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.TensorSpec;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /**
- * What a model takes to run on one input. A free batch axis counts as one.
+ * What a model takes to run on one input. A dynamic batch axis counts as one.
  *
  * @param flops two for each multiplication in the convolutions and matrix products of the untouched graph
- * @param complete false where free axes or control flow hide some shapes, so that the figures are lower bounds
+ * @param complete false where dynamic axes or control flow hide some shapes, so that the figures are lower bounds
  * @param rewrites the speed rewrites that apply
  * @param weightBytes the weights as the runtime holds them, after the rewrites
- * @param activationBytes the most that the values between layers take at one time
+ * @param activationBytes the most that the activations take at one time
  */
 public record Cost(long flops, boolean complete, List<String> rewrites, long weightBytes, long activationBytes) {
     private static final long SESSION_BYTES = 4 << 20;
@@ -32,8 +28,8 @@ public record Cost(long flops, boolean complete, List<String> rewrites, long wei
     private static final Set<String> PRODUCTS = Set.of("MatMul", "MatMulInteger", "QLinearMatMul", "Gemm");
 
     public static Cost of(Graph graph, EngineOptions options) {
-        GraphIndex plain = new GraphIndex(
-                graph.withInputs(graph.inputs().stream().map(Cost::oneItem).toList()));
+        GraphIndex plain = new GraphIndex(graph.withInputs(
+                graph.inputs().stream().map(Cost::withBatchOfOne).toList()));
         long[] products =
                 graph.nodes().stream().mapToLong(node -> products(node, plain)).toArray();
         boolean complete =
@@ -41,21 +37,16 @@ public record Cost(long flops, boolean complete, List<String> rewrites, long wei
         OptimizedGraph optimized = Optimizer.optimize(plain.graph(), options);
         GraphIndex loaded = optimized.rewrites().isEmpty() ? plain : new GraphIndex(optimized.graph());
 
-        Set<String> fixed = new HashSet<>(loaded.graph().constants().keySet());
-        fixed.addAll(optimized.deferred().keySet());
-        List<Node> running = new ArrayList<>();
-        for (Node node : loaded.graph().nodes()) {
-            if (fixed.containsAll(node.reads())) {
-                fixed.addAll(node.outputs());
-            } else {
-                running.add(node);
-            }
-        }
+        ActivationMemory activations = new ActivationMemory(
+                loaded.graph(),
+                graph.inputs().stream().map(TensorSpec::name).collect(Collectors.toSet()),
+                loaded::spec);
+        List<Node> running = activations.running();
         long weightBytes = running.stream()
                         .flatMap(node -> node.reads().stream())
-                        .filter(fixed::contains)
+                        .filter(value -> !activations.isActivation(value))
                         .distinct()
-                        .mapToLong(value -> sizeBytes(loaded.spec(value)))
+                        .mapToLong(value -> ActivationMemory.sizeBytes(loaded.spec(value)))
                         .sum()
                 + running.stream()
                         .flatMap(node -> node.subgraphs().stream())
@@ -66,7 +57,7 @@ public record Cost(long flops, boolean complete, List<String> rewrites, long wei
                 complete,
                 optimized.rewrites(),
                 weightBytes,
-                peakBytes(running, fixed, loaded));
+                activations.peakBytes());
     }
 
     /**
@@ -77,7 +68,7 @@ public record Cost(long flops, boolean complete, List<String> rewrites, long wei
         return SESSION_BYTES + weightBytes + weightBytes / 7 + 3 * activationBytes;
     }
 
-    private static TensorSpec oneItem(TensorSpec input) {
+    private static TensorSpec withBatchOfOne(TensorSpec input) {
         long[] shape = input.shape();
         if (shape.length < 2 || shape[0] >= 0) {
             return input;
@@ -87,14 +78,14 @@ public record Cost(long flops, boolean complete, List<String> rewrites, long wei
     }
 
     /** Negative where a shape is not known. */
-    private static long products(Node node, GraphIndex survey) {
+    private static long products(Node node, GraphIndex index) {
         String op = node.op().substring(node.op().indexOf(':') + 1);
         if (!CONVOLUTIONS.contains(op) && !PRODUCTS.contains(op)) {
             return 0;
         }
-        TensorSpec input = survey.spec(node.input(0));
-        TensorSpec weights = survey.spec(node.input(op.startsWith("QLinear") ? 3 : 1));
-        TensorSpec output = survey.spec(node.output());
+        TensorSpec input = index.spec(node.input(0));
+        TensorSpec weights = index.spec(node.input(op.startsWith("QLinear") ? 3 : 1));
+        TensorSpec output = index.spec(node.output());
         if (!input.isFixed() || !weights.isFixed() || !output.isFixed()) {
             return -1;
         }
@@ -104,27 +95,7 @@ public record Cost(long flops, boolean complete, List<String> rewrites, long wei
         return count(op.equals("ConvTranspose") ? input : output) * (count(weights) / Math.max(1, weights.shape()[0]));
     }
 
-    private static long peakBytes(List<Node> running, Set<String> fixed, GraphIndex survey) {
-        Map<String, Long> alive = new HashMap<>();
-        long peakBytes = 0;
-        for (int i = running.size() - 1; i >= 0; i--) {
-            Node node = running.get(i);
-            Stream.concat(node.reads().stream(), node.outputs().stream())
-                    .filter(value -> !fixed.contains(value))
-                    .forEach(value -> alive.put(value, sizeBytes(survey.spec(value))));
-            peakBytes = Math.max(
-                    peakBytes,
-                    alive.values().stream().mapToLong(Long::longValue).sum());
-            node.outputs().forEach(alive::remove);
-        }
-        return peakBytes;
-    }
-
     private static long count(TensorSpec spec) {
         return DataType.UINT8.sizeBytes(spec.shape());
-    }
-
-    private static long sizeBytes(TensorSpec spec) {
-        return spec.isFixed() ? spec.type().sizeBytes(spec.shape()) : 0;
     }
 }

@@ -28,9 +28,24 @@ public final class Leases implements AutoCloseable {
 
     private final EngineProvider lender;
     private final Deque<Lease> held = new ArrayDeque<>();
+    private long maxInnerBytes;
 
     public Leases(EngineProvider lender) {
         this.lender = lender;
+    }
+
+    /**
+     * Sets what a record may make the engines' inner tensors grow to. They are outside the heap, so a slot that lowers
+     * its context's limits to fit its heap gives the configured limit here.
+     */
+    public Leases withMaxInnerBytes(long bytes) {
+        maxInnerBytes = bytes;
+        return this;
+    }
+
+    /** The limit on inner tensors, which is the context's limit on tensors unless another was set. */
+    public long maxInnerBytes(TaskContext context) {
+        return Math.max(maxInnerBytes, context.limits().maxTensorBytes());
     }
 
     /** A context for a task. Each engine that the task loads through it is leased here. */

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.chunked.derive;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.engine.internal.analysis.ActivationMemory;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.tensor.DataType;
@@ -91,15 +92,7 @@ public final class Trace {
 
     /** The most input steps for which no value of the graph is larger than this. */
     public int stepsWithin(long sizeBytes) {
-        double growth = Double.MAX_VALUE;
-        for (String value : runs.get(1).shapes().keySet()) {
-            int axes = varyingAxes(value).length;
-            if (axes > 0) {
-                growth = Math.min(
-                        growth, Math.pow((double) sizeBytes / type(value).sizeBytes(shape(value, 1)), 1.0 / axes));
-            }
-        }
-        return (int) Math.max(1, steps(1) * growth);
+        return (int) Math.max(1, steps(1) * activations(1).growthWithin(sizeBytes, activations(0)));
     }
 
     /** The first node whose output clearly depends on the whole utterance. */
@@ -133,6 +126,15 @@ public final class Trace {
 
     int steps(int run) {
         return runs.get(run).input().length(timeAxis);
+    }
+
+    private ActivationMemory activations(int run) {
+        return new ActivationMemory(
+                graph,
+                Set.of(graph.inputs().get(0).name()),
+                value -> isTraced(value)
+                        ? TensorSpec.of(value, type(value), shape(value, run))
+                        : TensorSpec.unknown(value));
     }
 
     DataType type(String value) {
