@@ -19,7 +19,7 @@ from pathlib import Path
 
 import quiet  # noqa: F401
 
-from production import crashes, load, memory
+from production import crashes, load, memory, pauses
 from production.site import Finding, Site
 from servers import Broker, Stalled
 
@@ -30,6 +30,7 @@ TRIALS: dict[str, Callable[[Site], Iterator[Finding]]] = {
     "kill-taskmanager": crashes.kill_task_manager,
     "kill-broker": crashes.kill_broker,
     "outage": crashes.outage,
+    "pause": pauses.live_calls,
     "submissions": memory.submissions,
     "updates": load.updates,
     "backlog": load.backlog,

@@ -25,6 +25,7 @@ import io.millrace.operators.AudioChunk;
 import io.millrace.operators.AudioInference;
 import io.millrace.operators.End;
 import io.millrace.operators.Inference;
+import io.millrace.operators.InputProbe;
 import io.millrace.operators.ModelSettings;
 import io.millrace.operators.Prediction;
 import io.millrace.operators.Scope;
@@ -36,7 +37,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.functions.AbstractRichFunction;
+import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.kafka.clients.admin.Admin;
 
 /** The manual's shorter pieces of Java, so that the compiler checks them. */
 @SuppressWarnings("UnusedVariable") // A snippet ends where the reader takes over.
@@ -123,6 +127,26 @@ final class Snippets {
         DataStream<Prediction<Latents, SoundPiece>> sound = AudioInference.of("vocoder.onnx", task)
                 .applyTo(latents, Latents::call, l -> AudioChunk.of(l.npy()).withEnd(l.last() ? End.COMPLETE : null))
                 .uid("vocoder");
+    }
+
+    @SuppressWarnings({"NullAway.Init", "serial"}) // Flink calls open first.
+    static final class BrokerProbe extends AbstractRichFunction implements InputProbe {
+        private transient Admin admin;
+
+        @Override
+        public void open(OpenContext context) {
+            admin = Admin.create(Map.of("bootstrap.servers", "localhost:9092"));
+        }
+
+        @Override
+        public boolean isCaughtUp() throws Exception {
+            return !admin.describeCluster().nodes().get().isEmpty();
+        }
+
+        @Override
+        public void close() {
+            admin.close(Duration.ZERO);
+        }
     }
 
     record Latents(String call, byte[] npy, boolean last) {}

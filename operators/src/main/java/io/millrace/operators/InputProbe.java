@@ -7,10 +7,7 @@ import org.apache.flink.api.common.functions.Function;
  * timeout counts only the time during which the probe succeeds.
  *
  * <pre>{@code
- * InputProbe brokerAnswers = () -> {
- *     new Socket("broker", 9092).close();
- *     return true;
- * };
+ * InputProbe folderIsMounted = () -> Files.isDirectory(Path.of("/mnt/latents"));
  * }</pre>
  *
  * <p>Each subtask in front of the keyed operator calls its own copy on a background thread, about twice a second or
