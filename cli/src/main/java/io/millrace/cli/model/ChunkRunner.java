@@ -124,7 +124,7 @@ final class ChunkRunner implements AutoCloseable {
                                 .map(memory -> new ChunkInput(memory, chunk, false))
                                 .toList();
                         memories = streamer.advance(feeds, timeout).stream()
-                                .map(ChunkResult::memory)
+                                .map(ChunkResult::state)
                                 .toList();
                     }
                 },
