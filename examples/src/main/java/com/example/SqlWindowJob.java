@@ -20,7 +20,7 @@ public final class SqlWindowJob {
               WATERMARK FOR taken AS taken - INTERVAL '5' SECOND
             ) WITH (
               'connector' = 'kafka', 'topic' = '$input', 'properties.bootstrap.servers' = '$servers',
-              'scan.startup.mode' = 'earliest-offset', 'scan.watermark.idle-timeout' = '1min',
+              'scan.startup.mode' = 'earliest-offset', 'scan.watermark.idle-timeout' = '10s',
               'key.format' = 'raw', 'key.fields' = 'camera',
               'value.format' = 'raw', 'value.fields-include' = 'EXCEPT_KEY');
 

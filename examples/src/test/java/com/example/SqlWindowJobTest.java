@@ -1,5 +1,6 @@
 package com.example;
 
+import io.millrace.engine.testing.Pictures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,7 +29,7 @@ class SqlWindowJobTest {
         send(frames, 130, 1);
 
         SqlWindowJob.start(
-                StreamTableEnvironment.create(LOCAL.environment()),
+                StreamTableEnvironment.create(LOCAL.environment().setParallelism(1)),
                 LOCAL.bootstrapServers(),
                 frames,
                 counts,

@@ -16,8 +16,10 @@ import io.millrace.cli.run.KafkaCommand;
 import io.millrace.cli.run.RunCommand;
 import io.millrace.cli.tail.TailCommand;
 import io.millrace.cli.track.TrackCommand;
+import io.millrace.engine.internal.support.Spelling;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
@@ -100,13 +102,27 @@ public final class Main {
     }
 
     private static int wrongCall(ParameterException error) {
-        List<String> meant = error instanceof CommandLine.UnmatchedArgumentException unmatched
-                ? unmatched.getSuggestions()
-                : List.of();
-        Terminal.note(
-                "millrace: " + error.getMessage() + (meant.isEmpty() ? "" : "; did you mean " + meant.get(0) + "?"));
+        Optional<String> meant = error instanceof CommandLine.UnmatchedArgumentException unmatched
+                ? unmatched.getUnmatched().stream()
+                        .findFirst()
+                        .flatMap(typed -> suggestion(typed, error.getCommandLine()))
+                : Optional.empty();
+        Terminal.note("millrace: " + error.getMessage()
+                + meant.map(name -> "; did you mean " + name + "?").orElse(""));
         Terminal.note("See `" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
         return WRONG_CALL;
+    }
+
+    /** Picocli's own suggestions need only two letters in common. */
+    private static Optional<String> suggestion(String typed, CommandLine command) {
+        if (!typed.startsWith("--")) {
+            return Spelling.suggest(typed, command.getSubcommands().keySet());
+        }
+        List<String> options = command.getCommandSpec().optionsMap().keySet().stream()
+                .filter(name -> name.startsWith("--"))
+                .map(name -> name.substring(2))
+                .toList();
+        return Spelling.suggest(typed.substring(2).split("=", 2)[0], options).map(name -> "--" + name);
     }
 
     private int report(Exception error) {

@@ -1,5 +1,5 @@
 /**
- * The {@code millrace} command, one class for each of its commands. Results go to standard output, and progress and
+ * The {@code millrace} command, with a package for each job. Results go to standard output, and progress and
  * logs to standard error. The commands and flags are promised to users; these classes are not.
  */
 @NullMarked

@@ -138,6 +138,7 @@ class ModelCommandsTest {
                 "run nowhere.yaml | 1 | nowhere.yaml",
                 "demo nowhere.jpg | 1 | nowhere.jpg: no such file or folder",
                 "insepct x | 2 | did you mean inspect",
+                "bench m --thread 2 | 2 | did you mean --threads",
                 "predict tensor --model m x | 2 | a picture task",
                 "predict detcet --model m x | 2 | none of",
                 "bench m --threads 0 | 2 | above 0",
@@ -150,6 +151,13 @@ class ModelCommandsTest {
         assertThat(run.out()).isEmpty();
         assertThat(run.err()).contains(message).doesNotContain("Exception");
         assertThat(run.err().lines()).hasSizeBetween(1, 2);
+    }
+
+    @Test
+    void anOptionThatIsCloseToNoneGetsNoHint() {
+        assertThat(Millrace.run("bench", "m", "--threshold", "1").err())
+                .contains("--threshold")
+                .doesNotContain("did you mean");
     }
 
     @Test

@@ -2,7 +2,9 @@ package io.millrace.engine.internal.support;
 
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Suggests what a mistyped name was meant to be. */
@@ -15,6 +17,16 @@ public final class Spelling {
         return known.stream()
                 .min(Comparator.comparingInt(name -> edits(lower, name.toLowerCase(Locale.ROOT))))
                 .orElse("");
+    }
+
+    /** The nearest known name, if it is {@linkplain #isClose close} to the typed one or contains it. */
+    public static Optional<String> suggest(String typed, Collection<String> known) {
+        String lower = typed.toLowerCase(Locale.ROOT);
+        List<String> likely = known.stream()
+                .filter(name ->
+                        isClose(typed, name) || name.toLowerCase(Locale.ROOT).contains(lower))
+                .toList();
+        return likely.isEmpty() ? Optional.empty() : Optional.of(nearest(typed, likely));
     }
 
     /** Whether a slip of the hand explains the difference: one edit for every three letters, and at most three. */

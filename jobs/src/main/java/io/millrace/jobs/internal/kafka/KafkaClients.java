@@ -184,10 +184,12 @@ public final class KafkaClients {
         if (typeOf(name) == ConfigDef.Type.PASSWORD && !value.contains("${") && !name.contains("certificate")) {
             return Optional.of("goes into the job graph as it is; write its secret as ${NAME}, from the environment");
         }
-        String nearest = Spelling.nearest(name, Definitions.BY_NAME.keySet());
-        return nearest.equals(name) || name.matches(Definitions.OF_OTHERS)
+        return Definitions.BY_NAME.containsKey(name) || name.matches(Definitions.OF_OTHERS)
                 ? Optional.empty()
-                : Optional.of("is not a property of Kafka's Java client; did you mean " + nearest + "?");
+                : Optional.of("is not a property of Kafka's Java client"
+                        + Spelling.suggest(name, Definitions.BY_NAME.keySet())
+                                .map(meant -> "; did you mean " + meant + "?")
+                                .orElse(""));
     }
 
     private static ConfigDef.@Nullable Type typeOf(String name) {

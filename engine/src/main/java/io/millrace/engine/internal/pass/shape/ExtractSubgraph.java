@@ -28,8 +28,10 @@ public final class ExtractSubgraph {
     public static Graph apply(Graph graph, List<String> from, List<String> to) {
         Map<String, TensorSpec> specs = Probe.specs(graph);
         Function<String, TensorSpec> spec = name -> Optional.ofNullable(specs.get(name))
-                .orElseThrow(() -> new ModelException("the graph has no tensor named '" + name + "'; did you mean '"
-                        + Spelling.nearest(name, specs.keySet()) + "'?"));
+                .orElseThrow(() -> new ModelException("the graph has no tensor named '" + name + "'"
+                        + Spelling.suggest(name, specs.keySet())
+                                .map(meant -> "; did you mean '" + meant + "'?")
+                                .orElse("")));
         List<TensorSpec> inputs = Stream.concat(from.stream().map(spec), graph.inputs().stream())
                 .distinct()
                 .toList();
