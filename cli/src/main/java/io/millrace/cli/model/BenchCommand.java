@@ -198,11 +198,11 @@ public final class BenchCommand implements Callable<Integer> {
     private Timing timeChunks(TaskSetup setup, int steps) throws IOException {
         ModelSettings settings = setup.model();
         Model model = Model.read(settings.location(), settings.limits());
-        TensorRoles wiring = TensorRoles.of(
+        TensorRoles roles = TensorRoles.of(
                 model,
                 setup.settings().properties(AudioTaskType.STATE),
                 setup.settings().find(AudioTaskType.SAMPLE_RATE).orElse(0));
-        try (ChunkRunner chunks = new ChunkRunner(model, wiring, settings.options(), settings.limits())) {
+        try (ChunkRunner chunks = new ChunkRunner(model, roles, settings.options(), settings.limits())) {
             return chunks.time(
                     input == null ? Map.of() : arrays(input, settings),
                     steps,

@@ -35,12 +35,12 @@ final class ChunkRunner implements AutoCloseable {
     private static final int USUAL_SAMPLE_RATE = 16_000;
 
     private final Leases leases = new Leases(Leases.EngineProvider.UNSHARED);
-    private final ChunkedModel streamer;
+    private final ChunkedModel chunked;
     private final Duration timeout;
 
-    ChunkRunner(Model model, TensorRoles wiring, EngineOptions options, Limits limits) {
+    ChunkRunner(Model model, TensorRoles roles, EngineOptions options, Limits limits) {
         try {
-            streamer = ChunkPlanner.open(leases.context(model, Model::read, options, limits), leases, wiring);
+            chunked = ChunkPlanner.open(leases.context(model, Model::read, options, limits), leases, roles);
         } catch (RuntimeException e) {
             leases.close();
             throw e;
@@ -62,7 +62,7 @@ final class ChunkRunner implements AutoCloseable {
         }
         try (ChunkRunner chunks = new ChunkRunner(
                 model, TensorRoles.of(model, state, USUAL_SAMPLE_RATE), EngineOptions.DEFAULT, Limits.DEFAULT)) {
-            return Optional.of(chunks.streamer.description());
+            return Optional.of(chunks.chunked.description());
         } catch (ModelException e) {
             return Optional.empty();
         }
@@ -85,45 +85,45 @@ final class ChunkRunner implements AutoCloseable {
 
     /** Streams the one array, this many steps at a time, and joins the outputs. */
     Map<String, Tensor> infer(Map<String, Tensor> inputs, int steps) {
-        if (streamer.description().way() == Streaming.Way.HOLD) {
+        if (chunked.description().way() == Streaming.Way.HOLD) {
             Terminal.note("millrace: warning: the model cannot stream: "
-                    + streamer.description().detail());
+                    + chunked.description().detail());
         }
-        Tensor utterance = streamer.signature().fitUtterance(inputs);
-        return streamer.stream(
+        Tensor utterance = chunked.signature().fitUtterance(inputs);
+        return chunked.stream(
                 utterance,
                 chunk -> steps,
-                timeout.multipliedBy(1L + utterance.length(streamer.signature().timeAxis()) / steps));
+                timeout.multipliedBy(1L + utterance.length(chunked.signature().timeAxis()) / steps));
     }
 
     /** Times the chunks of endless streams, which repeat the given array, or noise where there is none. */
     Timing time(Map<String, Tensor> inputs, int steps, int streams, double seconds) {
-        if (streamer.description().way() == Streaming.Way.HOLD) {
+        if (chunked.description().way() == Streaming.Way.HOLD) {
             throw new CommandFailure(
-                    "the model cannot stream: " + streamer.description().detail());
+                    "the model cannot stream: " + chunked.description().detail());
         }
-        ChunkSignature ports = streamer.signature();
+        ChunkSignature signature = chunked.signature();
         Tensor utterance = inputs.isEmpty()
-                ? Noise.sequence(ports.input(), Math.multiplyExact(steps, NOISE_CHUNKS), 0)
-                : ports.fitUtterance(inputs);
-        int length = utterance.length(ports.timeAxis());
+                ? Noise.sequence(signature.input(), Math.multiplyExact(steps, NOISE_CHUNKS), 0)
+                : signature.fitUtterance(inputs);
+        int length = utterance.length(signature.timeAxis());
         if (length < steps) {
             throw new CommandFailure("the input has " + length + " time steps, which is less than one chunk");
         }
         return Timing.of(
                 new Runnable() {
-                    private List<ChunkState> memories = Collections.nCopies(streams, ChunkState.EMPTY);
+                    private List<ChunkState> states = Collections.nCopies(streams, ChunkState.EMPTY);
                     private int from;
 
                     @Override
                     public void run() {
                         Tensor chunk = ChunkSignature.fit(
-                                ports.input(), utterance.slice(ports.timeAxis(), from, from + steps));
+                                signature.input(), utterance.slice(signature.timeAxis(), from, from + steps));
                         from = from + 2L * steps > length ? 0 : from + steps;
-                        List<ChunkInput> feeds = memories.stream()
-                                .map(memory -> new ChunkInput(memory, chunk, false))
+                        List<ChunkInput> chunks = states.stream()
+                                .map(state -> new ChunkInput(state, chunk, false))
                                 .toList();
-                        memories = streamer.advance(feeds, timeout).stream()
+                        states = chunked.advance(chunks, timeout).stream()
                                 .map(ChunkResult::state)
                                 .toList();
                     }

@@ -119,7 +119,7 @@ class JobFileTest {
             delimiter = '|',
             quoteCharacter = '~',
             value = {
-                "camera.rate | ~~",
+                "sensor.rate | ~~",
                 "colour | ~~",
                 "max-age | ; did you mean 'kafka.max-age'?",
                 "kafka.engine.threads | ; did you mean 'engine.threads'?",
