@@ -309,7 +309,7 @@
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne ${errorprone.options} -Xep:NullAway:ERROR</arg>
+                <arg>-Xplugin:ErrorProne ${errorprone.options} -Xep:NullAway:ERROR -Xep:DefaultLocale:ERROR</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>

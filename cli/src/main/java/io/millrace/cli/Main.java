@@ -16,8 +16,12 @@ import io.millrace.cli.run.KafkaCommand;
 import io.millrace.cli.run.RunCommand;
 import io.millrace.cli.tail.TailCommand;
 import io.millrace.cli.track.TrackCommand;
+import io.millrace.engine.internal.source.Cache;
 import io.millrace.engine.internal.support.Spelling;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
@@ -68,7 +72,21 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        // Flink and Kafka change the case of names, and format file names, in the default locale.
+        Locale.setDefault(Locale.ROOT);
+        if (System.getProperty(Cache.SHARED_TMPDIR) != null) {
+            ownTheTemporaryFolder();
+        }
         System.exit(run(args));
+    }
+
+    private static void ownTheTemporaryFolder() {
+        try {
+            ProcessFolder folder = new ProcessFolder(Path.of(System.getProperty("java.io.tmpdir")));
+            Runtime.getRuntime().addShutdownHook(new Thread(folder::close));
+        } catch (IOException e) {
+            Terminal.note("millrace: warning: temporary files may be left behind: " + ErrorMessages.describe(e));
+        }
     }
 
     static int run(String... args) {

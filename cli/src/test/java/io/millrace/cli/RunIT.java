@@ -8,6 +8,7 @@ import io.millrace.engine.image.Picture;
 import io.millrace.engine.internal.demo.Scene;
 import io.millrace.local.KafkaAndFlink;
 import io.millrace.local.LocalKafka;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.util.FileUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterEach;
@@ -121,6 +123,83 @@ class RunIT {
 
         assertThat(run.waitFor()).isZero();
         assertThat(log).content().contains("Stopped without a savepoint: Kafka at", "does not answer");
+    }
+
+    @Test
+    void aHangUpStopsWithASavepointEvenIfItComesTwice() throws Exception {
+        feed(0, 1);
+        Process run = start("run");
+        LOCAL.await(output, 1);
+
+        new ProcessBuilder("sh", "-c", "kill -HUP $0; sleep 0.1; kill -HUP $0", String.valueOf(run.pid())).start();
+
+        assertThat(run.waitFor()).isZero();
+        assertThat(folder.resolve("run")).content().contains("every result committed");
+    }
+
+    @Test
+    @Timeout(300)
+    void aDamagedCheckpointIsRefusedAndCostsNoOlderOne() throws Exception {
+        String[] settings = {
+            "--set", "flink.execution.checkpointing.num-retained=4",
+            "--set", "flink.execution.checkpointing.data-inline-threshold=0"
+        };
+        feed(0, 3);
+        Process first = start("first", (Object[]) settings);
+        LOCAL.await(output, 3);
+        // By then the oldest that is kept is later than the last result.
+        for (long seen = checkpoints().get(0).getKey(); checkpoints().get(0).getKey() < seen + 6; ) {
+            Thread.sleep(200);
+        }
+        first.destroyForcibly().waitFor();
+        List<Path> kept = checkpoints().stream().map(Map.Entry::getValue).toList();
+        Object[] again =
+                Stream.concat(Stream.of("run", job), Stream.of(settings)).toArray();
+
+        // The files have their lengths, so only the restore shows the damage.
+        for (Path file : stateFiles(kept.get(0))) {
+            Files.write(file, new byte[(int) Files.size(file)]);
+        }
+        assertThat(Millrace.run(again).err()).contains(kept.get(0) + " is damaged: its state cannot be read");
+        Files.write(kept.get(0).resolve("_metadata"), new byte[0]);
+        Files.delete(stateFiles(kept.get(1)).get(0));
+        Millrace refused = Millrace.run(again);
+
+        assertThat(refused.status()).isOne();
+        assertThat(refused.err())
+                .contains(
+                        "Delete " + kept.get(0) + " and " + kept.get(1) + " to resume from "
+                                + kept.get(2).getFileName(),
+                        "repeats the results",
+                        "--fresh");
+        assertThat(checkpoints()).extracting(Map.Entry::getValue).isEqualTo(kept);
+
+        FileUtils.deleteDirectory(kept.get(0).toFile());
+        FileUtils.deleteDirectory(kept.get(1).toFile());
+        feed(3, 5);
+        start("second");
+        assertThat(LOCAL.await(output, 5)).hasSize(5);
+        while (Files.exists(kept.get(3))) {
+            Thread.sleep(200);
+        }
+    }
+
+    /** By number, newest first. A running job may delete one meanwhile. */
+    private List<Map.Entry<Long, Path>> checkpoints() {
+        Stream<File> files = Stream.of(folder.resolve(".millrace").toFile());
+        for (int depth = 0; depth < 4; depth++) {
+            files = files.flatMap(file -> Stream.ofNullable(file.listFiles()).flatMap(Stream::of));
+        }
+        return files.filter(file -> new File(file, "_metadata").exists())
+                .map(file -> Map.entry(Long.valueOf(file.getName().replace("chk-", "")), file.toPath()))
+                .sorted(Map.Entry.<Long, Path>comparingByKey().reversed())
+                .toList();
+    }
+
+    private static List<Path> stateFiles(Path checkpoint) throws IOException {
+        try (Stream<Path> files = Files.list(checkpoint)) {
+            return files.filter(file -> !file.endsWith("_metadata")).toList();
+        }
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.millrace.local;
 
+import io.millrace.local.internal.ReadOnlyRest;
 import java.net.URI;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
@@ -45,7 +46,10 @@ public final class LocalFlink implements AutoCloseable {
                 Thread.currentThread().getContextClassLoader());
     }
 
-    /** Where Flink's web UI and REST API are served. */
+    /**
+     * Where Flink's web UI and REST API are served. Any local user can reach them, so they refuse every request that
+     * would change something, unless the option {@code millrace.rest.read-only} is false.
+     */
     public URI webAddress() {
         return cluster.getRestAddress().join();
     }
@@ -65,8 +69,11 @@ public final class LocalFlink implements AutoCloseable {
         private final Configuration configuration = new Configuration()
                 .set(TaskManagerOptions.NUM_TASK_SLOTS, 4)
                 .set(RestOptions.BIND_PORT, "0")
-                // Any local user could otherwise run code of their own through the web UI.
-                .set(WebOptions.SUBMIT_ENABLE, false);
+                .set(ReadOnlyRest.ENABLED, true)
+                // The web UI then shows no buttons that would be refused.
+                .set(WebOptions.SUBMIT_ENABLE, false)
+                .set(WebOptions.CANCEL_ENABLE, false)
+                .set(WebOptions.RESCALE_ENABLE, false);
 
         private Builder() {}
 

@@ -19,9 +19,11 @@ public final class Interruption implements AutoCloseable {
                 Runtime.getRuntime().halt(status);
             }
         })));
+        // A terminal that closes may hang up twice, and neither time means "at once".
+        before.put("HUP", Signals.register("HUP", () -> requested.complete(true)));
     }
 
-    /** Completes at the first Ctrl-C. The second ends the process at once. */
+    /** Completes at the first Ctrl-C, SIGTERM or SIGHUP. A later Ctrl-C or SIGTERM ends the process at once. */
     public CompletableFuture<Boolean> requested() {
         return requested;
     }

@@ -67,7 +67,7 @@ final class DemoRun {
         }
         try (Interruption interruption = new Interruption()) {
             local.submit(env);
-            if (!local.watch(interruption.requested(), trace -> {})) {
+            if (!local.watch(interruption.requested(), trace -> {}, () -> {})) {
                 throw new CommandFailure("interrupted");
             }
         }

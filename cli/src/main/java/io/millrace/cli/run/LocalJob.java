@@ -16,11 +16,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -32,7 +34,9 @@ import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.CheckpointStatsSnapshot;
 import org.apache.flink.runtime.checkpoint.CompletedCheckpointStats;
+import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
+import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
 import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.ExceptionUtils;
@@ -44,6 +48,8 @@ public final class LocalJob implements AutoCloseable {
 
     /** A Kafka client that has lost its broker can hold the cluster up for minutes. */
     private static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
+
+    private static final Duration REGISTRATION_LIMIT = Duration.ofSeconds(10);
 
     private final LocalFlink flink;
     private @Nullable JobClient client;
@@ -100,9 +106,12 @@ public final class LocalJob implements AutoCloseable {
      * Shows the job's status and restarts until it ends, or until the future completes.
      *
      * @param onFailure told the trace of each failure; it throws if restarting cannot help
+     * @param onCheckpoint run, again and again, once the job has completed a checkpoint or has finished
      * @return whether the job ended
      */
-    public boolean watch(Future<?> until, Consumer<String> onFailure) throws InterruptedException {
+    public boolean watch(Future<?> until, Consumer<String> onFailure, Runnable onCheckpoint)
+            throws InterruptedException {
+        TaskManagerWatch taskManager = new TaskManagerWatch(flink.miniCluster(), REGISTRATION_LIMIT);
         try (StatusLine status = new StatusLine()) {
             for (; !until.isDone(); Thread.sleep(250)) {
                 AccessExecutionGraph graph = flink.miniCluster()
@@ -114,12 +123,22 @@ public final class LocalJob implements AutoCloseable {
                     reportedFailureMs = failure.getTimestamp();
                     report(failure, graph.getState(), onFailure);
                 }
+                long checkpoint = latestCheckpoint(graph);
+                if (checkpoint > 0 || graph.getState() == JobStatus.FINISHED) {
+                    onCheckpoint.run();
+                }
                 if (graph.getState().isGloballyTerminalState()) {
                     return true;
                 }
-                status.update(graph.getState().name().toLowerCase(Locale.ROOT), latestCheckpoint(graph));
+                taskManager.check(checkpoint);
+                status.update(status(graph).name().toLowerCase(Locale.ROOT), checkpoint);
             }
             return false;
+        } catch (IllegalStateException | CompletionException e) {
+            throw new CommandFailure(
+                    "Flink's cluster has failed: " + cause(e)
+                            + "\nThe same command carries on from the latest checkpoint.",
+                    e);
         }
     }
 
@@ -154,7 +173,7 @@ public final class LocalJob implements AutoCloseable {
     }
 
     /** Flink takes a URI in which nothing is escaped. */
-    private static String forFlink(Path folder) {
+    static String forFlink(Path folder) {
         return new org.apache.flink.core.fs.Path(folder.toUri()).toString();
     }
 
@@ -166,6 +185,14 @@ public final class LocalJob implements AutoCloseable {
         } else if (state != JobStatus.FAILING) {
             Terminal.note("millrace: the job restarts after: " + cause(error));
         }
+    }
+
+    /** To Flink a job is running even while its tasks wait for a slot or load their models. */
+    private static JobStatus status(AccessExecutionGraph graph) {
+        boolean working = StreamSupport.stream(graph.getAllExecutionVertices().spliterator(), false)
+                .map(AccessExecutionVertex::getExecutionState)
+                .allMatch(state -> state == ExecutionState.RUNNING || state == ExecutionState.FINISHED);
+        return graph.getState() == JobStatus.RUNNING && !working ? JobStatus.INITIALIZING : graph.getState();
     }
 
     private static long latestCheckpoint(AccessExecutionGraph graph) {

@@ -1,5 +1,6 @@
 package io.millrace.cli.run;
 
+import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.cli.args.JobArgument;
 import io.millrace.cli.console.CommandFailure;
@@ -12,7 +13,6 @@ import io.millrace.jobs.internal.kafka.BrokerIdentity;
 import io.millrace.tasks.internal.settings.JobException;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -46,7 +46,7 @@ public final class RunCommand implements Callable<Integer> {
         Job asked = read.underFormerName(name -> StateFolder.exists(jobFile.file(), read, name));
         try (StateFolder state = new StateFolder(jobFile.file(), asked)) {
             Job job = asked.with(LocalJob.checkpointsIn(state.checkpoints()));
-            boolean hasState = !fresh && state.latest().isPresent();
+            boolean hasState = !fresh && !state.completed().isEmpty();
             // The broker is asked while the cluster starts, so that one that is down is reported sooner.
             CompletableFuture<BrokerIdentity> origin = CompletableFuture.supplyAsync(() -> {
                 job.kafka().checkIdentity(hasState);
@@ -55,15 +55,16 @@ public final class RunCommand implements Callable<Integer> {
             try (LocalJob local = new LocalJob(job.task().settings(), "8081-8199")) {
                 BrokerIdentity now = Futures.join(origin);
                 StreamExecutionEnvironment env = local.define(job);
-                Optional<Path> checkpoint = startingPoint(state, job, now);
-                checkpoint.ifPresent(path -> env.configure(LocalJob.restoring(path)));
+                Optional<ResumePoint> resumed = startingPoint(state, job, now);
+                resumed.ifPresent(point -> env.configure(LocalJob.restoring(point.folder())));
                 try (Interruption interruption = new Interruption()) {
                     local.submit(env);
                     Terminal.note("Running " + job.name() + ". Flink's web UI is at " + local.webAddress()
                             + ". Ctrl-C stops it.");
                     boolean ended = local.watch(
                             interruption.requested(),
-                            trace -> checkpoint.ifPresent(path -> checkRestore(trace, state)));
+                            trace -> resumed.ifPresent(point -> point.checkRestore(trace)),
+                            () -> resumed.ifPresent(ResumePoint::supersede));
                     if (ended) {
                         job.kafka().awaitRelease();
                     }
@@ -75,38 +76,35 @@ public final class RunCommand implements Callable<Integer> {
     }
 
     /** Nothing is dropped before this, so a run that is refused loses nothing. */
-    private Optional<Path> startingPoint(StateFolder state, Job job, BrokerIdentity now) throws IOException {
+    private Optional<ResumePoint> startingPoint(StateFolder state, Job job, BrokerIdentity now) throws IOException {
         if (fresh) {
             job.kafka().forgetOffsets();
             state.clear();
         }
-        Optional<Path> checkpoint = state.latest();
-        if (checkpoint.isPresent()) {
+        Optional<ResumePoint> resumed =
+                ResumePoint.find(state, job.kafka().clients().isExactlyOnce());
+        if (resumed.isPresent()) {
             if (Files.exists(state.originFile())) {
-                JSON.readValue(state.originFile().toFile(), BrokerIdentity.class)
-                        .conflict(now)
-                        .ifPresent(reason -> {
-                            throw unusable(state, reason);
-                        });
+                recorded(state).conflict(now).ifPresent(reason -> {
+                    throw state.unusable(reason);
+                });
             }
-            state.keepOnly(checkpoint.get());
-            Terminal.note("Resuming from " + checkpoint.get() + "; --fresh starts over.");
+            state.deleteEmptyFolders();
+            Terminal.note(resumed.get().announcement());
         }
         AtomicFile.write(state.originFile(), out -> out.write(JSON.writeValueAsBytes(now.withoutTopicIds())));
-        return checkpoint;
+        return resumed;
     }
 
-    /** Flink would try these again and again, with the same result. */
-    private static void checkRestore(String trace, StateFolder state) {
-        if (trace.contains("Failed to rollback to checkpoint")) {
-            throw unusable(state, "it holds the state of another kind of job");
+    private static BrokerIdentity recorded(StateFolder state) throws IOException {
+        try {
+            return JSON.readValue(state.originFile().toFile(), BrokerIdentity.class);
+        } catch (JacksonException e) {
+            throw new CommandFailure(
+                    state.originFile() + " is damaged. It only says which broker and topics the checkpoints belong to;"
+                            + " if those are the same, delete it and run the command again.",
+                    e);
         }
-    }
-
-    private static CommandFailure unusable(StateFolder state, String reason) {
-        return new CommandFailure("cannot resume from the checkpoint: " + reason
-                + ".\nAdd --fresh to start over from the earliest offsets, or delete " + state.root()
-                + " to go on from the group's.");
     }
 
     /** A savepoint behind a backlog is worth waiting for, and one that waits for a dead broker is not. */

@@ -20,7 +20,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.util.FileUtils;
@@ -30,6 +29,8 @@ import org.apache.flink.util.FileUtils;
  * file's {@code execution.checkpointing.dir}. While it is open, no other process here can run the job.
  */
 final class StateFolder implements AutoCloseable {
+    private static final String FLINKS_NAMES = "chk-\\d+|savepoint-\\w{6}-\\w{12}";
+
     private final Path root;
     private final List<FileChannel> locks = new ArrayList<>();
 
@@ -81,29 +82,53 @@ final class StateFolder implements AutoCloseable {
         return root.resolve("checkpoints");
     }
 
-    /** The newest whole checkpoint or savepoint. Flink writes {@code _metadata} last, and atomically. */
-    Optional<Path> latest() throws IOException {
-        try (Stream<Path> files = Files.walk(root, 4)) {
-            return files.filter(file -> file.endsWith("_metadata"))
-                    .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
-                    .map(Path::getParent);
+    /** The checkpoints and savepoints that Flink completed, whole or not, newest first. */
+    List<Checkpoint> completed() throws IOException {
+        List<Checkpoint> completed = new ArrayList<>();
+        for (Path folder : checkpointFolders()) {
+            if (Files.exists(folder.resolve(Checkpoint.METADATA))) {
+                completed.add(Checkpoint.inspect(folder));
+            }
+        }
+        completed.sort(Checkpoint.NEWEST_FIRST);
+        return completed;
+    }
+
+    /** The folders of all checkpoints and savepoints, completed or not. */
+    List<Path> checkpointFolders() throws IOException {
+        try (Stream<Path> files = Files.walk(root, 3)) {
+            return files.filter(Files::isDirectory)
+                    .filter(path -> path.getFileName().toString().matches(FLINKS_NAMES)
+                            || Files.exists(path.resolve(Checkpoint.METADATA)))
+                    .toList();
         }
     }
 
-    /** Deletes every checkpoint but the one given, and the folders that are then empty. Shared state files stay. */
-    void keepOnly(Path checkpoint) throws IOException {
-        try (Stream<Path> files = Files.walk(root, 3)) {
-            for (Path path : files.filter(Files::isDirectory)
-                    .sorted(Comparator.reverseOrder())
-                    .toList()) {
-                if (!path.equals(checkpoint)
-                        && path.getFileName().toString().matches("chk-\\d+|savepoint-\\w{6}-\\w{12}")) {
-                    FileUtils.deleteDirectory(path.toFile());
-                } else {
-                    // Only an empty folder can be deleted like this.
-                    path.toFile().delete();
-                }
+    /** The refusal to resume, with the ways on. */
+    CommandFailure unusable(String reason) {
+        return new CommandFailure("cannot resume from the checkpoint: " + reason
+                + ".\nAdd --fresh to start over from the earliest offsets, or delete " + root
+                + " to go on from the group's.");
+    }
+
+    /**
+     * Deletes checkpoints, but for any that the user has renamed. Shared state files stay, since a later checkpoint may
+     * use them.
+     */
+    void delete(List<Path> folders) throws IOException {
+        for (Path folder : folders) {
+            if (folder.getFileName().toString().matches(FLINKS_NAMES)) {
+                FileUtils.deleteDirectory(folder.toFile());
             }
+        }
+    }
+
+    /** Deletes the empty folders that earlier runs have left. A running job needs its own. */
+    void deleteEmptyFolders() throws IOException {
+        try (Stream<Path> files = Files.walk(root, 3)) {
+            // Only an empty folder can be deleted like this.
+            files.filter(Files::isDirectory).sorted(Comparator.reverseOrder()).forEach(folder -> folder.toFile()
+                    .delete());
         }
     }
 

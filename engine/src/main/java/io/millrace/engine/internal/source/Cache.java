@@ -10,6 +10,9 @@ import java.util.Optional;
 
 /** The folder for downloads and for engine files on their way to a cluster. All of it can be made again. */
 public final class Cache {
+    /** Set by the launcher, which gives each process a {@code java.io.tmpdir} of its own inside this folder. */
+    public static final String SHARED_TMPDIR = "millrace.tmpdir";
+
     /** Flink uploads a file at submission, but a SQL session does so again with each later query. */
     private static final Duration SHIPPED_LIFE = Duration.ofDays(7);
 
@@ -19,7 +22,8 @@ public final class Cache {
     public static Path root() {
         // A container's user often has no home to write to.
         Path home = Path.of(System.getProperty("user.home"));
-        Path caches = Files.isWritable(home) ? home.resolve(".cache") : Path.of(System.getProperty("java.io.tmpdir"));
+        Path temporary = Path.of(System.getProperty(SHARED_TMPDIR, System.getProperty("java.io.tmpdir")));
+        Path caches = Files.isWritable(home) ? home.resolve(".cache") : temporary;
         return folderIn("MILLRACE_CACHE")
                 .orElse(folderIn("XDG_CACHE_HOME").orElse(caches).resolve("millrace"));
     }
