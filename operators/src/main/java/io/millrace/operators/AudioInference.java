@@ -12,7 +12,7 @@ import io.millrace.operators.internal.audio.AudioOperator;
 import io.millrace.operators.internal.flink.FlinkRuntime;
 import io.millrace.operators.internal.flink.IdleClock;
 import java.time.Duration;
-import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -133,7 +133,7 @@ public final class AudioInference {
             throw new IllegalArgumentException(
                     "audio needs execution.runtime-mode STREAMING, which keeps chunks in order");
         }
-        ModelHandle handle = ModelHandle.ship(settings, List.of(), this::openOnClient, ModelHandle.cacheOf(env));
+        ModelHandle handle = ModelHandle.ship(settings, Map.of(), this::openOnClient, ModelHandle.cacheOf(env));
         KeySelector<T, @Nullable String> name = FlinkRuntime.clean(env, stream);
         return IdleClock.withHeartbeats(records, idleTimeout, probe)
                 .keyBy(record -> Objects.requireNonNullElse(name.getKey(record), AudioOperator.NO_STREAM), Types.STRING)
@@ -152,7 +152,7 @@ public final class AudioInference {
     private AudioDecoder openOnClient(TaskContext context, Leases leases) {
         AudioDecoder decoder = AudioDecoder.open(task, context, leases);
         if (decoder.streaming().way() == Streaming.Way.HOLD) {
-            warnings.accept(settings.location() + " cannot stream: "
+            warnings.accept(settings.redacted().location() + " cannot stream: "
                     + decoder.streaming().detail());
         }
         return decoder;

@@ -8,6 +8,7 @@ import io.millrace.engine.task.Task;
 import io.millrace.engine.video.VideoOptions;
 import io.millrace.operators.internal.ClipFunction;
 import io.millrace.operators.internal.ModelHandle;
+import io.millrace.operators.internal.RedactedTask;
 import io.millrace.operators.internal.TensorType;
 import io.millrace.operators.internal.flink.FlinkRuntime;
 import java.util.Map;
@@ -34,10 +35,13 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 public final class Inference<R> {
     private final ModelSettings settings;
     private final Task<R> task;
+    private final Map<String, String> otherModels;
 
     private Inference(ModelSettings settings, Task<R> task) {
         this.settings = settings;
-        this.task = task;
+        RedactedTask<R> redacted = RedactedTask.of(task);
+        this.task = redacted.task();
+        this.otherModels = redacted.otherModels();
     }
 
     /** A task on the model at a location that {@link ModelSettings#of} takes. */
@@ -69,7 +73,7 @@ public final class Inference<R> {
         StreamExecutionEnvironment env = records.getExecutionEnvironment();
         ModelHandle handle = ModelHandle.ship(
                 settings,
-                task.otherModels(),
+                otherModels,
                 (context, leases) -> Predictor.open(task, context, leases),
                 ModelHandle.cacheOf(env));
         return new InferenceFunction<>(
@@ -98,7 +102,7 @@ public final class Inference<R> {
         }
         StreamExecutionEnvironment env = clips.getExecutionEnvironment();
         ModelHandle handle = ModelHandle.ship(
-                settings, task.otherModels(), ClipFunction.opener(pictures, video), ModelHandle.cacheOf(env));
+                settings, otherModels, ClipFunction.opener(pictures, video), ModelHandle.cacheOf(env));
         return clips.flatMap(
                         new ClipFunction<>(handle, pictures, video, env.clean(bytes), env.clean(start)),
                         predictionType(ClipFrame.type(clips.getType()), task.answerType()))

@@ -1,10 +1,8 @@
 package io.millrace.operators;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.sun.net.httpserver.HttpServer;
 import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.FailureKind;
@@ -21,8 +19,6 @@ import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import io.millrace.engine.tensor.Tensors;
 import io.millrace.engine.testing.Models;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,7 +48,6 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.Collector;
-import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -170,33 +165,6 @@ class InferenceIT {
                         .applyTo(readings(1, 1), Reading::npy)
                         .map(p -> p.answer().get("y"))))
                 .containsExactly(Tensor.of(new float[] {2}, 1, 1));
-    }
-
-    @Test
-    void keepsASignedUrlOutOfTheJobGraph() throws Exception {
-        byte[] model = Files.readAllBytes(Path.of(doubling));
-        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        server.createContext("/m.onnx", exchange -> {
-            exchange.sendResponseHeaders(200, model.length);
-            exchange.getResponseBody().write(model);
-            exchange.close();
-        });
-        server.start();
-        try {
-            String url = "http://localhost:" + server.getAddress().getPort() + "/m.onnx";
-            DataStream<Reading> readings = readings(1, 1);
-            var function =
-                    Inference.of(url + "?signature=s3cret", new TensorTask()).mapFunction(readings, Reading::npy);
-
-            assertThat(new String(InstantiationUtil.serializeObject(function), ISO_8859_1))
-                    .contains(url)
-                    .doesNotContain("s3cret");
-            assertThat(run(readings.map(function)))
-                    .extracting(p -> p.answer().get("y").floats()[0])
-                    .containsExactly(2f);
-        } finally {
-            server.stop(0);
-        }
     }
 
     @Test

@@ -5,6 +5,7 @@ import io.millrace.engine.ModelException;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
 import io.millrace.operators.internal.ModelHandle;
+import io.millrace.operators.internal.RedactedTask;
 import io.millrace.operators.internal.Slot;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.TaskSetup;
@@ -72,18 +73,21 @@ public final class MillraceProviderFactory implements ModelProviderFactory {
             if (setup.model().options().batchSize() > 1) {
                 throw new ValidationException("ML_PREDICT gives one row at a time, so engine.batch.size must be 1");
             }
-            Task<?> task = type.task(setup.settings());
+            RedactedTask<?> redacted = RedactedTask.of(type.task(setup.settings()));
+            Task<?> task = redacted.task();
             checkInput(model.getResolvedInputSchema());
             RowType output = checkedOutput(model.getResolvedOutputSchema(), Columns.offered(task.answerType()));
             ReadableConfig config = context.getConfiguration();
             ModelHandle handle = ModelHandle.ship(
                     setup.model(),
-                    task.otherModels(),
+                    redacted.otherModels(),
                     (models, leases) -> Predictor.open(task, models, leases),
                     (name, file) -> cache(config, name, file));
             return new Provider(handle, task, output, Slot.Share.of(config));
         } catch (JobException | ModelException e) {
-            throw new ValidationException(e.getMessage(), e);
+            return new Refusal(new ValidationException(e.getMessage(), e));
+        } catch (RuntimeException e) {
+            return new Refusal(e);
         }
     }
 
@@ -115,6 +119,19 @@ public final class MillraceProviderFactory implements ModelProviderFactory {
                 config.getOptional(PipelineOptions.CACHED_FILES).orElse(List.of()));
         files.addAll(DistributedCache.parseStringFromCachedFiles(List.of(Tuple2.of(name, entry))));
         ((WritableConfig) config).set(PipelineOptions.CACHED_FILES, List.copyOf(files));
+    }
+
+    /** Fails a step later in the planning. To a factory's error Flink adds all options, a model's signed URL too. */
+    private record Refusal(RuntimeException reason) implements PredictRuntimeProvider {
+        @Override
+        public PredictFunction createPredictFunction(ModelProvider.Context context) {
+            throw reason;
+        }
+
+        @Override
+        public ModelProvider copy() {
+            return this;
+        }
     }
 
     private record Provider(ModelHandle handle, Task<?> task, RowType output, Slot.Share share)

@@ -1,18 +1,25 @@
 package io.millrace.sql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.within;
 
+import com.sun.net.httpserver.HttpServer;
 import io.millrace.engine.Model;
 import io.millrace.engine.internal.demo.Scene;
 import io.millrace.local.KafkaAndFlink;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CollectionUtil;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -112,19 +119,53 @@ class PredictIT {
         assertThat(refusal()).contains(message);
     }
 
+    @Test
+    void aSignedUrlIsInNoPlanJobGraphOrError() throws Exception {
+        byte[] model = Model.class
+                .getResourceAsStream("/io/millrace/engine/internal/demo/shapes.onnx")
+                .readAllBytes();
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/m.onnx", exchange -> {
+            exchange.sendResponseHeaders(200, model.length);
+            exchange.getResponseBody().write(model);
+            exchange.close();
+        });
+        server.start();
+        try {
+            String url = "http://localhost:" + server.getAddress().getPort() + "/m.onnx";
+            String options = "'task' = 'detect', 'model' = '" + url + "?signature=s3cret'";
+            String query = "SELECT * FROM ML_PREDICT(TABLE frames, MODEL m, DESCRIPTOR(picture))";
+            sql.executeSql("CREATE TABLE frames (picture BYTES) WITH ('connector' = 'datagen')");
+            createModel("picture BYTES", ERROR, options);
+
+            Object graph = sql.toDataStream(sql.sqlQuery(query))
+                    .getExecutionEnvironment()
+                    .getStreamGraph()
+                    .getJobGraph();
+
+            assertThat(new String(InstantiationUtil.serializeObject(graph), ISO_8859_1))
+                    .contains(url)
+                    .doesNotContain("s3cret");
+            assertThat(sql.explainSql(query)).doesNotContain("s3cret");
+            sql.executeSql("DROP MODEL m");
+            createModel("picture BYTES", ERROR, options + ", 'detect.classes' = 'unicorn'");
+            assertThat(ExceptionUtils.stringifyException(catchThrowable(() -> sql.executeSql(query))))
+                    .contains("unicorn")
+                    .doesNotContain("s3cret");
+        } finally {
+            server.stop(0);
+        }
+    }
+
     private void createModel(String input, String output, String options) {
         sql.executeSql("CREATE MODEL m INPUT (%s) OUTPUT (%s) WITH ('provider' = 'millrace', %s)"
                 .formatted(input, output, options));
     }
 
-    /** Flink wraps our message in one of its own. */
     private String refusal() {
-        Throwable error = Assertions.assertThrows(
-                ValidationException.class,
-                () -> sql.explainSql("SELECT * FROM ML_PREDICT(TABLE frames, MODEL m, DESCRIPTOR(picture))"));
-        while (error.getCause() instanceof ValidationException cause) {
-            error = cause;
-        }
-        return error.getMessage();
+        return Assertions.assertThrows(
+                        ValidationException.class,
+                        () -> sql.explainSql("SELECT * FROM ML_PREDICT(TABLE frames, MODEL m, DESCRIPTOR(picture))"))
+                .getMessage();
     }
 }

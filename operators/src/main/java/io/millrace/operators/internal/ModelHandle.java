@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
@@ -31,13 +33,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param settings with no secret in their location, since they are in the job graph
  * @param versions the folder of numbered engine files; null for a single model
- * @param cached the names of the shipped engine files: the main model's, and the others' by their locations
+ * @param cached the names of the shipped engine files: the main model's, and the others' by the locations that
+ *     the task asks for
  */
 public record ModelHandle(
         ModelSettings settings, org.apache.flink.core.fs.@Nullable Path versions, Map<String, String> cached)
         implements Serializable {
     /** The key of the main model in {@code cached}, which is no location. */
     private static final String MAIN = "";
+
+    /** A login that has a password, or a query. A name alone before the at sign is none: Azure has a container there. */
+    private static final Pattern SECRET = Pattern.compile("(?<=://)[^\\s/:]*:(?!\\d+/)\\S*@|(\\?|%3F)[\\w-]+=\\S*");
 
     /** Makes what serves records, such as a predictor. It loads through the context, and closes the leases if it fails. */
     public interface Opener<S> {
@@ -60,14 +66,30 @@ public record ModelHandle(
     /**
      * On the client: compiles the models, tries the opener on them, and ships their engine files.
      *
+     * @param others as in {@link RedactedTask#otherModels}
      * @throws ModelException if a model cannot be read, or the opener refuses it
      */
     public static ModelHandle ship(
-            ModelSettings settings, List<String> others, Opener<?> opener, DistributedCache cache) {
+            ModelSettings settings, Map<String, String> others, Opener<?> opener, DistributedCache cache) {
+        try {
+            return compileAndShip(settings, others, opener, cache);
+        } catch (ModelException e) {
+            // One of Flink's file systems may quote a URI as it was given, in any of the causes.
+            boolean secret = Stream.concat(Stream.of(settings.location()), others.values().stream())
+                    .anyMatch(ModelHandle::isFileSystemUriWithSecret);
+            throw secret
+                    ? new ModelException(
+                            SECRET.matcher(String.valueOf(e.getMessage())).replaceAll(""))
+                    : e;
+        }
+    }
+
+    private static ModelHandle compileAndShip(
+            ModelSettings settings, Map<String, String> others, Opener<?> opener, DistributedCache cache) {
         ModelSettings redacted = settings.redacted();
         try (TemporaryFolder copies = new TemporaryFolder()) {
             Map<String, Model> models = new LinkedHashMap<>();
-            others.forEach(location -> models.put(location, read(location, copies, settings.limits())));
+            others.forEach((asked, location) -> models.put(asked, read(location, copies, settings.limits())));
             Consumer<Model> trial = main -> tryOut(opener, main, models, settings);
 
             org.apache.flink.core.fs.Path folder = inFileSystem(settings.location());
@@ -76,6 +98,10 @@ public record ModelHandle(
                 Model main = read(settings.location(), copies, settings.limits());
                 trial.accept(main);
                 models.put(MAIN, main);
+            } else if (isFileSystemUriWithSecret(settings.location())) {
+                throw new ModelException(redacted.location() + ": the TaskManagers watch a folder of versions, so its"
+                        + " password or signature would be in the job graph; take that out of the URI, and put the"
+                        + " credentials in the file system's own configuration");
             } else {
                 tryUntilOneWorks(
                         versions,
@@ -139,6 +165,11 @@ public record ModelHandle(
             }
         }
         throw refusals.get(0);
+    }
+
+    private static boolean isFileSystemUriWithSecret(String location) {
+        return ModelLocation.isForFileSystem(location)
+                && SECRET.matcher(location).find();
     }
 
     private static Model read(String location, TemporaryFolder copies, Limits limits) {

@@ -19,6 +19,9 @@ public record ModelLocation(Folder folder, String name) {
     public static final String DEMO = "builtin:shapes";
 
     private static final Pattern REMOTE = Pattern.compile("(?i)(https?|hf)://.*");
+    /** A password may hold a slash or a question mark that nobody escaped; a port is none. */
+    private static final Pattern LOGIN = Pattern.compile("^([^/]*//)(?:[^/?#]*|[^/:\\[]*:(?!\\d+/).*?)@");
+
     private static final Pattern URI_SCHEME = Pattern.compile("[a-zA-Z][\\w+.-]+:/.*");
 
     /** A path, an {@code https://} URL, or {@code hf://owner/repo/path[@revision]}. */
@@ -58,7 +61,10 @@ public record ModelLocation(Folder folder, String name) {
 
     /** The text without a URL's login and its signed query, which are secrets. */
     public static String redacted(String text) {
-        return isPath(text) ? text : text.replaceFirst("[?#].*", "").replaceFirst("(?<=//)[^/]*@", "");
+        // A URL that has lost its scheme passes for a path.
+        return isPath(text)
+                ? text.replaceFirst("\\?[\\w-]+=.*", "")
+                : LOGIN.matcher(text).replaceFirst("$1").replaceFirst("[?#].*", "");
     }
 
     private static ModelLocation ofFileUri(String text) {

@@ -133,6 +133,11 @@ class DownloadsTest {
     void aUrlsSecretsStayOutOfMessages() {
         assertThatThrownBy(() -> Model.read("s3://me:password@bucket/m.onnx?signature=abc"))
                 .hasMessageStartingWith("s3://bucket/m.onnx: ");
+        assertThatThrownBy(() -> Model.read("s3://me:pa/ss?wo#rd@bucket/m.onnx"))
+                .hasMessageStartingWith("s3://bucket/m.onnx: ");
+        assertThatThrownBy(() -> Model.read("s3://host:9000/m.onnx?user=me@there"))
+                .hasMessageStartingWith("s3://host:9000/m.onnx: ");
+        assertThatThrownBy(() -> Model.read("bucket/m.onnx?signature=abc")).hasMessageNotContaining("abc");
     }
 
     @Test

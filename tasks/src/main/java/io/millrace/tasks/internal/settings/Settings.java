@@ -187,7 +187,10 @@ public final class Settings {
             type.parse(entry);
             return true;
         } catch (IllegalArgumentException | ArithmeticException e) {
-            String shown = type.isMap() ? "" : ", not '" + entry.text().replace('\n', ' ') + "'";
+            // A URL may be signed.
+            String shown = type.isMap() || type.equals(ValueType.LOCATION)
+                    ? ""
+                    : ", not '" + entry.text().replace('\n', ' ') + "'";
             return report(entry, key + " must be " + type.description() + shown);
         }
     }
