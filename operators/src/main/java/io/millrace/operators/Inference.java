@@ -101,8 +101,8 @@ public final class Inference<R> {
             throw new IllegalStateException("only a PictureTask runs on video, and " + task.getClass() + " is none");
         }
         StreamExecutionEnvironment env = clips.getExecutionEnvironment();
-        ModelHandle handle = ModelHandle.ship(
-                settings, otherModels, ClipFunction.opener(pictures, video), ModelHandle.cacheOf(env));
+        ModelHandle handle =
+                ModelHandle.ship(settings, otherModels, ClipFunction.opener(pictures, video), ModelHandle.cacheOf(env));
         return clips.flatMap(
                         new ClipFunction<>(handle, pictures, video, env.clean(bytes), env.clean(start)),
                         predictionType(ClipFrame.type(clips.getType()), task.answerType()))
