@@ -104,7 +104,7 @@ def main() -> None:
     for name in ("no-key-frame.ts", "no-key-frame.mp4", "no-key-frame.mkv"):
         ffmpeg("-i h264.mp4 -c copy -bsf:v noise=drop=lt(n\\,3) -copyinkf", name)
     encode("long-gop.mp4", f"{X264} -g 999 -sc_threshold 0", count=150)
-    encode("intra-refresh.ts", "-c:v libx264 -qp 8 -g 10 -intra-refresh 1 -bf 0", count=80)
+    encode("intra-refresh.ts", "-c:v libx264 -qp 8 -g 10 -intra-refresh 1 -bf 0 -sc_threshold 0", count=80)
     # At 30 frames a second with a key frame every 25, so that most cuts fall between two milliseconds.
     encode("whole.mp4", f"{X264} -g 25 -sc_threshold 0", count=100, fps=30)
     encode("open-gop.mp4", f"{X265}:keyint=23:scenecut=0:b-adapt=0:open-gop=1", count=46)

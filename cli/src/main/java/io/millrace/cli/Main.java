@@ -125,7 +125,7 @@ public final class Main {
                         .findFirst()
                         .flatMap(typed -> suggestion(typed, error.getCommandLine()))
                 : Optional.empty();
-        Terminal.note("millrace: " + error.getMessage()
+        Terminal.note("millrace: " + ErrorMessages.withoutSecrets(String.valueOf(error.getMessage()))
                 + meant.map(name -> "; did you mean " + name + "?").orElse(""));
         Terminal.note("See `" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
         return WRONG_CALL;

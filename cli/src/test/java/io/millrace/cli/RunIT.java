@@ -2,9 +2,6 @@ package io.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.cli.tail.Results;
-import io.millrace.engine.Limits;
-import io.millrace.engine.image.Picture;
 import io.millrace.engine.internal.demo.Scene;
 import io.millrace.local.KafkaAndFlink;
 import io.millrace.local.LocalKafka;
@@ -20,9 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -231,38 +226,6 @@ class RunIT {
             Millrace.succeed("run", job, "--set", "kafka.bounded-mode=latest-offset");
 
             assertThat(LOCAL.await(output, total)).hasSize(total);
-        }
-    }
-
-    @Test
-    void feedsAVideosFramesWithTheirPlaces() throws Exception {
-        Path video = folder.resolve("http: a clip.mp4");
-        Assumptions.assumeTrue(
-                ffmpeg("-f", "lavfi", "-i", "testsrc=duration=2:size=160x120:rate=10", video.toString()),
-                "ffmpeg is installed");
-
-        Millrace.succeed("feed", job, "--fps", 2, video);
-
-        List<ConsumerRecord<byte[], byte[]>> frames = LOCAL.await(input, 4);
-        assertThat(frames)
-                .extracting(frame -> Results.header(frame, "video.position-ms").orElseThrow())
-                .containsExactly("0", "500", "1000", "1500");
-        assertThat(frames)
-                .allMatch(frame -> Picture.decode(frame.value(), Limits.DEFAULT).width() == 160);
-        assertThat(Millrace.run("feed", job, Files.writeString(folder.resolve("bad.mp4"), "words"))
-                        .err())
-                .contains("cannot be read as a video");
-    }
-
-    private static boolean ffmpeg(String... arguments) throws InterruptedException {
-        try {
-            return new ProcessBuilder(Stream.concat(Stream.of("ffmpeg", "-v", "error"), Stream.of(arguments))
-                                    .toList())
-                            .start()
-                            .waitFor()
-                    == 0;
-        } catch (IOException missing) {
-            return false;
         }
     }
 

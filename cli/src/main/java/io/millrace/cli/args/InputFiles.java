@@ -5,6 +5,7 @@ import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.TaskType;
+import io.millrace.video.internal.source.VideoSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -17,6 +18,8 @@ import java.util.stream.Stream;
 /** The files that a user names on the command line, where a folder stands for its files of one kind. */
 public enum InputFiles {
     PICTURES("jpg|jpeg|jpe|jfif|png|webp|bmp|gif|tif|tiff|heic|heif|avif"),
+    VIDEOS(
+            "mp4|m4v|mov|mkv|webm|avi|mpg|mpeg|m2ts|mts|ts|flv|wmv|asf|ogv|3gp|mxf|dav|mjpeg|mjpg|h264|264|h265|265|hevc|ivf|y4m"),
     ARRAYS("npy|npz");
 
     private final String extensions;
@@ -27,6 +30,16 @@ public enum InputFiles {
 
     public static InputFiles of(TaskType type) {
         return type instanceof PictureTaskType ? PICTURES : ARRAYS;
+    }
+
+    /** Whether a file is a video: by its extension where that is a known one, and otherwise by its content. */
+    public static boolean isVideo(Path file) {
+        return VIDEOS.matches(file) || (!PICTURES.matches(file) && VideoSource.isVideo(file));
+    }
+
+    /** Whether a file's extension is one of this kind's. */
+    public boolean matches(Path file) {
+        return file.toString().matches("(?is).*\\.(" + extensions + ")");
     }
 
     /** Refuses a mistyped name before any work is done. */
@@ -59,13 +72,23 @@ public enum InputFiles {
         return Files.readAllBytes(file);
     }
 
+    private boolean isIn(Path folder) throws IOException {
+        try (Stream<Path> all = Files.list(folder)) {
+            return all.anyMatch(this::matches);
+        }
+    }
+
+    /** A folder without pictures stands for its videos. */
     private List<Path> inFolder(Path folder) throws IOException {
         try (Stream<Path> all = Files.list(folder)) {
             List<Path> files = all.filter(Files::isRegularFile)
-                    .filter(file -> file.getFileName().toString().matches("(?is)[^.].*\\.(" + extensions + ")"))
+                    .filter(file ->
+                            matches(file) && !file.getFileName().toString().startsWith("."))
                     .sorted()
                     .toList();
-            if (files.isEmpty()) {
+            if (files.isEmpty() && this == PICTURES && VIDEOS.isIn(folder)) {
+                return VIDEOS.inFolder(folder);
+            } else if (files.isEmpty()) {
                 throw new CommandFailure(folder + " holds no " + name().toLowerCase(Locale.ROOT) + " ("
                         + extensions.replace("|", ", ") + ")");
             }

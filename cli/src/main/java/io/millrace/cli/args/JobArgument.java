@@ -1,5 +1,6 @@
 package io.millrace.cli.args;
 
+import io.millrace.cli.console.CommandFailure;
 import io.millrace.jobs.internal.Job;
 import java.nio.file.Path;
 import picocli.CommandLine.Mixin;
@@ -19,6 +20,9 @@ public final class JobArgument {
 
     /** The job, with {@code --set} over the file. */
     public Job read() {
+        if (file.toString().matches("(?is)(.*=)?(rtsps?|https?):/.*")) {
+            throw new CommandFailure("the first argument must be the job file, and not a URL");
+        }
         return Job.read(file, overrides.pairs());
     }
 }

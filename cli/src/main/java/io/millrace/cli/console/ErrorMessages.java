@@ -16,6 +16,11 @@ import java.nio.file.NoSuchFileException;
 public final class ErrorMessages {
     private ErrorMessages() {}
 
+    /** A message that repeats arguments, without those that may be a URL with a password. */
+    public static String withoutSecrets(String message) {
+        return message.replaceAll("(?i)(rtsps?|https?):/[^\\s']*[@=][^']*", "$1://...");
+    }
+
     public static String describe(Throwable error) {
         if (error instanceof UncheckedIOException wrapper) {
             return describe(requireNonNull(wrapper.getCause()));

@@ -2,27 +2,20 @@ package io.millrace.cli.predict;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.cli.args.InputFiles;
 import io.millrace.cli.args.ModelArgument;
 import io.millrace.cli.args.OutputNames;
 import io.millrace.cli.args.TaskNames;
 import io.millrace.cli.args.TaskOptions;
 import io.millrace.cli.console.CommandFailure;
-import io.millrace.cli.console.ErrorMessages;
 import io.millrace.cli.console.Terminal;
-import io.millrace.cli.tail.Results;
 import io.millrace.cli.track.EventsOption;
 import io.millrace.cli.track.TrackRun;
-import io.millrace.engine.FailureKind;
-import io.millrace.engine.Limits;
-import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.support.Progress;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
 import io.millrace.jobs.internal.Job;
 import io.millrace.tasks.internal.PictureTaskType;
-import io.millrace.tasks.internal.ResultJson;
 import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.tasks.internal.TaskType;
 import io.millrace.tasks.internal.track.JsonAnswer;
@@ -43,9 +36,11 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "predict",
-        description = "Runs a picture task without Kafka or Flink, and prints one line of JSON for each file.",
+        description =
+                "Runs a picture task without Kafka or Flink, and prints one line of JSON for each picture or frame.",
         footer = {
             "  millrace predict detect --model yolov8n.onnx --draw out/ photos/",
+            "  millrace predict detect --model yolov8n.onnx --set video.fps=2 --draw out/ door.mp4",
             "  millrace predict head-pose --model fsanet.onnx --detector ultraface.onnx face.jpg"
         })
 public final class PredictCommand implements Callable<Integer> {
@@ -60,13 +55,20 @@ public final class PredictCommand implements Callable<Integer> {
             description = "One of ${COMPLETION-CANDIDATES}.")
     private @Nullable TaskType type;
 
-    @Parameters(index = "1..*", arity = "1..*", paramLabel = "FILE", description = "Pictures, or folders of them.")
+    @Parameters(
+            index = "1..*",
+            arity = "1..*",
+            paramLabel = "FILE",
+            description = "Pictures, videos, or folders of them.")
     private List<Path> named = new ArrayList<>();
 
     @Option(names = "--model", required = true, paramLabel = "M", description = ModelArgument.DESCRIPTION)
     private String model = "";
 
-    @Option(names = "--draw", paramLabel = "DIR", description = "Also draw each result on its picture, in this folder.")
+    @Option(
+            names = "--draw",
+            paramLabel = "DIR",
+            description = "Also draw the results, as JPEG or MP4 files in this folder.")
     private @Nullable Path drawFolder;
 
     @Mixin
@@ -97,26 +99,12 @@ public final class PredictCommand implements Callable<Integer> {
                 DrawingFolder drawings = drawFolder == null
                         ? null
                         : new DrawingFolder(pictures, setup, new OutputNames(drawFolder, files));
-                Progress progress = Terminal.SHOWS_RESULTS ? done -> {} : Terminal.progress("Pictures", files.size())) {
+                Progress progress = Terminal.SHOWS_RESULTS || files.size() == 1
+                        ? done -> {}
+                        : Terminal.progress("Files", files.size())) {
+            FilePredictor each = new FilePredictor(predictor, setup, tracks, drawings);
             for (int i = 0; i < files.size(); i++) {
-                Path file = files.get(i);
-                ObjectNode source = ResultJson.object().put("file", file.toString());
-                try {
-                    byte[] picture = read(file, setup.model().limits());
-                    JsonAnswer answer = predictor.predict(picture);
-                    ObjectNode result = answer.result(source, predictor.modelId());
-                    if (tracks != null) {
-                        tracks.track(file.toString(), 0, result, answer.minScore());
-                    }
-                    Terminal.result(result.toString());
-                    if (drawings != null) {
-                        drawings.add(file.getFileName().toString(), picture, result);
-                    }
-                } catch (RecordException e) {
-                    failed++;
-                    Terminal.result(Results.error(source, e.kind().label(), String.valueOf(e.getMessage()))
-                            .toString());
-                }
+                failed += each.predict(files.get(i), !Terminal.SHOWS_RESULTS && files.size() == 1) ? 0 : 1;
                 progress.update(i + 1L);
             }
         }
@@ -124,13 +112,5 @@ public final class PredictCommand implements Callable<Integer> {
             throw new CommandFailure(failed + " of " + files.size() + " files could not be used; their lines say why");
         }
         return 0;
-    }
-
-    private static byte[] read(Path file, Limits limits) {
-        try {
-            return InputFiles.read(file, limits.maxRecordBytes());
-        } catch (IOException e) {
-            throw new RecordException(FailureKind.EMPTY, ErrorMessages.describe(e), e);
-        }
     }
 }

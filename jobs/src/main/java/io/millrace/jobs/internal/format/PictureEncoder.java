@@ -38,10 +38,11 @@ public record PictureEncoder<R>(PictureTaskType<R> type)
         return result;
     }
 
-    /** A result as a record for the output topic. */
+    /** A result as a record for the output topic, stamped with its frame's time if it has one. */
     public static OutputRecord output(KafkaRecord source, String model, ObjectNode result) {
         return OutputRecord.result(
-                source, model, "application/json", result.toString().getBytes(UTF_8), List.of());
+                        source, model, "application/json", result.toString().getBytes(UTF_8), List.of())
+                .withTimestamp(result.at("/frame/timestamp").asLong(source.timestamp()));
     }
 
     private static ObjectNode source(KafkaRecord record) {

@@ -1,12 +1,15 @@
 package io.millrace.jobs.internal.kafka;
 
+import io.millrace.jobs.internal.broker.AdminSession;
 import io.millrace.jobs.internal.broker.JobIdentity;
+import io.millrace.jobs.internal.broker.TopicRules;
 import io.millrace.jobs.internal.connector.Connection;
 import io.millrace.jobs.internal.connector.JobSink;
 import io.millrace.jobs.internal.connector.JobSource;
 import io.millrace.jobs.internal.connector.RecordAddress;
 import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.settings.Settings;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +21,7 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.kafka.common.KafkaException;
 
 /** Both ends of one job in Kafka. The operators' uids are in savepoints, and never change. */
 public final class JobKafka {
@@ -68,6 +72,15 @@ public final class JobKafka {
      */
     public Map<String, Integer> ensureTopics(List<String> names) {
         return BrokerCheck.ask(clients, topics, broker -> broker.ensureTopics(names));
+    }
+
+    /** What a topic takes from the job's producer, or a {@link JobException} if the broker cannot be asked. */
+    public TopicRules rulesOf(String topic) {
+        try (AdminSession admin = new AdminSession(clients.producer(), Duration.ofMinutes(1))) {
+            return OutputEncoder.rulesOf(topic, admin, clients.producer());
+        } catch (KafkaException e) {
+            throw clients.explain(e);
+        }
     }
 
     /**

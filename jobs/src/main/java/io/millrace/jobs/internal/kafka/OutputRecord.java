@@ -8,21 +8,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a task gives the sink: a result for the output topic, or a failure that makes its source a dead letter.
  *
- * @param source the input, which gives a result its key, its timestamp and its user's headers
+ * @param source the input, which gives a result its key and its user's headers
+ * @param timestamp a result's own time: that of its source, or of its frame in a clip
  * @param headers ours, to go on a result beside the user's
  */
 public record OutputRecord(
-        KafkaRecord source, byte @Nullable [] value, List<Header> headers, @Nullable Failure failure) {
+        KafkaRecord source, long timestamp, byte @Nullable [] value, List<Header> headers, @Nullable Failure failure) {
     /** A result from the model of this id. */
     public static OutputRecord result(
             KafkaRecord source, String model, String contentType, byte[] value, List<Header> more) {
         List<Header> headers = new ArrayList<>(more);
         headers.add(Header.of(OutputRouter.CONTENT_TYPE, contentType));
         headers.add(Header.of("millrace.model", model));
-        return new OutputRecord(source, value, headers, null);
+        return new OutputRecord(source, source.timestamp(), value, headers, null);
     }
 
     public static OutputRecord deadLetter(KafkaRecord source, Failure failure) {
-        return new OutputRecord(source, null, List.of(), failure);
+        return new OutputRecord(source, source.timestamp(), null, List.of(), failure);
+    }
+
+    public OutputRecord withTimestamp(long frameTimestamp) {
+        return new OutputRecord(source, frameTimestamp, value, headers, failure);
     }
 }

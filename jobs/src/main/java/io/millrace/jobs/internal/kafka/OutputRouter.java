@@ -48,13 +48,13 @@ record OutputRouter(
                         && !header.name().startsWith("millrace."));
         return record(
                 output,
-                output.stamp(source.timestamp(), nowMs),
+                output.stamp(outgoing.timestamp(), nowMs),
                 source.key(),
                 outgoing.value(),
                 Stream.of(
                                 users,
                                 outgoing.headers().stream(),
-                                Stream.of(Header.of(SOURCE_TIMESTAMP, source.timestamp())))
+                                Stream.of(Header.of(SOURCE_TIMESTAMP, outgoing.timestamp())))
                         .flatMap(headers -> headers)
                         .toList());
     }

@@ -56,7 +56,7 @@ public final class Muxer implements AutoCloseable {
         long firstUs = packets.stream().mapToLong(Packet::timeUs).min().orElseThrow();
         try (Muxer muxer = new Muxer("matroska", null)) {
             muxer.context.metadata(Ffmpeg.dictionary(tags));
-            muxer.writeHeader(parameters, Map.of("fflags", "+bitexact"));
+            muxer.writeHeader(parameters, Map.of("fflags", "+bitexact", "write_crc32", "0"));
             long decodingTimeUs = -1000L * packets.size();
             for (Packet next : packets) {
                 decodingTimeUs += 1000;

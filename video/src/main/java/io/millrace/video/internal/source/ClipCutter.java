@@ -1,5 +1,7 @@
 package io.millrace.video.internal.source;
 
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.RecordException;
 import io.millrace.video.internal.clip.Clip;
 import io.millrace.video.internal.ffmpeg.CodecParameters;
 import io.millrace.video.internal.ffmpeg.Packet;
@@ -32,7 +34,7 @@ public final class ClipCutter implements Segments {
     /** Not null while a GOP is being re-encoded. */
     private @Nullable TolerantDecoder decoder;
 
-    private @Nullable SourceException failure;
+    private @Nullable RecordException failure;
     private long lastKeyMs;
     private boolean ended;
 
@@ -60,7 +62,7 @@ public final class ClipCutter implements Segments {
             Packet packet = null;
             try {
                 packet = source.next();
-            } catch (SourceException e) {
+            } catch (RecordException e) {
                 failure = e;
             }
             if (packet == null) {
@@ -163,7 +165,7 @@ public final class ClipCutter implements Segments {
         if (count > 0 && (source.isLive() || last.get(count - 1).isCorrupt())) {
             count--;
             if (failure == null && !source.isLive()) {
-                failure = new SourceException("it is cut off");
+                failure = new RecordException(FailureKind.CORRUPT, "it is cut off");
             }
         }
         while (count > 0 && !last.get(count - 1).isShown()) {

@@ -1,5 +1,7 @@
 package io.millrace.video.internal.source;
 
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.RecordException;
 import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Picture;
 import io.millrace.video.internal.ffmpeg.CodecParameters;
@@ -64,7 +66,9 @@ final class ClipEncoder implements AutoCloseable {
                 run.add(packet);
                 return;
             } else if (run.isEmpty() && quantiser == COARSEST_TO_FIT) {
-                throw new SourceException("not even one of its frames fits a record of " + size.maxBytes() + " bytes");
+                throw new RecordException(
+                        FailureKind.TOO_LARGE,
+                        "not even one of its frames fits a record of " + size.maxBytes() + " bytes");
             }
             quantiser = Math.min(COARSEST_TO_FIT, quantiser + HALVING / 2);
             endClip();

@@ -1,5 +1,7 @@
 package io.millrace.video.internal.source;
 
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.RecordException;
 import io.millrace.video.internal.clip.Clip;
 import io.millrace.video.internal.ffmpeg.CodecParameters;
 import io.millrace.video.internal.ffmpeg.FfmpegException;
@@ -28,7 +30,7 @@ final class ClipQueue {
         try {
             clips.add(new Segment(Muxer.matroska(parameters, run.take(), tags), firstMs, lastMs));
         } catch (FfmpegException e) {
-            throw new SourceException("its video cannot be cut into clips: " + e.getMessage(), false, e);
+            throw new RecordException(FailureKind.CORRUPT, "its video cannot be cut into clips: " + e.getMessage(), e);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.video.internal.source;
 
+import io.millrace.engine.RecordException;
 import org.jspecify.annotations.Nullable;
 
 /** A source in pieces. The source stays the caller's to close. */
@@ -7,7 +8,7 @@ public interface Segments extends AutoCloseable {
     /**
      * The next piece, which starts after the one before has ended; null after the last.
      *
-     * @throws SourceException if the source cannot be read on, once all that was read has been given
+     * @throws RecordException if the source cannot be read on, once all that was read has been given
      */
     @Nullable
     Segment next();

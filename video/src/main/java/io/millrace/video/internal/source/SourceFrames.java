@@ -1,5 +1,6 @@
 package io.millrace.video.internal.source;
 
+import io.millrace.engine.RecordException;
 import io.millrace.engine.video.Frame;
 import io.millrace.engine.video.Frames;
 import io.millrace.video.internal.clip.FrameGrid;
@@ -12,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A source's frames, whose timestamps count from its first. Where it cannot be read on, the frames up to there come
- * before the {@link SourceException}. The source stays the caller's to close.
+ * before the {@link RecordException}. The source stays the caller's to close.
  */
 public final class SourceFrames implements Frames {
     private final VideoSource source;
     private final TolerantDecoder decoder;
     private final Queue<Frame> ready = new ArrayDeque<>();
-    private @Nullable SourceException failure;
+    private @Nullable RecordException failure;
     private boolean ended;
 
     /**
@@ -49,7 +50,7 @@ public final class SourceFrames implements Frames {
             Packet packet = null;
             try {
                 packet = source.next();
-            } catch (SourceException e) {
+            } catch (RecordException e) {
                 failure = e;
             }
             ended = packet == null;

@@ -1,5 +1,7 @@
 package io.millrace.video.internal.source;
 
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.RecordException;
 import io.millrace.video.internal.ffmpeg.CodecParameters;
 import io.millrace.video.internal.ffmpeg.Decoder;
 import io.millrace.video.internal.ffmpeg.FfmpegException;
@@ -26,7 +28,7 @@ final class TolerantDecoder implements AutoCloseable {
         try {
             this.decoder = new Decoder(parameters, maxPixels, 0);
         } catch (FfmpegException e) {
-            throw new SourceException(String.valueOf(e.getMessage()), false, e);
+            throw new RecordException(FailureKind.UNSUPPORTED_FORMAT, String.valueOf(e.getMessage()), e);
         }
         this.frames = frames;
         this.damage = damage;
@@ -40,9 +42,6 @@ final class TolerantDecoder implements AutoCloseable {
         try {
             decoder.send(packet);
         } catch (FfmpegException e) {
-            noteDamage(lastUs);
-        }
-        if (packet != null && packet.isCorrupt()) {
             noteDamage(lastUs);
         }
         while (advance()) {

@@ -4,7 +4,9 @@ import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -21,7 +23,11 @@ public final class VideoLocation {
 
     private static final Pattern URL = Pattern.compile("(?s)([a-zA-Z][a-zA-Z0-9+.-]*)://(.*)");
     private static final Pattern PLAIN_HOST = Pattern.compile("(?s)(\\[[^]]*]|[^:@/?#]*)(:\\d+)?([/?#].*)?");
+    private static final Pattern WITHOUT_USER = Pattern.compile("(?s)(\\[[^]]*]|[^:@/?#]*)([/?#].*)?");
     private static final Pattern HOST_AFTER_USER = Pattern.compile("@(\\[[^]]*]|[\\w.-]+)(:\\d+)?([/?]|$)");
+
+    /** Cameras also take passwords in the query, and in paths such as {@code /user=a&password=b}. */
+    private static final Pattern PARAMETERS = Pattern.compile("(?s)(/[^/?#]*[=;&]|[?#]).*");
 
     private final Kind kind;
     private final String url;
@@ -59,15 +65,29 @@ public final class VideoLocation {
                     "a URL must start with rtsp://, rtsps://, http:// or https://, not " + scheme + "://");
         }
         String rest = parts.group(2);
-        Matcher host = HOST_AFTER_USER.matcher(rest);
-        int userEnd = !PLAIN_HOST.matcher(rest).matches() && host.find() ? host.start() : 0;
-        String user = rest.substring(0, userEnd)
+        List<Integer> userEnds = WITHOUT_USER.matcher(rest).matches()
+                ? List.of()
+                : HOST_AFTER_USER
+                        .matcher(rest)
+                        .results()
+                        .map(MatchResult::start)
+                        .toList();
+        if (userEnds.size() > 1
+                || (userEnds.size() == 1) == PLAIN_HOST.matcher(rest).matches()) {
+            // It is not certain where the password ends, so nothing is shown.
+            return new VideoLocation(Kind.NETWORK, scheme + "://" + rest, scheme + "://...");
+        }
+        int hostStart = userEnds.isEmpty() ? 0 : userEnds.get(0) + 1;
+        String user = rest.substring(0, hostStart)
                 .replace("/", "%2F")
                 .replace("?", "%3F")
                 .replace("#", "%23")
                 .replace("+", "%2B");
+        String address = rest.substring(hostStart);
         return new VideoLocation(
-                Kind.NETWORK, scheme + "://" + user + rest.substring(userEnd), scheme + "://" + withoutSecrets(rest));
+                Kind.NETWORK,
+                scheme + "://" + user + address,
+                scheme + "://" + PARAMETERS.matcher(address).replaceFirst(""));
     }
 
     public Kind kind() {
@@ -90,17 +110,5 @@ public final class VideoLocation {
     @Override
     public String toString() {
         return name;
-    }
-
-    /** Cameras take passwords before the host, in the query, and in paths such as {@code /user=a&password=b}. */
-    private static String withoutSecrets(String address) {
-        int parameter = address.indexOf('=');
-        int at = address.lastIndexOf('@');
-        if (parameter >= 0 && parameter < at && PLAIN_HOST.matcher(address).matches()) {
-            at = -1;
-        } else if (parameter >= 0 && parameter < at && address.indexOf('@') < parameter) {
-            at = address.lastIndexOf('@', parameter);
-        }
-        return address.substring(at + 1).replaceFirst("(?s)(/[^/?#]*[=;&]|[?#]).*", "");
     }
 }

@@ -1,5 +1,7 @@
 package io.millrace.video.internal.source;
 
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.RecordException;
 import io.millrace.video.internal.ffmpeg.CodecParameters;
 import io.millrace.video.internal.ffmpeg.Deadline;
 import io.millrace.video.internal.ffmpeg.Demuxer;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An open file, pipe or connection. Its packets start at the first key frame, and their times are positions from it.
- * Trouble is a {@link SourceException}.
+ * Trouble is a {@link RecordException}, whose one line has neither the video's name nor a secret.
  */
 public final class VideoSource implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -64,11 +66,11 @@ public final class VideoSource implements AutoCloseable {
                     options(location, verifyTls),
                     location.kind() == Kind.NETWORK ? new Deadline(PATIENCE, cancelled) : null);
         } catch (FfmpegException e) {
-            throw new SourceException(whyNotOpened(e, location, verifyTls), e.isDenied(), e);
+            throw new RecordException(FailureKind.CORRUPT, whyNotOpened(e, location, verifyTls), e);
         }
         if (!demuxer.hasVideo()) {
             demuxer.close();
-            throw new SourceException("it holds no video");
+            throw new RecordException(FailureKind.UNSUPPORTED_FORMAT, "it holds no video");
         }
         return new VideoSource(location, demuxer);
     }
@@ -80,9 +82,14 @@ public final class VideoSource implements AutoCloseable {
         }
         try (VideoSource source = open(file)) {
             return !source.demuxer.format().matches(STILL_FORMATS);
-        } catch (SourceException notVideo) {
+        } catch (RecordException notVideo) {
             return false;
         }
+    }
+
+    /** Whether an error was a server's refusal of the password. Trying again may make a camera lock the account. */
+    public static boolean isDenied(RecordException error) {
+        return error.getCause() instanceof FfmpegException cause && cause.isDenied();
     }
 
     /** Whether it is a camera: on the network, and without an end. */
@@ -121,7 +128,7 @@ public final class VideoSource implements AutoCloseable {
                 packet = read();
             }
             if (packet == null) {
-                throw new SourceException("it has no key frame to start from");
+                throw new RecordException(FailureKind.CORRUPT, "it has no key frame to start from");
             }
             timeline = new Timeline(
                     packet.isShown() ? packet.timeUs() : demuxer.startUs(),
@@ -140,11 +147,11 @@ public final class VideoSource implements AutoCloseable {
             arrivalUs = Math.max(arrivalUs + 1000, System.nanoTime() / 1000);
             return packet.at(arrivalUs).lasting(0);
         } catch (FfmpegException e) {
-            throw new SourceException(
+            throw new RecordException(
+                    FailureKind.CORRUPT,
                     e.isTimeout()
                             ? "no video came for " + PATIENCE.toSeconds() + " s"
                             : e.isInvalidData() ? "it is cut off or damaged" : e.getMessage(),
-                    false,
                     e);
         }
     }
@@ -155,7 +162,7 @@ public final class VideoSource implements AutoCloseable {
             for (Packet packet = again.next(); packet != null; packet = again.next()) {
                 endUs = Math.max(endUs, packet.timeUs() + packet.durationUs());
             }
-        } catch (SourceException damaged) {
+        } catch (RecordException damaged) {
             // It ends here, and reading it in earnest will say why.
         }
         return endUs;
