@@ -108,7 +108,7 @@ public record ChunkSignature(
         return fitted;
     }
 
-    /** The one array of a file, as a whole utterance of any length. */
+    /** Fits the single array of a file to the input, as a whole utterance of any length. */
     public Tensor fitUtterance(Map<String, Tensor> arrays) {
         if (arrays.size() != 1) {
             throw new RecordException(FailureKind.BAD_SHAPE, "an utterance is one array, not " + arrays.keySet());

@@ -10,7 +10,7 @@ public final class HubModels {
      */
     public record HubModel(String title, String location, String licence, String otherwise) {}
 
-    /** Of the family {@code ssd}. It does not name its classes, which are COCO's. */
+    /** An {@code ssd} detector. It has no labels of its own, and its classes are COCO's. */
     public static final HubModel DETECTOR = new HubModel(
             "SSD MobileNet v1",
             "hf://onnxmodelzoo/ssd_mobilenet_v1_12/ssd_mobilenet_v1_12.onnx"
@@ -18,7 +18,7 @@ public final class HubModels {
             "Apache-2.0",
             "Give a detector with --model: a YOLO export, or ssd_mobilenet_v1_12.onnx from https://github.com/onnx/models");
 
-    /** Of the family {@code yunet}. */
+    /** A {@code yunet} face detector. */
     public static final HubModel FACE_DETECTOR = new HubModel(
             "YuNet",
             "hf://opencv/face_detection_yunet/face_detection_yunet_2023mar.onnx"

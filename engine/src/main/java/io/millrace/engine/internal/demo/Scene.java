@@ -17,8 +17,8 @@ import javax.imageio.stream.ImageOutputStream;
 import javax.imageio.stream.MemoryCacheImageOutputStream;
 
 /**
- * A drawn picture of one to five coloured shapes, and where they are. {@link DemoModel} was trained
- * on the scenes of {@code tools/scenes.py}, so both must keep to the same sizes and colours.
+ * A drawn picture of one to five coloured shapes, with their boxes. The {@code builtin:shapes} detector was trained on
+ * the scenes of {@code tools/scenes.py}, so both must keep to the same sizes and colours.
  */
 @SuppressWarnings("ArrayRecordComponent") // Callers send the bytes on; nobody compares scenes.
 public record Scene(byte[] jpeg, List<Shape> shapes) {

@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
-/** A file or folder that the user named as a model, by the folder that it lies in. */
+/** Where a model is: the name of its file or folder, and the folder that holds that. */
 public record ModelLocation(Folder folder, String name) {
     /** The name of the small detector that is in the jar. */
     public static final String DEMO = "builtin:shapes";

@@ -10,7 +10,7 @@ import java.util.List;
  * @param ends whether the utterance ends with this run
  */
 record FrameRange(List<Timeline.Count> before, List<Timeline.Count> after, boolean ends) {
-    /** The first frame that the run makes on a timeline. */
+    /** The first frame that the run produces on a timeline. */
     long from(int timeline) {
         return before.get(timeline).ready();
     }

@@ -14,7 +14,7 @@ sealed interface StatefulOp permits DelayLine, RecurrentState {
     /** The buffer of a stream that has not begun. It has no rows. */
     Tensor empty();
 
-    /** How many rows the buffer has when the timelines stand at these counts. */
+    /** The number of rows in the buffer, given each timeline's frame count. */
     long rows(List<Timeline.Count> counts);
 
     /** This operator's inputs for one run of the step graph. */

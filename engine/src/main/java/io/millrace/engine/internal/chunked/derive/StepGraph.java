@@ -93,7 +93,7 @@ public final class StepGraph {
         return count.total() - count.ready();
     }
 
-    /** The size of a stream's buffers once it is under way. */
+    /** The size of one stream's buffers in the steady state. */
     public long stateBytes() {
         List<Timeline.Count> counts = counts(STEADY_STATE - 1);
         return statefulOps.stream()

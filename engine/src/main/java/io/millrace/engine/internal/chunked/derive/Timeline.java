@@ -42,7 +42,7 @@ sealed interface Timeline {
         }
     }
 
-    /** Several frames for each one of the source. */
+    /** Upsampling: {@code factor} frames for each frame of the source. */
     record Upsampled(int source, int factor) implements Timeline {
         @Override
         public Count count(long steps, List<Count> earlier) {

@@ -33,7 +33,7 @@ public final class OpenVinoFormat implements Format {
         Weights weights = Weights.open(entry.substring(0, entry.length() - EXTENSION.length()) + ".bin", files, net);
         Graph graph = new OpenVinoImporter(weights, files.limits()).graph(Network.of(net));
         Map<String, String> metadata = metadata(net.child("rt_info"));
-        // It tells whether class 0 is an object, and so where a list of labels begins.
+        // The background label tells whether class 0 is an object, and so where a list of labels begins.
         net.child("layers")
                 .all("layer")
                 .map(layer -> layer.child("data").get("background_label_id"))
@@ -60,7 +60,7 @@ public final class OpenVinoFormat implements Format {
         }
     }
 
-    /** Other sections record how the model was converted, with means and scales that are in the graph already. */
+    /** Reads {@code rt_info}, without the conversion parameters: their means and scales are already in the graph. */
     private static Map<String, String> metadata(XmlElement runtimeInfo) {
         Map<String, String> metadata = new TreeMap<>();
         for (String section : List.of("model_info", "framework")) {

@@ -5,11 +5,10 @@ import io.millrace.engine.tensor.TensorSpec;
 import java.util.Arrays;
 
 /**
- * What an output port holds.
+ * The tensor at a layer's output port.
  *
- * @param spec its name in the graph, the type in which it is computed, and its shape. The file writes an unknown rank
- *     as it writes a scalar.
- * @param declared the port as the file has it
+ * @param spec its name in the graph, its compute type and its shape. IR files write an unknown rank like a scalar
+ * @param declared the port as the file declares it
  */
 record Value(TensorSpec spec, TensorSpec declared, Kind kind) {
     /** What is known of a value at import. A layer's outputs get the least informative kind among its inputs. */

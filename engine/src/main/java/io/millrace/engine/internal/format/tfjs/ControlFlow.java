@@ -30,9 +30,9 @@ final class ControlFlow {
         TensorOps yes = new TensorOps(g.emitter().subgraph());
         TensorOps no = new TensorOps(g.emitter().subgraph());
         List<Operand> whenTrue = side.apply(yes, true);
-        if (whenTrue.contains(Operand.REFUSED)) {
-            // The other branch may have more to refuse.
-            side.apply(no, false);
+        if (whenTrue.contains(Operand.Refused.OUTPUT)) {
+            // The If cannot be built, but the other branch may have unsupported features to list too.
+            addOutputs(no, side.apply(no, false));
         }
         List<OperandType> types = joined(addOutputs(yes, whenTrue), addOutputs(no, side.apply(no, false)));
         List<String> names = g.emitter()

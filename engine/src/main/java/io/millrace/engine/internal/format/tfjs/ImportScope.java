@@ -92,20 +92,20 @@ final class ImportScope {
         if (edge.index() < outputs.size()) {
             return outputs.get(edge.index());
         }
-        if (!outputs.contains(Operand.REFUSED)) {
+        if (!outputs.contains(Operand.Refused.OUTPUT)) {
             importer.unsupported().add(node.getOp() + " with its output " + edge.index() + " in use", node.getName());
         }
-        return Operand.REFUSED;
+        return Operand.Refused.OUTPUT;
     }
 
     private Operand constant(Wire.NodeDef node) {
         try {
             return importer.isRefused(node)
-                    ? Operand.REFUSED
+                    ? Operand.Refused.OUTPUT
                     : Value.of(importer.weights().get(node.getName()));
         } catch (UnsupportedFeatureException refusal) {
             refusal.addTo(importer.unsupported(), node.getOp(), node.getName());
-            return Operand.REFUSED;
+            return Operand.Refused.OUTPUT;
         }
     }
 
@@ -130,13 +130,13 @@ final class ImportScope {
         try {
             ops.emitter().scope(node.getName());
             List<Operand> outputs =
-                    importer.isRefused(node) ? List.of(Operand.REFUSED) : apply(new NodeContext(node, this));
+                    importer.isRefused(node) ? List.of(Operand.Refused.OUTPUT) : apply(new NodeContext(node, this));
             importer.count(outputs.size());
             return outputs;
         } catch (UnsupportedFeatureException refusal) {
             refusal.addTo(importer.unsupported(), node.getOp(), node.getName());
             importer.count(1);
-            return List.of(Operand.REFUSED);
+            return List.of(Operand.Refused.OUTPUT);
         } catch (NodeException e) {
             throw e;
         } catch (ModelException e) {
@@ -154,7 +154,7 @@ final class ImportScope {
                     .apply(c);
         } catch (Operand.RefusedInputException e) {
             SupportCheck.ofRemainingInputs(c);
-            return List.of(Operand.REFUSED);
+            return List.of(Operand.Refused.OUTPUT);
         }
     }
 }

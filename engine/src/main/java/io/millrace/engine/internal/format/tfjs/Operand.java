@@ -2,12 +2,12 @@ package io.millrace.engine.internal.format.tfjs;
 
 /** What flows along an edge: a tensor, a list of tensors, or the two parts of a complex tensor. */
 sealed interface Operand permits Value, TensorList, Operand.Complex, Operand.Refused {
-    /** Stands for each output of a node that was refused, or that depends on one. Its type and shape are unknown. */
-    Operand REFUSED = new Refused();
-
     record Complex(Value real, Value imaginary) implements Operand {}
 
-    record Refused() implements Operand {
+    /** Stands for each output of a node that was refused, or that depends on one. Its type and shape are unknown. */
+    enum Refused implements Operand {
+        OUTPUT;
+
         @Override
         public Operand available() {
             throw new RefusedInputException();

@@ -109,7 +109,7 @@ record TensorList(String sequence, OperandType operandType, @Nullable Value stac
                 .with("new_axis", newAxis)
                 .output();
         if (shape != null && LongStream.of(shape).noneMatch(n -> n == 0)) {
-            // The runtime loses shapes in a loop, and the layers that follow are faster with them.
+            // The runtime's shape inference stops at a loop, and the layers that follow are faster with static shapes.
             name = builder.add(
                     "Reshape",
                     name,

@@ -234,7 +234,7 @@ final class Value implements Operand {
         return elements();
     }
 
-    /** The elements of an integer tensor of a static shape, with marks for those that are not known. */
+    /** The elements of an integer tensor of a static shape, with encoded symbols for those that are not known. */
     Tensor elements() {
         if (known != null) {
             return known;

@@ -20,7 +20,7 @@ record WinogradTiling(WinogradFilter vertical, WinogradFilter horizontal, int he
     /** Moving and transforming one number takes about as long as this many multiplications. */
     private static final double PRODUCTS_PER_MOVE = 80;
 
-    /** The same where a layer's values are too many for the caches. */
+    /** The same cost for a layer whose activations do not fit in the CPU's caches. */
     private static final double PRODUCTS_PER_FAR_MOVE = 170;
 
     private static final long CACHED_VALUES = 1 << 19;

@@ -199,6 +199,25 @@ class TfjsFormatTest {
                         + "Transpose with an input 1 that is not constant (node 'c')");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {LOOP, "a recurrent layer", "Switch and Merge on a condition that is true"})
+    void anUnknownOperatorAnywhereInControlFlowIsTheOnlyThingListed(String name) throws IOException {
+        EditableModel source = EditableModel.named(name);
+        int refusals = 0;
+        for (JsonNode node : source.model().findParents("op")) {
+            String op = node.get("op").asText();
+            if (op.matches("Add|AddV2|Mul|Less|Neg|Tanh|MatMul|TensorArrayReadV3|TensorListGetItem")) {
+                ((ObjectNode) node).put("op", "Wobble");
+                assertThatThrownBy(() -> Model.read(source.write(folder)))
+                        .hasMessageEndingWith(": not supported: Wobble (node '"
+                                + node.get("name").asText() + "')");
+                ((ObjectNode) node).put("op", op);
+                refusals++;
+            }
+        }
+        assertThat(refusals).isPositive();
+    }
+
     @Test
     void listsTheRefusalsOfBothBranchesOfACondition() throws IOException {
         EditableModel source = EditableModel.withInput();
