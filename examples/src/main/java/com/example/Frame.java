@@ -13,7 +13,7 @@ import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** One picture from a camera. Millrace asks nothing of a record type but a way to get the bytes. */
-public record Frame(String camera, byte[] jpeg) {
+public record Frame(String camera, long timestampMs, byte[] jpeg) {
     /** A topic's records, in event time. The key names the camera. */
     public static DataStream<Frame> read(StreamExecutionEnvironment env, String servers, String topic) {
         KafkaSource<Frame> source = KafkaSource.<Frame>builder()
@@ -29,7 +29,8 @@ public record Frame(String camera, byte[] jpeg) {
     private record FromKafka() implements KafkaRecordDeserializationSchema<Frame> {
         @Override
         public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Frame> out) {
-            out.collect(new Frame(record.key() == null ? "" : new String(record.key(), UTF_8), record.value()));
+            String camera = record.key() == null ? "" : new String(record.key(), UTF_8);
+            out.collect(new Frame(camera, record.timestamp(), record.value()));
         }
 
         @Override

@@ -1,11 +1,13 @@
 package com.example;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.detect.Detections;
+import io.millrace.engine.track.Line;
+import io.millrace.engine.track.TrackEvent;
+import io.millrace.engine.track.TrackOptions;
 import io.millrace.operators.Inference;
-import io.millrace.operators.Split;
+import io.millrace.operators.Tracking;
+import io.millrace.operators.Tracks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,9 +18,12 @@ import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindo
 import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 import org.apache.flink.util.Collector;
 
-/** The most people that each camera saw at once, in each minute of event time. */
+/** How many people came in through each camera's door, in each minute of event time. */
 public final class PeoplePerMinute {
-    /** How many a camera saw. */
+    /** Up the middle of a picture of 640 by 480 pixels, so that in is to the right. */
+    private static final Line DOOR = Line.of("door", 320, 480, 320, 0);
+
+    /** How many came in. */
     public record Count(String camera, int people) {}
 
     private PeoplePerMinute() {}
@@ -32,30 +37,32 @@ public final class PeoplePerMinute {
     }
 
     static DataStream<String> count(DataStream<Frame> frames, String model, String label) {
-        DetectTask people =
-                DetectTask.builder().minScore(0.4).classes(List.of(label)).build();
-        Split<Frame, Detections> found = Split.of(Inference.of(model, people).applyTo(frames, Frame::jpeg));
+        DetectTask people = DetectTask.builder()
+                .classes(List.of(label))
+                .minScore(TrackOptions.WEAK_SCORE)
+                .build();
+        var found = Inference.of(model, people).applyTo(frames, Frame::jpeg);
+        Tracks<Frame, Detections> tracks = Tracking.of(TrackOptions.builder().line(DOOR).build())
+                .applyTo(found, Frame::camera, Frame::timestampMs);
 
-        found.failures()
+        tracks.failures()
                 .map(bad -> bad.record().camera() + ": " + bad.failure())
                 .printToErr();
-        // The pictures are dropped before the shuffle, so only counts cross the network.
-        return found.answers()
-                .map(seen -> new Count(
-                        seen.record().camera(),
-                        requireNonNull(seen.answer()).detections().size()))
+        return tracks.events()
+                .filter(event -> event.direction() == TrackEvent.Direction.IN)
+                .map(event -> new Count(event.camera(), 1))
                 .keyBy(Count::camera)
                 .window(TumblingEventTimeWindows.of(Duration.ofMinutes(1)))
-                .reduce((one, other) -> one.people() >= other.people() ? one : other, new Describe());
+                .reduce((one, other) -> new Count(one.camera(), one.people() + other.people()), new Describe());
     }
 
     private static final class Describe extends ProcessWindowFunction<Count, String, String, TimeWindow> {
         private static final long serialVersionUID = 1L;
 
         @Override
-        public void process(String camera, Context context, Iterable<Count> most, Collector<String> out) {
+        public void process(String camera, Context context, Iterable<Count> total, Collector<String> out) {
             out.collect(camera + " " + Instant.ofEpochMilli(context.window().getStart()) + " "
-                    + most.iterator().next().people());
+                    + total.iterator().next().people());
         }
     }
 }

@@ -1,5 +1,9 @@
 package com.example;
 
+import io.millrace.operators.Tracking;
+import io.millrace.engine.track.TrackOptions;
+import io.millrace.engine.track.TrackEvent;
+import io.millrace.engine.track.Line;
 import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
@@ -57,6 +61,17 @@ final class Snippets {
                 .map(bad -> bad.record().camera() + ": " + bad.failure())
                 .print();
         return split;
+    }
+
+    public record Clip(String camera, long startMs, byte[] bytes) {}
+
+    static DataStream<TrackEvent> track(DataStream<Clip> clips) {
+        DetectTask people = DetectTask.builder().classes(List.of("person")).minScore(TrackOptions.WEAK_SCORE).build();
+        TrackOptions door = TrackOptions.builder().line(Line.of("entrance", 100, 400, 540, 400)).build();
+        var found = Inference.of("yolov8n.onnx", people).applyToClips(clips, Clip::bytes, Clip::startMs);
+        var tracks = Tracking.of(door).applyToClips(found, Clip::camera);
+        DataStream<TrackEvent> events = tracks.events();
+        return events;
     }
 
     static DataStream<Prediction<Frame, Faces>> headPose(DataStream<Frame> frames) {

@@ -44,14 +44,15 @@ class ExamplesTest {
     }
 
     @Test
-    void countsTheMostSeenAtOnceInEachMinute() throws Exception {
+    void countsThoseWhoComeInDuringEachMinute() throws Exception {
         String frames = LOCAL.newTopic("frames", 1, Map.of());
         String counts = LOCAL.newTopic("counts");
-        send(frames, "door", 5, Pictures.circles(1));
-        send(frames, "yard", 10, Pictures.circles(2));
-        send(frames, "door", 20, Pictures.circles(3));
-        send(frames, "door", 30, new byte[] {1, 2, 3});
-        send(frames, "door", 70, Pictures.circles(0));
+        walk(frames, "door", 5, true);
+        walk(frames, "yard", 15, true);
+        walk(frames, "door", 25, false);
+        send(frames, "door", 33, new byte[] {1, 2, 3});
+        walk(frames, "door", 35, true);
+        walk(frames, "door", 70, true);
         send(frames, "door", 130, Pictures.circles(1));
         StreamExecutionEnvironment env = environment();
         PeoplePerMinute.count(Frame.read(env, LOCAL.bootstrapServers(), frames), "builtin:shapes", "circle")
@@ -60,7 +61,7 @@ class ExamplesTest {
 
         assertThat(lines(counts, 3))
                 .containsExactlyInAnyOrder(
-                        "door " + start + " 3", "yard " + start + " 2", "door " + start.plusSeconds(60) + " 0");
+                        "door " + start + " 2", "yard " + start + " 1", "door " + start.plusSeconds(60) + " 1");
     }
 
     @Test
@@ -108,6 +109,13 @@ class ExamplesTest {
         StreamExecutionEnvironment env = LOCAL.environment();
         env.configure(Configuration.fromMap(Map.of("pipeline.generic-types", "false")));
         return env;
+    }
+
+    private void walk(String topic, String camera, int firstSecond, boolean rightward) {
+        int second = firstSecond;
+        for (byte[] picture : Pictures.walk(rightward)) {
+            send(topic, camera, second++, picture);
+        }
     }
 
     private void send(String topic, String camera, int second, byte[] picture) {

@@ -48,11 +48,14 @@ class FlinkRunIT {
             cluster.startTaskManager();
 
             long nowMs = Instant.now().toEpochMilli();
-            LOCAL.send(
-                    new ProducerRecord<>(frames, null, nowMs - 120_000, "door".getBytes(UTF_8), Pictures.circles(2)));
+            long takenMs = nowMs - 120_000;
+            for (byte[] picture : Pictures.walk(true)) {
+                LOCAL.send(new ProducerRecord<>(frames, null, takenMs, "door".getBytes(UTF_8), picture));
+                takenMs += 200;
+            }
             LOCAL.send(new ProducerRecord<>(frames, null, nowMs, "door".getBytes(UTF_8), Pictures.circles(0)));
 
-            assertThat(LOCAL.await(counts, 1).get(0).value()).asString().matches("door \\S+ 2");
+            assertThat(LOCAL.await(counts, 1).get(0).value()).asString().matches("door \\S+ 1");
         }
     }
 }

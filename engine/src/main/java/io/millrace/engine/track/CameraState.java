@@ -33,6 +33,11 @@ public final class CameraState {
         return lastFrameMs != NEVER;
     }
 
+    /** Whether there is nothing to remember: it is not active, and has never given out an id. */
+    public boolean isEmpty() {
+        return !isActive() && lastId == 0;
+    }
+
     /** The number of tracks that have an id and have not ended. */
     public int openTracks() {
         return (int) tracks.stream().filter(Track::isConfirmed).count();

@@ -1,7 +1,6 @@
 package io.millrace.engine.track;
 
 import io.millrace.engine.track.TrackEvent.Direction;
-import io.millrace.engine.track.TrackEvent.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,24 +25,24 @@ final class EventLog {
     }
 
     void crossed(Track track, Sighting at, String line, Direction direction) {
-        add(Type.LINE, track, at, line, direction, null, null);
+        add(TrackEvent.Type.LINE, track, at, line, direction, null, null);
     }
 
     void entered(Track track, Sighting at, String zone) {
-        add(Type.ENTER, track, at, zone, null, occupancy.merge(zone, 1, Integer::sum), null);
+        add(TrackEvent.Type.ENTER, track, at, zone, null, occupancy.merge(zone, 1, Integer::sum), null);
     }
 
     void exited(Track track, Sighting at, String zone, Sighting arrival) {
         long dwellMs = at.timestampMs() - arrival.timestampMs();
-        add(Type.EXIT, track, at, zone, null, occupancy.merge(zone, -1, Integer::sum), dwellMs);
+        add(TrackEvent.Type.EXIT, track, at, zone, null, occupancy.merge(zone, -1, Integer::sum), dwellMs);
     }
 
     void ended(Track track) {
-        add(Type.END, track, track.last(), null, null, null, track.last().timestampMs() - track.firstMs());
+        add(TrackEvent.Type.END, track, track.last(), null, null, null, track.last().timestampMs() - track.firstMs());
     }
 
     private void add(
-            Type type,
+            TrackEvent.Type type,
             Track track,
             Sighting at,
             @Nullable String name,

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.millrace.engine.task.detect.Detection;
-import io.millrace.engine.track.TrackEvent.Type;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,7 +30,7 @@ class LinesAndZonesTest {
         }
         assertThat(camera.events)
                 .containsExactly(new TrackEvent(
-                        Type.LINE,
+                        TrackEvent.Type.LINE,
                         "door",
                         600,
                         1,
@@ -121,7 +120,7 @@ class LinesAndZonesTest {
         atZone.walk(430, 600, 300);
         assertThat(atZone.events)
                 .extracting(TrackEvent::type, TrackEvent::timestampMs, TrackEvent::occupancy, TrackEvent::durationMs)
-                .containsExactly(tuple(Type.ENTER, 1200L, 1, null), tuple(Type.EXIT, 5200L, 0, 4000L));
+                .containsExactly(tuple(TrackEvent.Type.ENTER, 1200L, 1, null), tuple(TrackEvent.Type.EXIT, 5200L, 0, 4000L));
     }
 
     @Test
@@ -212,10 +211,10 @@ class LinesAndZonesTest {
         Set<Long> ended = new HashSet<>();
         for (TrackEvent event : plain.events) {
             assertThat(ended.contains(event.trackId())).isFalse();
-            if (event.type() == Type.END) {
+            if (event.type() == TrackEvent.Type.END) {
                 ended.add(event.trackId());
-            } else if (event.type() != Type.LINE) {
-                assertThat(event.type() == Type.ENTER ? inside.add(event.trackId()) : inside.remove(event.trackId()))
+            } else if (event.type() != TrackEvent.Type.LINE) {
+                assertThat(event.type() == TrackEvent.Type.ENTER ? inside.add(event.trackId()) : inside.remove(event.trackId()))
                         .isTrue();
                 assertThat(event.occupancy()).isEqualTo(inside.size());
             }

@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.flink;
 
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import io.millrace.operators.InputProbe;
 import java.time.Duration;
 import java.util.Arrays;
@@ -48,7 +49,7 @@ public final class IdleClock {
     }
 
     /** Adds the heartbeats to a stream. Key the result, and pass it straight to the operator that has the clock. */
-    public static <T> DataStream<T> withHeartbeats(DataStream<T> records, Duration timeout, InputProbe probe) {
+    public static <T> SingleOutputStreamOperator<T> withHeartbeats(DataStream<T> records, Duration timeout, InputProbe probe) {
         HeartbeatOperator<T> operator =
                 new HeartbeatOperator<>(records.getExecutionEnvironment().clean(probe), periodMs(timeout));
         return records.transform("Heartbeats", records.getType(), operator).setParallelism(records.getParallelism());
