@@ -59,7 +59,8 @@ class ReleasedFilesTest {
         ModelSettings model = job.task().model();
         Scene scene = Scene.draw(5);
 
-        assertThat(job.kafka().topics()).isEqualTo(new JobTopics(List.of("front", "back"), "detections", "refused"));
+        assertThat(job.kafka().topics())
+                .isEqualTo(new JobTopics(List.of("front", "back"), "detections", "refused", null));
         assertThat(job.kafka().isBounded()).isTrue();
         assertThat(job.kafka().clients().isExactlyOnce()).isFalse();
         assertThat(job.kafka().clients().consumer()).containsEntry("max.poll.records", "7");

@@ -19,20 +19,28 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.testutils.CommonTestUtils;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.test.junit5.InjectMiniCluster;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
@@ -54,6 +62,7 @@ class TrackingIT {
     private static final int CAMERAS = 5;
     private static final int STEPS_BEFORE_SAVEPOINT = 12;
     private static final int PROBES_IN_OUTAGE = 200;
+    private static final AtomicInteger LATE = new AtomicInteger();
     private static final AtomicInteger PROBES = new AtomicInteger();
 
     @TempDir
@@ -84,7 +93,9 @@ class TrackingIT {
         Path fresh = save(backend);
         String release = System.getProperty("millrace.release");
         if (release != null && !Files.exists(STORED.resolve(release))) {
-            Files.copy(fresh.resolve("_metadata"), Files.createDirectories(STORED.resolve(release)).resolve("_metadata"));
+            Files.copy(
+                    fresh.resolve("_metadata"),
+                    Files.createDirectories(STORED.resolve(release)).resolve("_metadata"));
         }
         List<Path> savepoints = new ArrayList<>(List.of(fresh));
         try (Stream<Path> stored = Files.list(STORED)) {
@@ -95,9 +106,12 @@ class TrackingIT {
             StreamExecutionEnvironment env = environment(
                     3,
                     Map.of(
-                            "state.backend.type", backend,
-                            "execution.state-recovery.path", savepoint.toAbsolutePath().toUri().toString(),
-                            "execution.state-recovery.ignore-unclaimed-state", "true"));
+                            "state.backend.type",
+                            backend,
+                            "execution.state-recovery.path",
+                            savepoint.toAbsolutePath().toUri().toString(),
+                            "execution.state-recovery.ignore-unclaimed-state",
+                            "true"));
             // One camera has no more frames, so only its stored state can say what it is owed.
             List<Shot> rest = IntStream.range(STEPS_BEFORE_SAVEPOINT, 25)
                     .boxed()
@@ -105,16 +119,22 @@ class TrackingIT {
                     .toList();
             List<TrackEvent> events = track(
                             env.fromData(rest).setParallelism(1),
-                            Tracking.of(TrackOptions.builder().line(GATE).zone(MAT).build()))
+                            Tracking.of(
+                                    TrackOptions.builder().line(GATE).zone(MAT).build()))
                     .events()
                     .executeAndCollect(100);
 
             assertThat(events).allMatch(event -> event.trackId() == 1);
             assertThat(of("cam-0", events))
-                    .containsExactly("line gate 2200 null", "exit mat 2200 2000", "exit room 2200 2200", "end null 2200 2200");
+                    .containsExactly(
+                            "line gate 2200 null", "exit mat 2200 2000", "exit room 2200 2200", "end null 2200 2200");
             for (int camera = 1; camera < CAMERAS; camera++) {
                 assertThat(of("cam-" + camera, events))
-                        .containsExactly("exit room 2200 2200", "line gate 2200 null", "exit mat 3200 3000", "end null 4800 4800");
+                        .containsExactly(
+                                "exit room 2200 2200",
+                                "line gate 2200 null",
+                                "exit mat 3200 3000",
+                                "end null 4800 4800");
             }
         }
     }
@@ -143,29 +163,87 @@ class TrackingIT {
     @Test
     void lateFramesFailuresAndRecordsWithNoCameraLeaveTheTracksAlone() throws Exception {
         List<Shot> shots = List.of(
-                new Shot("a", 1), new Shot("a", 2), new Shot("a", 0), new Shot("a", -1), new Shot(null, 9), new Shot("a", 3));
+                new Shot("a", 1),
+                new Shot("a", 2),
+                new Shot("a", 0),
+                new Shot("a", -1),
+                new Shot(null, 9),
+                new Shot("a", 3));
         Tracking tracking = Tracking.of(TrackOptions.builder().build());
 
-        assertThat(track(environment(2, Map.of()).fromData(shots).setParallelism(1), tracking).frames().executeAndCollect(10))
-                .extracting(TrackedFrame::timestampMs, TrackedFrame::late, frame -> only(frame).trackId())
-                .containsExactly(tuple(200L, false, 1L), tuple(400L, false, 1L), tuple(0L, true, null), tuple(600L, false, 1L));
-        assertThat(track(environment(2, Map.of()).fromData(shots).setParallelism(1), tracking).failures().executeAndCollect(10))
+        assertThat(track(environment(2, Map.of()).fromData(shots).setParallelism(1), tracking)
+                        .frames()
+                        .executeAndCollect(10))
+                .extracting(TrackedFrame::timestampMs, TrackedFrame::late, frame -> only(frame)
+                        .trackId())
+                .containsExactly(
+                        tuple(200L, false, 1L), tuple(400L, false, 1L), tuple(0L, true, null), tuple(600L, false, 1L));
+        assertThat(track(environment(2, Map.of()).fromData(shots).setParallelism(1), tracking)
+                        .failures()
+                        .executeAndCollect(10))
                 .extracting(failed -> failed.failure().kind())
                 .containsExactlyInAnyOrder(FailureKind.CORRUPT, FailureKind.BAD_SEQUENCE);
+    }
+
+    /** The queues are full at each checkpoint, and a camera's next frames come from another subtask after a rescale. */
+    @Test
+    void framesInFlightInAnUnalignedCheckpointStayInOrderThroughARescale(@InjectMiniCluster MiniCluster cluster)
+            throws Exception {
+        int steps = 10_000;
+        Map<String, String> options = new HashMap<>(Map.of(
+                "execution.checkpointing.interval", "100ms",
+                "execution.checkpointing.unaligned.enabled", "true",
+                "execution.checkpointing.dir", folder.toUri().toString(),
+                "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION"));
+        LATE.set(0);
+        for (int parallelism : new int[] {4, 3}) {
+            boolean last = parallelism == 3;
+            StreamExecutionEnvironment env = environment(parallelism, options);
+            DataStream<Prediction<Shot, Detections>> found = env.fromSequence(0, 4 * steps - 1)
+                    .uid("source")
+                    .map(
+                            i -> new Shot("cam-" + i / steps, (int) (i % steps)).found(),
+                            Inference.predictionType(TypeInformation.of(Shot.class), Detections.class));
+            Tracking.of(TrackOptions.builder().build())
+                    .applyTo(found, Shot::camera, Shot::timestampMs)
+                    .frames()
+                    .map(frame -> {
+                        LockSupport.parkNanos(last ? 0 : 10_000_000);
+                        return LATE.addAndGet(frame.late() ? 1 : 0);
+                    })
+                    .sinkTo(new DiscardingSink<>());
+            JobClient job = env.executeAsync();
+            if (last) {
+                job.getJobExecutionResult().get();
+            } else {
+                options.put("execution.state-recovery.path", checkpointAndCancel(job, cluster));
+            }
+        }
+        assertThat(LATE).hasValue(0);
+    }
+
+    private static String checkpointAndCancel(JobClient job, MiniCluster cluster) throws Exception {
+        CommonTestUtils.waitForCheckpoint(job.getJobID(), cluster, 5);
+        job.cancel().get();
+        CommonTestUtils.waitForJobStatus(job, List.of(JobStatus.CANCELED));
+        return CommonTestUtils.getLatestCompletedCheckpointPath(job.getJobID(), cluster)
+                .orElseThrow();
     }
 
     private Path save(String backend) throws Exception {
         StreamExecutionEnvironment env = environment(2, Map.of("state.backend.type", backend));
         Tracks<Shot, Detections> tracks = track(
                 stepsAndThenSilence(env, CAMERAS),
-                Tracking.of(TrackOptions.builder().line(GATE).zone(MAT).zone(ROOM).build()));
+                Tracking.of(
+                        TrackOptions.builder().line(GATE).zone(MAT).zone(ROOM).build()));
         try (var frames = tracks.frames().collectAsync()) {
             var job = env.executeAsync();
             for (int left = CAMERAS * STEPS_BEFORE_SAVEPOINT; left > 0; left--) {
                 frames.next();
             }
-            return Path.of(URI.create(job.stopWithSavepoint(false, folder.toUri().toString(), SavepointFormatType.CANONICAL)
-                    .get()));
+            return Path.of(
+                    URI.create(job.stopWithSavepoint(false, folder.toUri().toString(), SavepointFormatType.CANONICAL)
+                            .get()));
         }
     }
 
@@ -204,7 +282,10 @@ class TrackingIT {
     }
 
     private static List<String> of(String camera, List<TrackEvent> events) {
-        return events.stream().filter(event -> event.camera().equals(camera)).map(TrackingIT::describe).toList();
+        return events.stream()
+                .filter(event -> event.camera().equals(camera))
+                .map(TrackingIT::describe)
+                .toList();
     }
 
     private static String describe(TrackEvent event) {

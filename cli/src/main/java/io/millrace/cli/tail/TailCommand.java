@@ -3,9 +3,11 @@ package io.millrace.cli.tail;
 import io.millrace.cli.args.JobArgument;
 import io.millrace.cli.args.OutputNames;
 import io.millrace.cli.args.Positive;
+import io.millrace.cli.console.CommandFailure;
 import io.millrace.cli.console.Interruption;
 import io.millrace.cli.console.Terminal;
 import io.millrace.jobs.internal.kafka.JobKafka;
+import io.millrace.jobs.internal.kafka.JobTopics;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,6 +30,9 @@ public final class TailCommand implements Callable<Integer> {
     @Option(names = "--dead-letters", description = "Print the dead letters in place of the results.")
     private boolean deadLetters;
 
+    @Option(names = "--events", description = "Print the events of tracks, lines and zones in place of the results.")
+    private boolean events;
+
     @Option(
             names = "--max",
             paramLabel = "N",
@@ -44,8 +49,7 @@ public final class TailCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         JobKafka kafka = jobFile.read().kafka();
-        String topic =
-                deadLetters ? kafka.topics().deadLetters() : kafka.topics().output();
+        String topic = topic(kafka.topics());
         WavFiles wavs = wavFolder == null || deadLetters ? null : new WavFiles(new OutputNames(wavFolder, List.of()));
         try (TopicReader reader = new TopicReader(kafka, topic);
                 Interruption interruption = new Interruption()) {
@@ -63,5 +67,18 @@ public final class TailCommand implements Callable<Integer> {
         } catch (KafkaException e) {
             throw kafka.clients().explain(e);
         }
+    }
+
+    private String topic(JobTopics topics) {
+        if (!events) {
+            return deadLetters ? topics.deadLetters() : topics.output();
+        }
+        if (deadLetters) {
+            throw new CommandFailure("tail prints one topic; give either --events or --dead-letters");
+        }
+        if (topics.events() == null) {
+            throw new CommandFailure("the job has no events: set track.enabled to true, or add a line or a zone");
+        }
+        return topics.events();
     }
 }

@@ -38,7 +38,14 @@ final class EventLog {
     }
 
     void ended(Track track) {
-        add(TrackEvent.Type.END, track, track.last(), null, null, null, track.last().timestampMs() - track.firstMs());
+        add(
+                TrackEvent.Type.END,
+                track,
+                track.last(),
+                null,
+                null,
+                null,
+                track.last().timestampMs() - track.firstMs());
     }
 
     private void add(

@@ -64,17 +64,17 @@ public final class Tracker {
                 || frame.height() != state.height;
         end(track -> fresh || isLost(track, timestampMs), events);
 
-        Scene scene = new Scene(options, camera, new Box(0, 0, frame.width(), frame.height()));
+        EventRules rules = new EventRules(options, camera, new Box(0, 0, frame.width(), frame.height()));
         for (Track track : state.tracks) {
-            scene.dropRemoved(track, events);
+            rules.dropRemoved(track, events);
             track.motion().predict((timestampMs - state.lastFrameMs) / 1000.0);
         }
-        continueTracks(timestampMs, detections, owners, scene, events);
+        continueTracks(timestampMs, detections, owners, rules, events);
         for (Track track : startTracks(timestampMs, detections, owners)) {
             if (fresh) {
                 track.confirm(++state.lastId);
             }
-            scene.follow(track, track.last().box(), events);
+            rules.follow(track, track.last().box(), events);
         }
         state.lastFrameMs = timestampMs;
         state.lateSinceMs = CameraState.NEVER;
@@ -95,7 +95,7 @@ public final class Tracker {
     }
 
     private void continueTracks(
-            long timestampMs, List<Detection> detections, @Nullable Track[] owners, Scene scene, EventLog events) {
+            long timestampMs, List<Detection> detections, @Nullable Track[] owners, EventRules rules, EventLog events) {
         int[] matches = new Association(state.tracks, detections, options.minScore(), state.lastFrameMs).solve();
         for (int i = 0; i < matches.length; i++) {
             if (matches[i] != Assignment.NONE) {
@@ -107,7 +107,7 @@ public final class Tracker {
                 if (!track.isConfirmed() && isStrong(found) && timestampMs > track.firstMs()) {
                     track.confirm(++state.lastId);
                 }
-                scene.follow(track, before, events);
+                rules.follow(track, before, events);
             }
         }
     }
@@ -146,7 +146,7 @@ public final class Tracker {
         state.tracks.stream()
                 .filter(over)
                 .sorted(Comparator.comparingLong(track -> track.last().timestampMs()))
-                .forEachOrdered(track -> Scene.end(track, events));
+                .forEachOrdered(track -> EventRules.end(track, events));
         state.tracks.removeIf(over);
     }
 

@@ -120,7 +120,8 @@ class LinesAndZonesTest {
         atZone.walk(430, 600, 300);
         assertThat(atZone.events)
                 .extracting(TrackEvent::type, TrackEvent::timestampMs, TrackEvent::occupancy, TrackEvent::durationMs)
-                .containsExactly(tuple(TrackEvent.Type.ENTER, 1200L, 1, null), tuple(TrackEvent.Type.EXIT, 5200L, 0, 4000L));
+                .containsExactly(
+                        tuple(TrackEvent.Type.ENTER, 1200L, 1, null), tuple(TrackEvent.Type.EXIT, 5200L, 0, 4000L));
     }
 
     @Test
@@ -214,7 +215,10 @@ class LinesAndZonesTest {
             if (event.type() == TrackEvent.Type.END) {
                 ended.add(event.trackId());
             } else if (event.type() != TrackEvent.Type.LINE) {
-                assertThat(event.type() == TrackEvent.Type.ENTER ? inside.add(event.trackId()) : inside.remove(event.trackId()))
+                assertThat(
+                                event.type() == TrackEvent.Type.ENTER
+                                        ? inside.add(event.trackId())
+                                        : inside.remove(event.trackId()))
                         .isTrue();
                 assertThat(event.occupancy()).isEqualTo(inside.size());
             }

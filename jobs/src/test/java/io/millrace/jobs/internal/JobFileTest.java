@@ -50,7 +50,7 @@ class JobFileTest {
         Job job = read(MINIMAL);
 
         assertThat(job.name()).isEqualTo("tensor-frames-found");
-        assertThat(job.kafka().topics()).isEqualTo(new JobTopics(List.of("frames"), "found", "frames.dead"));
+        assertThat(job.kafka().topics()).isEqualTo(new JobTopics(List.of("frames"), "found", "frames.dead", null));
         assertThat(job.kafka().groupId()).isEqualTo("millrace-tensor-frames-found");
         assertThat(job.kafka().clients().isExactlyOnce()).isTrue();
         assertThat(job.kafka().clients().consumer()).containsEntry("isolation.level", "read_committed");

@@ -11,6 +11,7 @@ import io.millrace.operators.Prediction;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.ResultJson;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.functions.MapFunction;
 
 /** Writes a picture's answer as JSON, and its failure as a dead letter. */
@@ -21,14 +22,17 @@ public record PictureEncoder<R>(PictureTaskType<R> type)
         KafkaRecord source = prediction.record().source();
         return prediction.failed()
                 ? OutputRecord.deadLetter(source, requireNonNull(prediction.failure()))
-                : output(source, prediction.model(), json(prediction));
+                : output(
+                        source,
+                        prediction.model(),
+                        json(
+                                prediction.record(),
+                                from -> type.result(from, prediction.model(), requireNonNull(prediction.answer()))));
     }
 
-    /** The result of a prediction that has an answer. */
-    public ObjectNode json(Prediction<PictureRecord, R> prediction) {
-        PictureRecord picture = prediction.record();
-        ObjectNode result =
-                type.result(source(picture.source()), prediction.model(), requireNonNull(prediction.answer()));
+    /** A picture's whole result. The function is given its {@code source}, and adds the model and the answer. */
+    public static ObjectNode json(PictureRecord picture, UnaryOperator<ObjectNode> answered) {
+        ObjectNode result = answered.apply(source(picture.source()));
         if (picture.frameTimestamp() != null) {
             result.putObject("frame").put("timestamp", picture.frameTimestamp());
         }

@@ -8,7 +8,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** Finds the pictures in records of one format, and runs a task on each. Pixels never leave its operators. */
 public interface PictureReader {
-    /** Gives a prediction for each picture in order, or one failure for a record that cannot be read. */
+    /** Gives a prediction for each picture in order, or one failure for a record that cannot be read or fails the check. */
     <R> DataStream<Prediction<PictureRecord, R>> infer(
-            DataStream<KafkaRecord> records, ModelSettings model, PictureTask<R> task);
+            DataStream<KafkaRecord> records, ModelSettings model, PictureTask<R> task, RecordCheck check);
 }

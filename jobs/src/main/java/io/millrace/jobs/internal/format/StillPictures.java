@@ -24,11 +24,13 @@ record StillPictures(BytesOf<KafkaRecord> picture, MapFunction<KafkaRecord, Pict
 
     @Override
     public <R> DataStream<Prediction<PictureRecord, R>> infer(
-            DataStream<KafkaRecord> records, ModelSettings model, PictureTask<R> task) {
+            DataStream<KafkaRecord> records, ModelSettings model, PictureTask<R> task, RecordCheck check) {
         DataStream<PictureRecord> described = records.map(describe, TypeInformation.of(PictureRecord.class))
                 .name("Read")
                 .uid("millrace-read");
-        return Inference.of(model, task).applyTo(described, ofSource(picture)).uid("millrace-inference");
+        return Inference.of(model, task)
+                .applyTo(described, ofSource(check.before(picture)))
+                .uid("millrace-inference");
     }
 
     private static BytesOf<PictureRecord> ofSource(BytesOf<KafkaRecord> picture) {

@@ -36,9 +36,9 @@ record VideoRecordFormat() implements RecordFormat {
     private record Clips(VideoOptions options) implements PictureReader {
         @Override
         public <R> DataStream<Prediction<PictureRecord, R>> infer(
-                DataStream<KafkaRecord> records, ModelSettings model, PictureTask<R> task) {
+                DataStream<KafkaRecord> records, ModelSettings model, PictureTask<R> task, RecordCheck check) {
             return Inference.of(model, task)
-                    .applyToClips(records, KafkaRecord::value, Clips::start, options)
+                    .applyToClips(records, check.before(KafkaRecord::value), Clips::start, options)
                     .uid("millrace-inference")
                     .map(
                             Clips::describe,

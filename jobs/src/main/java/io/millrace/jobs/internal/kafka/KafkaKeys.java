@@ -28,6 +28,8 @@ public final class KafkaKeys {
     static final Setting<String> OUTPUT = Setting.required("kafka.output", TOPIC, "The topic for results.");
     static final Setting<String> DEAD_LETTERS = Setting.optional(
             "kafka.dead-letters", TOPIC, "the first input + `.dead`", "The topic for records that have no result.");
+    static final Setting<String> EVENTS = Setting.optional(
+            "kafka.events", TOPIC, "the output + `.events`", "The topic for the events of [tracks](cameras.md).");
     static final Setting<StartupMode> STARTUP_MODE = Setting.withDefault(
             "kafka.startup-mode",
             ValueType.oneOf(StartupMode.class),
@@ -84,6 +86,7 @@ public final class KafkaKeys {
             INPUT,
             OUTPUT,
             DEAD_LETTERS,
+            EVENTS,
             STARTUP_MODE,
             BOUNDED_MODE,
             DELIVERY_GUARANTEE,

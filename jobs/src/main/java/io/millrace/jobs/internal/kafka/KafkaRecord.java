@@ -37,8 +37,17 @@ public record KafkaRecord(
                 headers);
     }
 
-    /** The key, if it is UTF-8 with no control characters, which a binary number would have. */
+    public KafkaRecord withoutValue() {
+        return new KafkaRecord(topic, partition, offset, timestamp, key, null, headers);
+    }
+
+    /** The key, if it is text. */
     public Optional<String> keyText() {
+        return textOf(key);
+    }
+
+    /** A key, if it is UTF-8 with no control characters, which a binary number would have. */
+    public static Optional<String> textOf(byte @Nullable [] key) {
         try {
             return key == null
                     ? Optional.empty()

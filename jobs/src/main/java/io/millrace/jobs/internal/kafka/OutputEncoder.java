@@ -26,30 +26,30 @@ final class OutputEncoder implements RecordEncoder<OutputRecord> {
     private static final Logger LOG = LoggerFactory.getLogger(OutputEncoder.class);
 
     private final String job;
-    private final String output;
-    private final String deadLetters;
+    private final JobTopics topics;
     private final Properties producer;
     private transient @Nullable OutputRouter router;
 
     OutputEncoder(String job, JobTopics topics, Properties producer) {
         this.job = job;
-        this.output = topics.output();
-        this.deadLetters = topics.deadLetters();
+        this.topics = topics;
         this.producer = producer;
     }
 
     @Override
     public List<String> topics() {
-        return List.of(output, deadLetters);
+        return topics.written();
     }
 
     @Override
     public void open(MetricGroup operator) {
         try (AdminSession admin = new AdminSession(producer, Duration.ofMinutes(1))) {
+            TopicRules output = rulesOf(topics.output(), admin, producer);
             router = new OutputRouter(
                     job,
-                    rulesOf(output, admin, producer),
-                    rulesOf(deadLetters, admin, producer),
+                    output,
+                    topics.events() == null ? output : rulesOf(topics.events(), admin, producer),
+                    rulesOf(topics.deadLetters(), admin, producer),
                     operator.addGroup("user").addGroup("millrace").counter("numRefusedResults"),
                     operator.addGroup("millrace").counter("numTruncatedDeadLetters"));
         }

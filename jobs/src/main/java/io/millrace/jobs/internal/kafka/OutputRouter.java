@@ -17,7 +17,12 @@ import org.jspecify.annotations.Nullable;
  * @param truncatedDeadLetters counts the dead letters that had to drop their value
  */
 record OutputRouter(
-        String job, TopicRules output, TopicRules deadLetters, Counter refusedResults, Counter truncatedDeadLetters) {
+        String job,
+        TopicRules output,
+        TopicRules events,
+        TopicRules deadLetters,
+        Counter refusedResults,
+        Counter truncatedDeadLetters) {
     static final String CONTENT_TYPE = "content-type";
     /** More than the headers that a dead letter gains. */
     static final int DEAD_LETTER_HEADER_BYTES = 4096;
@@ -30,15 +35,17 @@ record OutputRouter(
     ProducerRecord<byte[], byte[]> route(OutputRecord outgoing, long nowMs) {
         KafkaRecord source = outgoing.source();
         if (outgoing.failure() != null) {
-            return deadLetter(source, outgoing.failure(), nowMs);
+            return deadLetter(source, outgoing.failure(), false, nowMs);
         }
-        ProducerRecord<byte[], byte[]> result = result(output, outgoing, nowMs);
-        Failure refusal = refusalOf(result);
+        TopicRules topic = outgoing.event() ? events : output;
+        ProducerRecord<byte[], byte[]> result = result(topic, outgoing, nowMs);
+        Failure refusal = refusalOf(topic, result);
         if (refusal == null) {
             return result;
         }
         refusedResults.inc();
-        return deadLetter(source, refusal, nowMs);
+        // An input that was answered had a value, so if that is gone, it stayed in front of a shuffle.
+        return deadLetter(source, refusal, source.value() == null, nowMs);
     }
 
     static ProducerRecord<byte[], byte[]> result(TopicRules output, OutputRecord outgoing, long nowMs) {
@@ -59,7 +66,7 @@ record OutputRouter(
                         .toList());
     }
 
-    private @Nullable Failure refusalOf(ProducerRecord<byte[], byte[]> result) {
+    private static @Nullable Failure refusalOf(TopicRules output, ProducerRecord<byte[], byte[]> result) {
         if (!output.fits(result)) {
             return new Failure(
                     FailureKind.TOO_LARGE,
@@ -71,7 +78,8 @@ record OutputRouter(
                 : null;
     }
 
-    private ProducerRecord<byte[], byte[]> deadLetter(KafkaRecord source, Failure failure, long nowMs) {
+    private ProducerRecord<byte[], byte[]> deadLetter(
+            KafkaRecord source, Failure failure, boolean valueLost, long nowMs) {
         String message = failure.message();
         List<Header> ours = List.of(
                 Header.of("millrace.job", job),
@@ -91,7 +99,7 @@ record OutputRouter(
                         ours.stream())
                 .toList();
         ProducerRecord<byte[], byte[]> whole = record(deadLetters, nowMs, source.key(), source.value(), all);
-        if (deadLetters.fits(whole)) {
+        if (!valueLost && deadLetters.fits(whole)) {
             return whole;
         }
         truncatedDeadLetters.inc();

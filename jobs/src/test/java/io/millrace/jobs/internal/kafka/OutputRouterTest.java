@@ -119,7 +119,12 @@ class OutputRouterTest {
 
     private ProducerRecord<byte[], byte[]> write(Map<String, String> output, OutputRecord reply) {
         return new OutputRouter(
-                        "job", TopicRules.of("out", output), TopicRules.of("dead", Map.of()), refused, truncated)
+                        "job",
+                        TopicRules.of("out", output),
+                        TopicRules.of("events", Map.of()),
+                        TopicRules.of("dead", Map.of()),
+                        refused,
+                        truncated)
                 .route(reply, NOW);
     }
 

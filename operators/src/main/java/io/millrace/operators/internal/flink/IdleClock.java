@@ -1,12 +1,12 @@
 package io.millrace.operators.internal.flink;
 
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import io.millrace.operators.InputProbe;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.LatencyMarker;
 
 /**
@@ -49,7 +49,8 @@ public final class IdleClock {
     }
 
     /** Adds the heartbeats to a stream. Key the result, and pass it straight to the operator that has the clock. */
-    public static <T> SingleOutputStreamOperator<T> withHeartbeats(DataStream<T> records, Duration timeout, InputProbe probe) {
+    public static <T> SingleOutputStreamOperator<T> withHeartbeats(
+            DataStream<T> records, Duration timeout, InputProbe probe) {
         HeartbeatOperator<T> operator =
                 new HeartbeatOperator<>(records.getExecutionEnvironment().clean(probe), periodMs(timeout));
         return records.transform("Heartbeats", records.getType(), operator).setParallelism(records.getParallelism());

@@ -5,6 +5,7 @@ import io.millrace.engine.track.Anchor;
 import io.millrace.engine.track.Line;
 import io.millrace.engine.track.TrackOptions;
 import io.millrace.engine.track.Zone;
+import io.millrace.tasks.internal.VideoKeys;
 import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.settings.Setting;
 import io.millrace.tasks.internal.settings.Settings;
@@ -38,7 +39,7 @@ public final class TrackKeys {
             ValueType.number(0, 1),
             "the detector's `min-score`",
             "The score that starts a track. The detector runs down to 0.1, and a weaker box only continues a track.");
-    public static final Setting<Duration> MAX_GAP = Setting.withDefault(
+    private static final Setting<Duration> MAX_GAP = Setting.withDefault(
             "track.max-gap",
             ValueType.POSITIVE_DURATION,
             TrackOptions.DEFAULT_MAX_GAP.toSeconds() + "s",
@@ -75,6 +76,9 @@ public final class TrackKeys {
     /** A camera's name and a shape's may both hold dots. */
     private static final Pattern OF_CAMERA = Pattern.compile("(?s)(.+)\\.(lines|zones)\\.(.+)");
 
+    /** Frames are not evenly spaced, so a track must outlast more than one period. */
+    private static final double MIN_GAP_FRAMES = 1.5;
+
     private TrackKeys() {}
 
     /** The options if tracking is on, or a {@link JobException}. */
@@ -82,16 +86,28 @@ public final class TrackKeys {
         if (settings.find(ENABLED).orElse(Stream.of(LINES, ZONES, CAMERAS).anyMatch(settings::isSet))) {
             return Optional.of(options(settings));
         }
-        for (Setting<?> setting : ALL) {
-            if (settings.isSet(setting) && !settings.isSet(ENABLED)) {
-                throw settings.refusal(setting, "needs tracking: set track.enabled to true, or add a line or a zone");
-            }
-        }
+        ALL.forEach(setting -> refuseWithoutTracking(settings, setting));
         return Optional.empty();
+    }
+
+    /** Where tracking is off, refuses a key of its that is set, unless it was turned off on purpose. */
+    public static void refuseWithoutTracking(Settings settings, Setting<?> setting) {
+        if (settings.isSet(setting) && !settings.isSet(ENABLED)) {
+            throw settings.refusal(setting, "needs tracking: set track.enabled to true, or add a line or a zone");
+        }
     }
 
     /** The options, or a {@link JobException} that names every line and zone that cannot be used. */
     public static TrackOptions options(Settings settings) {
+        double leastGapMs = settings.find(VideoKeys.FPS)
+                .map(fps -> MIN_GAP_FRAMES * 1000 / fps)
+                .orElse(0.0);
+        if (settings.isSet(VideoKeys.FPS) && settings.get(MAX_GAP).toMillis() < leastGapMs) {
+            throw settings.refusal(
+                    MAX_GAP,
+                    "must be at least " + (long) Math.ceil(leastGapMs) + "ms at this " + VideoKeys.FPS.key()
+                            + ", or no track would last until the next frame");
+        }
         TrackOptions.Builder options = TrackOptions.builder();
         settings.give(MIN_SCORE, options::minScore);
         settings.give(MAX_GAP, options::maxGap);

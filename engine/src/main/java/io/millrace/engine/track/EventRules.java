@@ -4,7 +4,7 @@ import io.millrace.engine.image.Box;
 import java.util.List;
 
 /** One camera's lines and zones, which turn its tracks' steps into events. */
-final class Scene {
+final class EventRules {
     /** Half the width of the dead band, as a part of the object's size, since a box's jitter grows with that. */
     private static final double DEAD_BAND = 0.16;
 
@@ -16,7 +16,7 @@ final class Scene {
     private final List<String> lineNames;
     private final List<String> zoneNames;
 
-    Scene(TrackOptions options, String camera, Box picture) {
+    EventRules(TrackOptions options, String camera, Box picture) {
         anchor = options.anchor();
         lines = options.lines(camera).stream()
                 .map(line -> new LineRule(line, picture))
