@@ -1,6 +1,5 @@
 package com.example;
 
-import io.millrace.engine.testing.Pictures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
