@@ -60,8 +60,8 @@ public final class Terminal {
     /** Text from a model or a record must not steer the terminal. */
     private static String plain(String text) {
         return CONTROL.matcher(text)
-                .replaceAll(
-                        found -> String.format("\\\\u%04x", (int) found.group().charAt(0)));
+                .replaceAll(found -> String.format(
+                        Locale.ROOT, "\\\\u%04x", (int) found.group().charAt(0)));
     }
 
     private static Progress bar(ProgressBarBuilder builder, String what, long total) {

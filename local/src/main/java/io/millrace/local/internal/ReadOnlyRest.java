@@ -69,7 +69,7 @@ public final class ReadOnlyRest implements InboundChannelHandlerFactory {
             if (part instanceof HttpRequest request) {
                 refused = !onlyReads(request);
                 if (refused) {
-                    context.writeAndFlush(refusal()).addListener(written -> {});
+                    var unused = context.writeAndFlush(refusal());
                 }
             }
             if (refused) {
