@@ -117,6 +117,12 @@ def textured() -> Image.Image:
     return Image.fromarray(pixels)
 
 
+def banded() -> Image.Image:
+    """Smooth bands of a few greys, which a lossless WebP packs into palette indices and then predicts."""
+    coarse = np.random.default_rng(4).integers(0, 256, (12, 12), dtype=np.uint8)
+    return Image.fromarray(coarse).resize((160, 160), Image.Resampling.BICUBIC).point(lambda grey: grey & 0xF0)
+
+
 def layouts(image: Image.Image) -> dict[str, bytes]:
     """Other ways to lay out the pixels in a file."""
     tiled = {322: [16], 323: [16]}
@@ -142,6 +148,7 @@ def layouts(image: Image.Image) -> dict[str, bytes]:
         "animated-on-canvas.webp": webp_on_canvas(image),
         "lossless-textured.webp": saved(textured(), "WEBP", lossless=True),
         "lossless-palette.webp": saved(textured().quantize(4), "WEBP", lossless=True),
+        "lossless-predicted-palette.webp": saved(banded(), "WEBP", lossless=True, method=6, quality=100),
         "lossless-one-pixel.webp": saved(image.resize((1, 1)), "WEBP", lossless=True),
         "textured.gif": saved(textured(), "GIF"),
         "not-interlaced.gif": saved(image.convert("1"), "GIF", interlace=False),

@@ -77,7 +77,7 @@ record Batches(Session session, ActivationEstimator activations, int size) {
         return List.copyOf(outputs.values());
     }
 
-    /** The positions of the inputs that go together: single items of equal shapes. */
+    /** The indices of the inputs in each batch. Only single items of equal shapes are batched. */
     private List<List<Integer>> plan(List<Map<String, Tensor>> inputs, long maxInnerBytes) {
         List<List<Integer>> batches = new ArrayList<>();
         Map<List<String>, List<Integer>> filling = new HashMap<>();
@@ -110,7 +110,7 @@ record Batches(Session session, ActivationEstimator activations, int size) {
                 : 1;
     }
 
-    /** Nothing where the inputs should run apart, which also shows whose fault a failure is. */
+    /** Empty if the inputs should run one by one, which also shows which of them caused a failure. */
     private Optional<List<Map<String, Tensor>>> together(List<Map<String, Tensor>> inputs, Duration timeout) {
         try {
             return inputs.size() == 1 ? Optional.empty() : split(session.run(join(inputs), timeout), inputs.size());

@@ -20,15 +20,15 @@ import org.jspecify.annotations.Nullable;
  * @param onNoise whether the floats are seeded noise, for a model that fails on zeros
  */
 record WarmUp(@Nullable List<TensorSpec> shapes, boolean onNoise) {
-    /** A model does not say which lengths its free axes may have, so some common ones are tried. */
-    private static final long[] FREE_LENGTHS = {64, 1, 512};
+    /** A model does not say which lengths its dynamic axes may have, so some common ones are tried. */
+    private static final long[] DYNAMIC_LENGTHS = {64, 1, 512};
 
     private static final long MAX_GUESSED_BYTES = 16 << 20;
     private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
 
     static WarmUp find(Session session, List<TensorSpec> inputs) {
         boolean fixed = inputs.stream().allMatch(TensorSpec::isFixed);
-        for (long length : FREE_LENGTHS) {
+        for (long length : DYNAMIC_LENGTHS) {
             List<TensorSpec> shapes =
                     inputs.stream().map(input -> guess(input, length)).toList();
             if (!fixed && shapes.stream().anyMatch(spec -> spec.type().sizeBytes(spec.shape()) > MAX_GUESSED_BYTES)) {
@@ -37,7 +37,7 @@ record WarmUp(@Nullable List<TensorSpec> shapes, boolean onNoise) {
             try {
                 return firstThatRuns(session, shapes);
             } catch (RecordException e) {
-                // Zeros may be no valid value for an input that steers, such as a length or a sample rate.
+                // Zeros may be no valid value for a control input, such as a length or a sample rate.
                 if (fixed && inputs.stream().allMatch(input -> input.type().isFloating() && input.rank() > 1)) {
                     throw new ModelException("it fails on an input of its own shape: " + e.getMessage(), e);
                 }
@@ -73,11 +73,11 @@ record WarmUp(@Nullable List<TensorSpec> shapes, boolean onNoise) {
         }
     }
 
-    private static TensorSpec guess(TensorSpec input, long freeLength) {
+    private static TensorSpec guess(TensorSpec input, long dynamicLength) {
         long[] shape = input.shape();
         for (int axis = 0; axis < shape.length; axis++) {
             if (shape[axis] < 0) {
-                shape[axis] = axis == 0 && shape.length > 1 ? 1 : freeLength;
+                shape[axis] = axis == 0 && shape.length > 1 ? 1 : dynamicLength;
             }
         }
         return TensorSpec.of(input.name(), input.type(), shape);

@@ -58,7 +58,7 @@ record FileFormat(String name, Pattern signature, Decoder decoder) {
             return decoder.decode(file, SizeLimit.of(limits, file.length));
         } catch (RecordException e) {
             throw e;
-        } catch (IOException | RuntimeException | StackOverflowError e) {
+        } catch (IOException | RuntimeException | AssertionError | StackOverflowError e) {
             // The readers wrap what the deadline throws at them.
             RecordDeadline.current().check();
             boolean cutOff = e instanceof EOFException

@@ -1,5 +1,6 @@
 package io.millrace.engine.image;
 
+import com.twelvemonkeys.imageio.util.ProgressListenerBase;
 import io.millrace.engine.internal.support.RecordDeadline;
 import java.awt.image.Raster;
 import java.io.IOException;
@@ -28,6 +29,7 @@ final class ImageIoReader implements AutoCloseable {
             Pattern.CASE_INSENSITIVE);
 
     private final ImageReader reader;
+    private final Input input;
     private final List<String> losses = new ArrayList<>();
 
     ImageIoReader(ImageReaderSpi codec, byte[] file) throws IOException {
@@ -42,7 +44,14 @@ final class ImageIoReader implements AutoCloseable {
                 losses.add(warning);
             }
         });
-        reader.setInput(new Input(file), false, true);
+        reader.addIIOReadProgressListener(new ProgressListenerBase() {
+            @Override
+            public void imageProgress(ImageReader source, float percent) {
+                RecordDeadline.current().check();
+            }
+        });
+        input = new Input(file);
+        reader.setInput(input, false, true);
     }
 
     /** Reads the picture, if the size and pixel type in its header are within the limit. */
@@ -72,6 +81,7 @@ final class ImageIoReader implements AutoCloseable {
     @Override
     public void close() {
         reader.dispose();
+        input.close();
     }
 
     private <T> T complete(T pixels) throws IOException {
@@ -105,7 +115,7 @@ final class ImageIoReader implements AutoCloseable {
         private static final int BYTES_BETWEEN_POLLS = 256;
 
         private final RecordDeadline deadline = RecordDeadline.current();
-        private final byte[] file;
+        private byte[] file;
         private long unpolledBytes;
 
         Input(byte[] file) {
@@ -139,6 +149,12 @@ final class ImageIoReader implements AutoCloseable {
         @Override
         public long length() {
             return Integer.MAX_VALUE;
+        }
+
+        /** The superclass has a finalizer, which would keep the file on the heap for a further collection. */
+        @Override
+        public void close() {
+            file = new byte[0];
         }
 
         private void poll(int bytes) {

@@ -40,6 +40,7 @@ final class JpegFile {
     private ByteBuffer exif = Exif.NONE;
     private @Nullable JpegFrame frame;
     private int scans;
+    private boolean adobe;
     private boolean partialScan;
     private int restartInterval;
 
@@ -129,9 +130,9 @@ final class JpegFile {
     /** The picture as it is stored. */
     Picture read(SizeLimit limit) throws IOException {
         JpegFrame header = frame();
-        // Unusual colour spaces are decoded to a raster first.
-        limit.check(
-                header.width(), header.height(), SizeLimit.PICTURE_BYTES + header.components() + bufferBytesPerPixel());
+        // All but plain YCbCr may be decoded to a raster first.
+        int rasterBytes = header.hasJfifIds() && !adobe ? 0 : header.components();
+        limit.check(header.width(), header.height(), SizeLimit.PICTURE_BYTES + rasterBytes + bufferBytesPerPixel());
         checkWork(scannedPixels(), limit);
         int dataEnd = image.position() - 2;
         if (dataEnd - firstScanAt < header.minDataBytes()) {
@@ -161,6 +162,7 @@ final class JpegFile {
             startScan(content);
             image.put(file, end, next - end);
         } else if (TABLES.contains(marker) || (marker == ADOBE && startsWith(content, "Adobe"))) {
+            adobe |= marker == ADOBE;
             restartInterval = marker == RESTART_INTERVAL ? content.getChar(0) : restartInterval;
             keep(file, at, end);
         } else if (marker == JFIF && startsWith(content, "JFIF")) {

@@ -11,8 +11,10 @@ import java.nio.ByteBuffer;
  * @param process the low four bits of its marker, which name the coding process
  * @param samplesPerPixel the samples of all components, after subsampling, for each pixel
  * @param mcus the minimum coded units in a scan of all components
+ * @param hasJfifIds whether its components are the three that JFIF numbers from 1
  */
-record JpegFrame(int process, int width, int height, int components, double samplesPerPixel, long mcus) {
+record JpegFrame(
+        int process, int width, int height, int components, double samplesPerPixel, long mcus, boolean hasJfifIds) {
     private static final int PROGRESSIVE = 2;
     private static final int LOSSLESS = 3;
     private static final int HIERARCHICAL = 4;
@@ -31,8 +33,10 @@ record JpegFrame(int process, int width, int height, int components, double samp
         int blocks = 0;
         int across = 1;
         int down = 1;
+        boolean jfifIds = components == 3;
         for (int i = 0; i < components; i++) {
             int sampling = segment.get(segment.position() + 3 * i + 1) & 0xff;
+            jfifIds &= segment.get(segment.position() + 3 * i) == i + 1;
             blocks += (sampling >> 4) * (sampling & 0xf);
             across = Math.max(across, sampling >> 4);
             down = Math.max(down, sampling & 0xf);
@@ -55,7 +59,7 @@ record JpegFrame(int process, int width, int height, int components, double samp
         int mcuWidth = components == 1 ? 8 : 8 * across;
         int mcuHeight = components == 1 ? 8 : 8 * down;
         long mcus = (long) ((width + mcuWidth - 1) / mcuWidth) * ((height + mcuHeight - 1) / mcuHeight);
-        return new JpegFrame(process, width, height, components, (double) blocks / (across * down), mcus);
+        return new JpegFrame(process, width, height, components, (double) blocks / (across * down), mcus, jfifIds);
     }
 
     long pixels() {

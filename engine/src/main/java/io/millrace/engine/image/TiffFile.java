@@ -111,7 +111,8 @@ final class TiffFile {
                 + segments.data().stream().mapToInt(ByteBuffer::remaining).sum();
         try (ImageIoReader reader =
                 new ImageIoReader(Codecs.TIFF, image, new JpegScanData(image, 0, dataEnd, 0)::showsLoss)) {
-            checkPixelType(reader);
+            // Tags that contradict each other can give the reader more bands than the file declares.
+            limit.check(width, height, Math.max(bytesPerPixel(), withCopies(readerBytesPerPixel(reader))));
             return hasWideSamples() ? wideSamples(reader) : reader.read();
         }
     }
@@ -148,9 +149,9 @@ final class TiffFile {
         }
     }
 
-    private void checkPixelType(ImageIoReader reader) throws IOException {
+    private double readerBytesPerPixel(ImageIoReader reader) throws IOException {
         try {
-            reader.bytesPerPixel();
+            return reader.bytesPerPixel();
         } catch (IIOException | IllegalArgumentException e) {
             if (String.valueOf(e.getMessage()).matches("(?is).*(unsupported|not supported|bad value for dataType).*")) {
                 throw unsupported("a TIFF with " + describeSamples());
@@ -178,10 +179,15 @@ final class TiffFile {
                 .toPicture(colourSpace == WHITE_IS_ZERO);
     }
 
-    /** The reader widens a sample to 1, 2, 4 or 8 bytes and a float to at least 4, and copies a raster that it returns. */
+    /** The reader widens a sample to 1, 2, 4 or 8 bytes and a float to at least 4. */
     private double bytesPerPixel() {
         int sampleBytes = bits > 32 ? 8 : bits > 16 || sampleFormat == FLOAT ? 4 : bits > 8 ? 2 : 1;
-        return (hasWideSamples() ? 2 : 1) * samples * sampleBytes + SizeLimit.PICTURE_BYTES;
+        return withCopies((double) samples * sampleBytes);
+    }
+
+    /** The reader copies a raster that it returns, and the picture is a copy too. */
+    private double withCopies(double rasterBytes) {
+        return (hasWideSamples() ? 2 : 1) * rasterBytes + SizeLimit.PICTURE_BYTES;
     }
 
     private String describeSamples() {

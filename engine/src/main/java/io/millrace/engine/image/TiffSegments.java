@@ -26,8 +26,11 @@ import java.util.List;
  * @param data each segment's compressed bytes
  */
 record TiffSegments(int width, int height, int across, int down, List<ByteBuffer> data) {
-    /** One for each row of the tallest picture, in four planes. */
-    static final int MAX_COUNT = 1 << 18;
+    /** One for each row of the tallest picture. */
+    static final int MAX_COUNT = 1 << 16;
+
+    /** The reader makes a stream for each segment, which stays on the heap until it is finalized. */
+    private static final int STREAM_BYTES = 8 << 10;
 
     /** Segments may share their bytes, as blank tiles do, but each is read on its own. */
     private static final long MAX_SHARED_BYTES = 8 << 20;
@@ -50,9 +53,10 @@ record TiffSegments(int width, int height, int across, int down, List<ByteBuffer
         long across = (pictureWidth + width - 1) / width;
         long down = (pictureHeight + height - 1) / height;
         long count = across * down * planes;
-        if (count > MAX_COUNT || across * width * down * height > MAX_PADDING_FACTOR * limit.maxPixels()) {
+        long maxCount = Math.min(MAX_COUNT, limit.maxBytes() / STREAM_BYTES);
+        if (count > maxCount || across * width * down * height > MAX_PADDING_FACTOR * limit.maxPixels()) {
             throw SizeLimit.tooLarge("the TIFF has " + count + " tiles or strips of " + width + " x " + height
-                    + " pixels; the limits are " + MAX_COUNT + " of them, and "
+                    + " pixels; the limits are " + maxCount + " of them, and "
                     + MAX_PADDING_FACTOR * limit.maxPixels() + " pixels in all");
         }
         long[] offsets = tags.numbers(tags.has(TILE_OFFSETS) ? TILE_OFFSETS : STRIP_OFFSETS);

@@ -15,12 +15,6 @@ final class WebpFile {
     /** An animation frame's position, size and duration, which its own chunks follow. */
     private static final int FRAME_HEADER_BYTES = 16;
 
-    /** The lossless reader looks ahead by a word, and fails on a very short bitstream without it. */
-    private static final int LOOKAHEAD_BYTES = 8;
-
-    /** The lossless reader's pixels and transforms, and the picture. */
-    private static final int BYTES_PER_PIXEL = 5 + SizeLimit.PICTURE_BYTES;
-
     private WebpFile() {}
 
     static Picture decode(byte[] file, SizeLimit limit) throws IOException {
@@ -68,10 +62,9 @@ final class WebpFile {
     private static Picture frame(byte[] file, ByteBuffer chunk, SizeLimit limit) throws IOException {
         int length = chunk.limit();
         if (chunk.get(3) == 'L') {
-            LosslessWebpHeader.check(
-                    chunk.slice(CHUNK_HEADER_BYTES, length - CHUNK_HEADER_BYTES), BYTES_PER_PIXEL, limit);
+            return Vp8lDecoder.decode(chunk.slice(CHUNK_HEADER_BYTES, length - CHUNK_HEADER_BYTES), limit);
         }
-        byte[] image = ByteBuffer.allocate(RIFF_HEADER_BYTES + length + LOOKAHEAD_BYTES)
+        byte[] image = ByteBuffer.allocate(RIFF_HEADER_BYTES + length + length % 2)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .put(file, 0, RIFF_HEADER_BYTES)
                 .put(chunk)

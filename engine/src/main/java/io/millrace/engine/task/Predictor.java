@@ -122,16 +122,16 @@ public final class Predictor<R> implements AutoCloseable {
     }
 
     private <T> List<Outcome<R>> complete(List<T> inputs, Function<T, Step<R>> prepare) {
-        List<Work<R>> all = inputs.stream()
-                .map(input -> new Work<>(() -> prepare.apply(input), timeout))
+        List<PendingRecord<R>> all = inputs.stream()
+                .map(input -> new PendingRecord<>(() -> prepare.apply(input), timeout))
                 .toList();
-        for (Work<R> first : all) {
+        for (PendingRecord<R> first : all) {
             for (Engine engine = first.engine(); engine != null; engine = first.engine()) {
                 Engine next = engine;
-                run(next, all.stream().filter(work -> work.engine() == next).toList());
+                run(next, all.stream().filter(record -> record.engine() == next).toList());
             }
         }
-        List<Outcome<R>> outcomes = all.stream().map(Work::outcome).toList();
+        List<Outcome<R>> outcomes = all.stream().map(PendingRecord::outcome).toList();
         outcomes.forEach(outcome -> streak.observe(outcome.failure()));
         return outcomes;
     }
@@ -141,10 +141,11 @@ public final class Predictor<R> implements AutoCloseable {
         leases.close();
     }
 
-    private void run(Engine engine, List<Work<R>> waiting) {
+    private void run(Engine engine, List<PendingRecord<R>> waiting) {
         List<Map<String, Tensor>> inputs =
-                waiting.stream().flatMap(work -> work.inputs().stream()).toList();
-        long spentNanos = waiting.stream().mapToLong(Work::totalNanos).max().orElse(0);
+                waiting.stream().flatMap(record -> record.inputs().stream()).toList();
+        long spentNanos =
+                waiting.stream().mapToLong(PendingRecord::totalNanos).max().orElse(0);
         long startNanos = System.nanoTime();
         List<Map<String, Tensor>> outputs;
         try {
@@ -157,15 +158,15 @@ public final class Predictor<R> implements AutoCloseable {
             if (waiting.size() == 1) {
                 waiting.get(0).fail(e, System.nanoTime() - startNanos);
             } else {
-                waiting.forEach(work -> run(engine, List.of(work)));
+                waiting.forEach(record -> run(engine, List.of(record)));
             }
             return;
         }
         long runNanos = System.nanoTime() - startNanos;
         int taken = 0;
-        for (Work<R> work : waiting) {
-            int count = work.inputs().size();
-            work.resume(outputs.subList(taken, taken + count), runNanos);
+        for (PendingRecord<R> record : waiting) {
+            int count = record.inputs().size();
+            record.resume(outputs.subList(taken, taken + count), runNanos);
             taken += count;
         }
     }

@@ -32,7 +32,7 @@ public final class TensorTask implements Task<Tensors> {
                 .orElse(0);
         return record -> {
             Map<String, Tensor> inputs = Npz.read(record, limits);
-            // The engine widens narrow arrays, and outputs of free size grow with the inputs.
+            // The engine widens narrow arrays, and outputs of dynamic size grow with the inputs.
             check("in the model's types, the arrays", inputs, tensor -> (long) tensor.count() * widestBits / 8, limits);
             return Step.run(
                     engine, inputs, outputs -> Tensors.of(check("the outputs", outputs, Tensor::sizeBytes, limits)));

@@ -15,8 +15,8 @@ public record TensorSpec(String name, DataType type, @Nullable List<Axis> axes) 
     /**
      * One axis of a shape.
      *
-     * @param length -1 where it is free
-     * @param name what the model calls a free axis, or empty
+     * @param length -1 where it is dynamic
+     * @param name what the model calls a dynamic axis, or empty
      */
     public record Axis(long length, String name) {
         public static Axis of(long length) {
@@ -41,7 +41,7 @@ public record TensorSpec(String name, DataType type, @Nullable List<Axis> axes) 
         axes = axes == null ? null : List.copyOf(axes);
     }
 
-    /** A spec of known rank, in which -1 stands for a free length. */
+    /** A spec of known rank, in which -1 stands for a dynamic axis. */
     public static TensorSpec of(String name, DataType type, long... shape) {
         return new TensorSpec(
                 name, type, Arrays.stream(shape).mapToObj(Axis::of).toList());
@@ -72,7 +72,7 @@ public record TensorSpec(String name, DataType type, @Nullable List<Axis> axes) 
         return axes == null ? -1 : axes.size();
     }
 
-    /** The lengths, with -1 for a free one. Empty where the rank is not known. */
+    /** The lengths, with -1 for a dynamic one. Empty where the rank is not known. */
     public long[] shape() {
         return axes == null
                 ? new long[0]

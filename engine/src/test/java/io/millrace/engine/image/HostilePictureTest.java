@@ -159,6 +159,11 @@ class HostilePictureTest {
                         tiff("x", tags(256, 7000, 257, 7000, 258, 32, 277, 32)),
                         TOO_LARGE,
                         "MiB"),
+                argumentSet(
+                        "TIFF of more bands than samples",
+                        tiff("x", tags(256, 5000, 257, 5000, 258, 64, 259, 8, 277, 1, 339, 3)),
+                        TOO_LARGE,
+                        "MiB"),
                 argumentSet("TIFF strips that share their data", overlappingStrips(), TOO_LARGE, "overlap"),
                 argumentSet("GIF of a huge canvas", replace(gif, 6, le(4, -1)), TOO_LARGE, "65535 x 65535"),
                 argumentSet(
@@ -179,6 +184,11 @@ class HostilePictureTest {
                         lossless("0010000" + ("101" + "1".repeat(8)).repeat(4) + "1000"),
                         TOO_LARGE,
                         "65536 groups"),
+                argumentSet(
+                        "WebP whose data ends before its pixels",
+                        lossless("000" + "1100" + "10000000" + "1000".repeat(4)),
+                        CORRUPT,
+                        "cut off"),
                 argumentSet("BMP of a larger PNG", bmp + hugePng, TOO_LARGE, "30000"),
                 argumentSet("BMP of a larger JPEG", replace(bmp, 30, le(4, 4)) + huge, TOO_LARGE, "12000"),
                 argumentSet(

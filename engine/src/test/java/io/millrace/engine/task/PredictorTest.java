@@ -1,5 +1,6 @@
 package io.millrace.engine.task;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +10,7 @@ import io.millrace.engine.FailureKind;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
+import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Opsets;
@@ -26,6 +28,8 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PredictorTest {
     private static byte[] npy(float... values) {
@@ -97,6 +101,22 @@ class PredictorTest {
                     .hasMessageContaining("the outputs have 832 bytes");
             assertThatThrownBy(() -> predictor.predict(Npy.write(Tensor.zeros(DataType.UINT8, 101))))
                     .hasMessageContaining("the arrays have 808 bytes");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"False", "True"})
+    void anEmptyArrayWithHugeAxesCannotMakeAHugeOutput(String columnMajor) {
+        GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
+        String x = graph.input(TensorSpec.of("x", DataType.FLOAT32, -1, -1, -1));
+        graph.output(graph.add("ReduceSum", x, graph.ints(2)), TensorSpec.unknown("y"));
+        String header = "{'descr': '<f8', 'fortran_order': " + columnMajor + ", 'shape': (60000, 60000, 0)}";
+        byte[] record = ("\u0093NUMPY\1\0" + (char) header.length() + "\0" + header).getBytes(ISO_8859_1);
+
+        try (Predictor<Tensors> predictor = Predictor.open(new TensorTask(), Models.of(graph.build()))) {
+            assertThatThrownBy(() -> predictor.predict(record))
+                    .isInstanceOf(RecordException.class)
+                    .hasMessageContaining("14400000000 bytes");
         }
     }
 

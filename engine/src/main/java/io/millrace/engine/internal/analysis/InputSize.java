@@ -61,11 +61,13 @@ record InputSize(List<List<Long>> shapes, Map<String, Tensor> values) {
                 }
             }
         }
-        return values.isEmpty()
-                || (other.values.keySet().containsAll(values.keySet())
-                        && values.entrySet().stream()
-                                .allMatch(
-                                        own -> covers(own.getValue(), requireNonNull(other.values.get(own.getKey())))));
+        for (Map.Entry<String, Tensor> value : other.values.entrySet()) {
+            Tensor own = values.get(value.getKey());
+            if (own == null || !covers(own, value.getValue())) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** With the dynamic axes and the integer values at the next power of two. */

@@ -24,8 +24,10 @@ record ExplicitState(TensorRoles roles, Engine engine, long limitBytes) implemen
         if (request.chunk().count() == 0) {
             return new ChunkResult(request.state(), Map.of());
         }
-        Map<String, Tensor> outputs = new LinkedHashMap<>(deadline.run(
-                engine, roles.inputs(request.chunk(), request.state().buffers())));
+        Map<String, Tensor> inputs =
+                roles.inputs(request.chunk(), request.state().buffers());
+        engine.checkInnerTensors(inputs, limitBytes);
+        Map<String, Tensor> outputs = new LinkedHashMap<>(deadline.run(engine, inputs));
         List<Tensor> next = roles.state().values().stream()
                 .map(name -> requireNonNull(outputs.get(name)))
                 .toList();

@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One record on its way through a task's steps. */
-final class Work<R> {
+/** The state of one record between a task's steps: the run that it waits for, or its answer or failure. */
+final class PendingRecord<R> {
     private final Duration timeout;
     private final long prepareNanos;
     private Step.@Nullable Run<R> pending;
@@ -23,7 +23,7 @@ final class Work<R> {
     private long inferenceNanos;
     private long ownNanos;
 
-    Work(Supplier<Step<R>> prepare, Duration timeout) {
+    PendingRecord(Supplier<Step<R>> prepare, Duration timeout) {
         this.timeout = timeout;
         advance(prepare);
         prepareNanos = ownNanos;
