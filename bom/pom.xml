@@ -34,6 +34,11 @@
       </dependency>
       <dependency>
         <groupId>io.millrace</groupId>
+        <artifactId>millrace-jobs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
         <artifactId>millrace-sql</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -30,7 +30,14 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-operators</artifactId>
+      <artifactId>millrace-jobs</artifactId>
+      <exclusions>
+        <!-- FFmpeg, which only clips need. -->
+        <exclusion>
+          <groupId>io.millrace</groupId>
+          <artifactId>millrace-video</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.task.pose.Faces;
 import io.millrace.engine.task.pose.HeadPoseTask;
+import io.millrace.jobs.KafkaInput;
+import io.millrace.jobs.KafkaJob;
+import io.millrace.jobs.KafkaOutput;
 import io.millrace.operators.Inference;
 import io.millrace.operators.Split;
 import java.io.IOException;
@@ -34,16 +37,18 @@ public final class LookingAway {
                 .detector(args[4])
                 .select(HeadPoseTask.Select.LARGEST)
                 .build();
-        alerts(Frame.read(env, args[0], args[1]), Inference.of(args[3], driver)).sinkTo(Lines.to(args[0], args[2]));
+        KafkaJob kafka = Cameras.kafka("looking-away", args[0], args[1], args[2]);
+        kafka.write(alerts(kafka.read(env), Inference.of(args[3], driver)));
         env.execute("looking-away");
     }
 
-    static DataStream<String> alerts(DataStream<Frame> frames, Inference<Faces> pose) {
-        return Split.of(pose.applyTo(frames, Frame::jpeg))
-                .answers()
-                .map(seen -> new Glance(seen.record().camera(), isAway(requireNonNull(seen.answer()))))
+    static DataStream<KafkaOutput> alerts(DataStream<KafkaInput> frames, Inference<Faces> pose) {
+        Split<KafkaInput, Faces> poses = Split.of(pose.applyTo(frames, KafkaInput::value));
+        return poses.answers()
+                .map(seen -> new Glance(seen.record().keyText(), isAway(requireNonNull(seen.answer()))))
                 .keyBy(Glance::camera)
-                .process(new Alarm());
+                .process(new Alarm())
+                .union(poses.failures().map(KafkaOutput::of));
     }
 
     private static boolean isAway(Faces found) {
@@ -52,7 +57,7 @@ public final class LookingAway {
     }
 
     /** A camera's frames are in order, since they share a partition. */
-    private static final class Alarm extends KeyedProcessFunction<String, Glance, String> {
+    private static final class Alarm extends KeyedProcessFunction<String, Glance, KafkaOutput> {
         private static final long serialVersionUID = 1L;
         private static final long ALERTED = Long.MAX_VALUE;
 
@@ -64,14 +69,15 @@ public final class LookingAway {
         }
 
         @Override
-        public void processElement(Glance glance, Context context, Collector<String> out) throws IOException {
+        public void processElement(Glance glance, Context context, Collector<KafkaOutput> out) throws IOException {
             Long sinceMs = awaySinceMs.value();
             if (!glance.away()) {
                 awaySinceMs.clear();
             } else if (sinceMs == null) {
                 awaySinceMs.update(context.timestamp());
             } else if (context.timestamp() - sinceMs >= PATIENCE_MS) {
-                out.collect(glance.camera() + " has looked away since " + Instant.ofEpochMilli(sinceMs));
+                String alert = glance.camera() + " has looked away since " + Instant.ofEpochMilli(sinceMs);
+                out.collect(KafkaOutput.text(glance.camera(), alert, context.timestamp()));
                 awaySinceMs.update(ALERTED);
             }
         }

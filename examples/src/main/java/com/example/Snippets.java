@@ -1,9 +1,5 @@
 package com.example;
 
-import io.millrace.operators.Tracking;
-import io.millrace.engine.track.TrackOptions;
-import io.millrace.engine.track.TrackEvent;
-import io.millrace.engine.track.Line;
 import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
@@ -25,6 +21,12 @@ import io.millrace.engine.task.pose.HeadPoseTask;
 import io.millrace.engine.tensor.Npy;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.Tensors;
+import io.millrace.engine.track.Line;
+import io.millrace.engine.track.TrackEvent;
+import io.millrace.engine.track.TrackOptions;
+import io.millrace.jobs.KafkaInput;
+import io.millrace.jobs.KafkaJob;
+import io.millrace.jobs.KafkaOutput;
 import io.millrace.operators.AudioChunk;
 import io.millrace.operators.AudioInference;
 import io.millrace.operators.End;
@@ -35,6 +37,7 @@ import io.millrace.operators.Prediction;
 import io.millrace.operators.Scope;
 import io.millrace.operators.SoundPiece;
 import io.millrace.operators.Split;
+import io.millrace.operators.Tracking;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,6 +47,7 @@ import java.util.Map;
 import org.apache.flink.api.common.functions.AbstractRichFunction;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.kafka.clients.admin.Admin;
 
 /** The manual's shorter pieces of Java, so that the compiler checks them. */
@@ -66,8 +70,13 @@ final class Snippets {
     public record Clip(String camera, long startMs, byte[] bytes) {}
 
     static DataStream<TrackEvent> track(DataStream<Clip> clips) {
-        DetectTask people = DetectTask.builder().classes(List.of("person")).minScore(TrackOptions.WEAK_SCORE).build();
-        TrackOptions door = TrackOptions.builder().line(Line.of("entrance", 100, 400, 540, 400)).build();
+        DetectTask people = DetectTask.builder()
+                .classes(List.of("person"))
+                .minScore(TrackOptions.WEAK_SCORE)
+                .build();
+        TrackOptions door = TrackOptions.builder()
+                .line(Line.of("entrance", 100, 400, 540, 400))
+                .build();
         var found = Inference.of("yolov8n.onnx", people).applyToClips(clips, Clip::bytes, Clip::startMs);
         var tracks = Tracking.of(door).applyToClips(found, Clip::camera);
         DataStream<TrackEvent> events = tracks.events();
@@ -165,4 +174,15 @@ final class Snippets {
     }
 
     record Latents(String call, byte[] npy, boolean last) {}
+
+    static void kafkaToKafka(StreamExecutionEnvironment env) {
+        KafkaJob kafka = KafkaJob.builder("doors")
+                .bootstrapServers("localhost:9092")
+                .input("frames")
+                .output("detections")
+                .build();
+        var found =
+                Inference.of("yolov8n.onnx", DetectTask.builder().build()).applyTo(kafka.read(env), KafkaInput::value);
+        kafka.write(found.map(KafkaOutput::of));
+    }
 }

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.task.pose.Faces;
 import io.millrace.engine.task.pose.HeadPoseTask;
+import io.millrace.jobs.KafkaInput;
+import io.millrace.jobs.KafkaJob;
+import io.millrace.jobs.KafkaOutput;
 import io.millrace.local.KafkaAndFlink;
 import io.millrace.operators.Inference;
 import java.awt.Color;
@@ -30,17 +33,19 @@ class ExamplesTest {
         String frames = LOCAL.newTopic("frames");
         String labels = LOCAL.newTopic("labels");
         StreamExecutionEnvironment env = LOCAL.environment();
-        Inference.of("src/test/resources/colours.onnx", new ClassifyTask())
-                .applyTo(Frame.read(env, LOCAL.bootstrapServers(), frames), Frame::jpeg)
-                .map(seen -> seen.failed()
-                        ? seen.failure().kind().label()
-                        : seen.answer().label())
-                .sinkTo(Lines.to(LOCAL.bootstrapServers(), labels));
+        KafkaJob kafka = KafkaJob.builder("colours")
+                .bootstrapServers(LOCAL.bootstrapServers())
+                .input(frames)
+                .output(labels)
+                .build();
+        kafka.write(Inference.of("src/test/resources/colours.onnx", new ClassifyTask())
+                .applyTo(kafka.read(env), KafkaInput::value)
+                .map(KafkaOutput::of));
         env.executeAsync();
 
         LOCAL.send(frames, "door", Pictures.plain(Color.GREEN));
 
-        assertThat(LOCAL.await(labels, 1).get(0).value()).asString().isEqualTo("green");
+        assertThat(LOCAL.await(labels, 1).get(0).value()).asString().contains("\"label\":\"green\"");
     }
 
     @Test
@@ -55,13 +60,14 @@ class ExamplesTest {
         walk(frames, "door", 70, true);
         send(frames, "door", 130, Pictures.circles(1));
         StreamExecutionEnvironment env = environment();
-        PeoplePerMinute.count(Frame.read(env, LOCAL.bootstrapServers(), frames), "builtin:shapes", "circle")
-                .sinkTo(Lines.to(LOCAL.bootstrapServers(), counts));
+        KafkaJob kafka = Cameras.kafka("count", LOCAL.bootstrapServers(), frames, counts);
+        kafka.write(PeoplePerMinute.count(kafka.read(env, Cameras.WATERMARKS), "builtin:shapes", "circle"));
         env.executeAsync();
 
         assertThat(lines(counts, 3))
                 .containsExactlyInAnyOrder(
                         "door " + start + " 2", "yard " + start + " 1", "door " + start.plusSeconds(60) + " 1");
+        assertThat(LOCAL.await(frames + ".dead", 1).get(0).value()).containsExactly(1, 2, 3);
     }
 
     @Test
@@ -77,8 +83,8 @@ class ExamplesTest {
         Inference<Faces> pose = Inference.of(
                 "src/test/resources/brightness-as-yaw.onnx",
                 HeadPoseTask.builder().family("fsanet").build());
-        LookingAway.alerts(Frame.read(env, LOCAL.bootstrapServers(), frames), pose)
-                .sinkTo(Lines.to(LOCAL.bootstrapServers(), alerts));
+        KafkaJob kafka = Cameras.kafka("alert", LOCAL.bootstrapServers(), frames, alerts);
+        kafka.write(LookingAway.alerts(kafka.read(env), pose));
         env.executeAsync();
 
         assertThat(lines(alerts, 2))

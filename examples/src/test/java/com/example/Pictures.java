@@ -1,13 +1,13 @@
 package com.example;
 
-import java.util.stream.IntStream;
-import java.util.List;
 import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
 
 final class Pictures {
@@ -15,7 +15,8 @@ final class Pictures {
 
     /** Red circles on grey, which the built-in detector finds. They stand in for people. */
     static byte[] circles(int count) {
-        return draw(Color.GRAY, IntStream.range(0, count).map(i -> 100 + 190 * i).toArray());
+        return draw(
+                Color.GRAY, IntStream.range(0, count).map(i -> 100 + 190 * i).toArray());
     }
 
     /** One circle that goes across the middle, to the right or to the left. */

@@ -23,12 +23,16 @@ class VisitorsPerHourTest {
             String event =
                     "{\"type\":\"line\",\"camera\":\"door\",\"name\":\"entrance\",\"direction\":\"%s\",\"timestamp\":%d}";
             Instant time = Instant.parse("2026-12-01T" + crossing.substring(0, 5) + ":00Z");
-            LOCAL.send(events, "door", event.formatted(crossing.substring(6), time.toEpochMilli()).getBytes(UTF_8));
+            LOCAL.send(
+                    events,
+                    "door",
+                    event.formatted(crossing.substring(6), time.toEpochMilli()).getBytes(UTF_8));
         }
         StreamTableEnvironment sql = StreamTableEnvironment.create(LOCAL.environment());
         sql.getConfig().setLocalTimeZone(ZoneOffset.UTC);
 
-        try (var rows = VisitorsPerHour.start(sql, LOCAL.bootstrapServers(), events).collect()) {
+        try (var rows =
+                VisitorsPerHour.start(sql, LOCAL.bootstrapServers(), events).collect()) {
             assertThat(Stream.generate(rows::next).limit(4).map(String::valueOf))
                     .containsExactlyInAnyOrder(
                             "+I[door, 2026-12-01 09:00, 1]",

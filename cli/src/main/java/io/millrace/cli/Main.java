@@ -14,6 +14,7 @@ import io.millrace.cli.model.InspectCommand;
 import io.millrace.cli.predict.PredictCommand;
 import io.millrace.cli.run.KafkaCommand;
 import io.millrace.cli.run.RunCommand;
+import io.millrace.cli.tail.ReplayCommand;
 import io.millrace.cli.tail.TailCommand;
 import io.millrace.cli.track.TrackCommand;
 import io.millrace.engine.internal.source.Cache;
@@ -56,6 +57,7 @@ import picocli.CommandLine.ScopeType;
             RunCommand.class,
             FeedCommand.class,
             TailCommand.class,
+            ReplayCommand.class,
             PredictCommand.class,
             TrackCommand.class,
             CompileCommand.class,

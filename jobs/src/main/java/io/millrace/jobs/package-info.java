@@ -1,6 +1,6 @@
 /**
- * The main class of the jars for {@code flink run}. What users rely on is the job file and the records, not the classes
- * below this package.
+ * The main class of the jars for {@code flink run}, and {@link io.millrace.jobs.KafkaJob}, which gives a job of your own
+ * the same source and sink. The classes below this package are not for users.
  */
 @NullMarked
 package io.millrace.jobs;

@@ -1,17 +1,17 @@
 package io.millrace.cli.feed;
 
-import io.millrace.engine.video.VideoOptions;
-import java.time.Instant;
 import io.millrace.cli.console.CommandFailure;
 import io.millrace.cli.console.Futures;
 import io.millrace.cli.console.Terminal;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.support.Progress;
+import io.millrace.engine.video.VideoOptions;
 import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.video.internal.source.VideoLocation;
 import io.millrace.video.internal.source.VideoSource;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;

@@ -112,6 +112,7 @@ public final class LocalJob implements AutoCloseable {
     public boolean watch(Future<?> until, Consumer<String> onFailure, Runnable onCheckpoint)
             throws InterruptedException {
         TaskManagerWatch taskManager = new TaskManagerWatch(flink.miniCluster(), REGISTRATION_LIMIT);
+        RestartLoop restarts = new RestartLoop();
         try (StatusLine status = new StatusLine()) {
             for (; !until.isDone(); Thread.sleep(250)) {
                 AccessExecutionGraph graph = flink.miniCluster()
@@ -122,6 +123,9 @@ public final class LocalJob implements AutoCloseable {
                         && (failure.getTimestamp() != reportedFailureMs || graph.getState() == JobStatus.FAILED)) {
                     reportedFailureMs = failure.getTimestamp();
                     report(failure, graph.getState(), onFailure);
+                    if (restarts.isHopeless(failure.getExceptionAsString(), latestCheckpoint(graph))) {
+                        throw new CommandFailure("the job fails again at every restart: " + cause(errorOf(failure)));
+                    }
                 }
                 long checkpoint = latestCheckpoint(graph);
                 if (checkpoint > 0 || graph.getState() == JobStatus.FINISHED) {
@@ -178,13 +182,17 @@ public final class LocalJob implements AutoCloseable {
     }
 
     private static void report(ErrorInfo failure, JobStatus state, Consumer<String> onFailure) {
-        Throwable error = failure.getException().deserializeError(LocalJob.class.getClassLoader());
+        Throwable error = errorOf(failure);
         onFailure.accept(failure.getExceptionAsString());
         if (state == JobStatus.FAILED) {
             throw new CommandFailure("the job failed: " + cause(error), error);
         } else if (state != JobStatus.FAILING) {
             Terminal.note("millrace: the job restarts after: " + cause(error));
         }
+    }
+
+    private static Throwable errorOf(ErrorInfo failure) {
+        return failure.getException().deserializeError(LocalJob.class.getClassLoader());
     }
 
     /** To Flink a job is running even while its tasks wait for a slot or load their models. */

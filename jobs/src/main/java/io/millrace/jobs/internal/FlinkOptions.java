@@ -1,5 +1,7 @@
 package io.millrace.jobs.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.jobs.internal.kafka.KafkaClients;
 import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.settings.Setting;
@@ -13,6 +15,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.core.execution.CheckpointingMode;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The Flink options that a job runs with: the job file's, over the cluster's, over our defaults. */
 public final class FlinkOptions {
@@ -78,6 +81,17 @@ public final class FlinkOptions {
         options.keySet().removeAll(given.keySet());
         options.putAll(own);
         return Configuration.fromMap(options);
+    }
+
+    /** For a user's own job, which gets no default of ours but the checkpoints that its results need. */
+    public static void ensureCheckpoints(StreamExecutionEnvironment env, KafkaClients clients) {
+        String interval = CheckpointingOptions.CHECKPOINTING_INTERVAL.key();
+        if (!env.getCheckpointConfig().isCheckpointingEnabled()) {
+            env.configure(Configuration.fromMap(Map.of(interval, requireNonNull(DEFAULTS.get(interval)))));
+        }
+        if (clients.isExactlyOnce()) {
+            checkExactlyOnce(Configuration.fromMap(env.getConfiguration().toMap()), clients);
+        }
     }
 
     /** Refuses checkpoint options under which results would never be committed, or be repeated. */

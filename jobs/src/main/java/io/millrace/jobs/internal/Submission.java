@@ -7,13 +7,11 @@ import java.util.Iterator;
 import java.util.List;
 import org.apache.flink.client.program.ProgramParametrizationException;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** What the job jar does with its arguments, once Java and Flink are known to suit it. */
 public final class Submission {
     private static final String SET = "--set";
-    private static final String FIXED_JOB_ID = "$internal.pipeline.job-id";
 
     private Submission() {}
 
@@ -24,10 +22,7 @@ public final class Submission {
             Configuration cluster = Configuration.fromMap(env.getConfiguration().toMap());
             job.define(env, Submission::warn);
             ClusterAdvice.on(job, cluster, env).forEach(Submission::warn);
-            // With high availability this runs again at each failover, perhaps beside the job that it has submitted.
-            if (!cluster.containsKey(FIXED_JOB_ID)) {
-                job.kafka().checkIdentity(cluster.contains(StateRecoveryOptions.SAVEPOINT_PATH));
-            }
+            job.kafka().checkIdentity(cluster);
             env.execute();
         } catch (JobException e) {
             // Flink's client prints only the message of this one, and a stack trace for any other.

@@ -67,11 +67,14 @@ public record TopicRules(
         return spare - spare / 256 - 1;
     }
 
+    public boolean accepts(long timestamp, long nowMs) {
+        long limitMs = timestamp > nowMs ? maxAheadMs : maxBehindMs;
+        return timestamp >= 0 && Math.abs(timestamp - nowMs) <= limitMs - Math.min(MARGIN_MS, limitMs / 2);
+    }
+
     /** The timestamp, or the present time if the topic would refuse the record or delete it within a day. */
     public long stamp(long timestamp, long nowMs) {
-        long limitMs = timestamp > nowMs ? maxAheadMs : maxBehindMs;
-        boolean accepted = timestamp >= 0 && Math.abs(timestamp - nowMs) <= limitMs - Math.min(MARGIN_MS, limitMs / 2);
-        return accepted && nowMs - timestamp <= retentionMs - KEPT_FOR_MS ? timestamp : nowMs;
+        return accepts(timestamp, nowMs) && nowMs - timestamp <= retentionMs - KEPT_FOR_MS ? timestamp : nowMs;
     }
 
     /** An upper bound on what the producer and the broker count. Compression can make random bytes a little longer. */

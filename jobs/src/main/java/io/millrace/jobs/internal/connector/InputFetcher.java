@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.jobs.internal.broker.AdminSession;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -47,6 +49,7 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
     private final SourceMetrics metrics;
     private final TopicIds topicIds;
     private final Map<TopicPartition, Position> positions = new HashMap<>();
+    private final Set<TopicPartition> paused = new HashSet<>();
     private volatile KafkaConsumer<byte[], byte[]> consumer;
     private boolean takesOneRecordAPoll;
     /** Whether the consumer has our partitions, at our positions. */
@@ -88,6 +91,14 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
         return batch.build();
     }
 
+    /** For the alignment of watermarks. */
+    @Override
+    public void pauseOrResumeSplits(Collection<KafkaPartitionSplit> toPause, Collection<KafkaPartitionSplit> toResume) {
+        toResume.forEach(split -> paused.remove(split.getTopicPartition()));
+        toPause.forEach(split -> paused.add(split.getTopicPartition()));
+        applyPauses();
+    }
+
     @Override
     public void wakeUp() {
         consumer.wakeup();
@@ -107,7 +118,13 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
         }
         consumer.assign(positions.keySet());
         positions.forEach((partition, position) -> consumer.seek(partition, position.nextOffset()));
+        applyPauses();
         positioned = true;
+    }
+
+    private void applyPauses() {
+        consumer.resume(consumer.paused());
+        consumer.pause(consumer.assignment().stream().filter(paused::contains).toList());
     }
 
     /** A partition that the job has read before, as an input that was taken out and put back, goes on where it was. */

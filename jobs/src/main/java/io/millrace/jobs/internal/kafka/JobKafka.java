@@ -19,8 +19,12 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.function.SerializableFunction;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 
 /** Both ends of one job in Kafka. The operators' uids are in savepoints, and never change. */
@@ -49,6 +53,10 @@ public final class JobKafka {
 
     public KafkaClients clients() {
         return clients;
+    }
+
+    String jobName() {
+        return connection.job().name();
     }
 
     public String groupId() {
@@ -116,6 +124,14 @@ public final class JobKafka {
         }
     }
 
+    /** The same, for a job that is submitted with these Flink options. */
+    public void checkIdentity(Configuration options) {
+        // With high availability the job's id is fixed, and its main method runs again beside it at each failover.
+        if (!options.containsKey("$internal.pipeline.job-id")) {
+            checkIdentity(options.contains(StateRecoveryOptions.SAVEPOINT_PATH));
+        }
+    }
+
     /**
      * The name under which the broker knows a job that was named after another first input than it has now.
      *
@@ -148,7 +164,15 @@ public final class JobKafka {
     }
 
     public DataStream<KafkaRecord> read(StreamExecutionEnvironment env) {
-        JobSource<KafkaRecord> source = new JobSource<>(
+        return read(env, KafkaRecord::of, WatermarkStrategy.noWatermarks(), TypeInformation.of(KafkaRecord.class));
+    }
+
+    public <T> DataStream<T> read(
+            StreamExecutionEnvironment env,
+            SerializableFunction<ConsumerRecord<byte[], byte[]>, T> convert,
+            WatermarkStrategy<T> watermarks,
+            TypeInformation<T> type) {
+        JobSource<T> source = new JobSource<>(
                 connection,
                 topics.inputs(),
                 settings.get(KafkaKeys.STARTUP_MODE),
@@ -156,12 +180,8 @@ public final class JobKafka {
                 settings.find(KafkaKeys.SKIP_UNREADABLE).orElse(List.of()).stream()
                         .map(RecordAddress::parse)
                         .collect(Collectors.toSet()),
-                KafkaRecord::of);
-        return env.fromSource(
-                        source,
-                        WatermarkStrategy.noWatermarks(),
-                        String.join(", ", topics.inputs()),
-                        TypeInformation.of(KafkaRecord.class))
+                convert);
+        return env.fromSource(source, watermarks, String.join(", ", topics.inputs()), type)
                 .uid("millrace-source");
     }
 

@@ -27,8 +27,13 @@ record OutputRouter(
     /** More than the headers that a dead letter gains. */
     static final int DEAD_LETTER_HEADER_BYTES = 4096;
 
-    private static final String SOURCE_TIMESTAMP = "millrace.source.timestamp";
-    private static final String TRUNCATED = "millrace.error.truncated";
+    static final String JOB = "millrace.job";
+    static final String KIND = "millrace.error.kind";
+    static final String SOURCE_TOPIC = "millrace.source.topic";
+    static final String SOURCE_PARTITION = "millrace.source.partition";
+    static final String SOURCE_TIMESTAMP = "millrace.source.timestamp";
+    static final String TRUNCATED = "millrace.error.truncated";
+
     private static final int MAX_MESSAGE_CHARS = 500;
 
     /** The result, or else a dead letter. */
@@ -82,12 +87,12 @@ record OutputRouter(
             KafkaRecord source, Failure failure, boolean valueLost, long nowMs) {
         String message = failure.message();
         List<Header> ours = List.of(
-                Header.of("millrace.job", job),
-                Header.of("millrace.error.kind", failure.kind().label()),
+                Header.of(JOB, job),
+                Header.of(KIND, failure.kind().label()),
                 Header.of(
                         "millrace.error.message", message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS))),
-                Header.of("millrace.source.topic", source.topic()),
-                Header.of("millrace.source.partition", source.partition()),
+                Header.of(SOURCE_TOPIC, source.topic()),
+                Header.of(SOURCE_PARTITION, source.partition()),
                 Header.of("millrace.source.offset", source.offset()),
                 Header.of(SOURCE_TIMESTAMP, source.timestamp()));
         // A dead letter that was sent again has these already.
