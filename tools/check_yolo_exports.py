@@ -1,17 +1,16 @@
-"""Checks `millrace predict detect` on the files that Ultralytics' own exporter writes.
+"""Checks `millrace predict` on the files that Ultralytics' own exporter writes.
 
-    pip install ultralytics onnx onnxslim onnxruntime
-    python tools/check_yolo_exports.py FOLDER
+    pip install ultralytics onnx onnxslim onnxruntime openvino && pip uninstall openvino-telemetry
+    python tools/check_yolo_exports.py FOLDER [--only WORD]
 
-It trains a narrow YOLOv8 from nothing on the demo's scenes, which takes some minutes on a CPU, and exports it in many
-ways. Each export must find every shape of some unseen scenes and nothing else. Exports for other tasks than detection
-must be refused by name. Ultralytics is under the AGPL: keep FOLDER out of the repository.
+It trains narrow models from nothing on the demo's scenes, which takes some minutes on a CPU, and exports them in many
+ways. Each detection export must find every shape of some unseen scenes and nothing else. Each segment, pose, obb and
+classify export must give Ultralytics' own answers for the same file, and `detect` must refuse it and name its task.
+Ultralytics is under the AGPL: keep FOLDER out of the repository.
 """
 
-import json
-import os
-import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,115 +18,114 @@ import quiet  # noqa: F401
 
 import predictions
 import scenes
+from yolo import datasets, training
+from yolo.agreement import Agreement
 
-SIZE = 128
 MIN_IOU = 0.7
 DETECTORS: dict[str, dict[str, Any]] = {
-    "opset12.onnx": {"opset": 12},
-    "opset13.onnx": {"opset": 13},
-    "opset17.onnx": {"opset": 17},
-    "newest.onnx": {},
-    "dynamic.onnx": {"dynamic": True},
-    "half.onnx": {"quantize": 16},
-    "nms.onnx": {"nms": True},
-    "non-square.onnx": {"imgsz": (96, SIZE)},
-    "one-class.onnx": {},
-    "one-class-nms.onnx": {"nms": True},
+    "detect-opset12.onnx": {"opset": 12},
+    "detect-opset13.onnx": {"opset": 13},
+    "detect-opset17.onnx": {"opset": 17},
+    "detect-newest.onnx": {},
+    "detect-dynamic.onnx": {"dynamic": True},
+    "detect-half.onnx": {"quantize": 16},
+    "detect-nms.onnx": {"nms": True},
+    "detect-non-square.onnx": {"imgsz": (96, training.SIZE)},
+    "detect-one-class.onnx": {},
+    "detect-one-class-nms.onnx": {"nms": True},
 }
-# The end of each architecture's name, and the word that its refusal must hold.
-OTHER_TASKS = {"seg": "segment", "pose": "pose", "obb": "oriented", "cls": "classif"}
+ARCHITECTURES = {
+    "yolov8n-seg": "segment",
+    "yolov8n-pose": "pose",
+    "yolov8n-obb": "obb",
+    "yolov8n-cls": "classify",
+    "yolo26n-seg": "segment",
+    "yolo26n-pose": "pose",
+    "yolo26n-obb": "obb",
+}
 
 
-def load(folder: Path, model: Path | str) -> Any:
-    """Imports Ultralytics with settings of its own, so that it reports, installs and downloads nothing."""
-    settings = folder / "settings"
-    (settings / "Ultralytics").mkdir(parents=True, exist_ok=True)
-    (settings / "Ultralytics/Arial.ttf").touch()
-    os.environ.update(YOLO_CONFIG_DIR=str(settings), YOLO_AUTOINSTALL="false")
-    import ultralytics
-
-    ultralytics.settings.update(sync=False, runs_dir=str(folder / "runs"))
-    return ultralytics.YOLO(model)
-
-
-def write_dataset(folder: Path, labels: tuple[str, ...]) -> Path:
-    for part, seeds in (("train", range(1000, 2600)), ("val", range(3000, 3032))):
-        for name, shapes in scenes.write(folder / part, seeds).items():
-            rows = [
-                f"{scenes.LABELS.index(label) % len(labels)} {(x1 + x2) / 2 / scenes.WIDTH} "
-                f"{(y1 + y2) / 2 / scenes.HEIGHT} {(x2 - x1) / scenes.WIDTH} {(y2 - y1) / scenes.HEIGHT}\n"
-                for label, (x1, y1, x2, y2) in shapes
-            ]
-            (folder / part / name).with_suffix(".txt").write_text("".join(rows))
-    description = folder / "data.yaml"
-    description.write_text(json.dumps({"path": str(folder), "train": "train", "val": "val", "names": labels}))
-    return description
-
-
-def train(folder: Path, name: str, start: Path, labels: tuple[str, ...], epochs: int) -> Path:
-    weights = folder / "runs" / name / "weights/last.pt"
-    if not weights.exists():
-        data = write_dataset(folder / "data" / name, labels)
-        schedule = {"epochs": epochs, "batch": 16, "nbs": 16, "optimizer": "AdamW", "lr0": 0.005, "warmup_epochs": 0}
-        no_augmentation = dict.fromkeys(("mosaic", "translate", "scale", "hsv_h", "hsv_s", "hsv_v"), 0.0)
-        plain = {"device": "cpu", "workers": 0, "cache": True, "amp": False, "plots": False, "val": False}
-        place = {"project": folder / "runs", "name": name, "exist_ok": True}
-        load(folder, start).train(data=data, imgsz=SIZE, cls=1.5, **schedule, **no_augmentation, **plain, **place)
-    return weights
-
-
-def export(folder: Path) -> None:
-    architecture = folder / "narrow.yaml"
-    if not architecture.exists():
-        narrow = {**load(folder, "yolov8n.yaml").model.yaml, "scales": {"n": [0.33, 0.125, 1024]}}
-        architecture.write_text(json.dumps(narrow))
-    for task in OTHER_TASKS:
-        export_one(folder, f"yolov8n-{task}.yaml", f"{task}.onnx", {})
-    three = train(folder, "three-classes", architecture, scenes.LABELS, epochs=7)
+def detector_exports(folder: Path, word: str) -> Iterator[Path]:
     for name, how in DETECTORS.items():
-        one_class = name.startswith("one-class")
-        export_one(folder, train(folder, "one-class", three, ("shape",), epochs=2) if one_class else three, name, how)
+        if word in name:
+            start = train_detector(folder, "three-classes", training.narrowed(folder, "yolov8n.yaml"), scenes.LABELS, 7)
+            weights = train_detector(folder, "one-class", start, ("shape",), 2) if "one-class" in name else start
+            yield training.export(folder, weights, name, how)
 
 
-def export_one(folder: Path, model: Path | str, name: str, how: dict[str, Any]) -> None:
-    if not (folder / name).exists():
-        shutil.move(load(folder, model).export(format="onnx", **{"imgsz": SIZE, **how}), folder / name)
+def train_detector(folder: Path, name: str, start: Path, labels: tuple[str, ...], epochs: int) -> Path:
+    if not training.weights(folder, name).exists():
+        training.train(folder, name, start, datasets.detection(folder / "data" / name, labels), epochs, batch=16)
+    return training.weights(folder, name)
 
 
-def faults(results: dict[str, Any], truth: dict[str, list[scenes.Shape]], one_class: bool) -> list[str]:
-    found = []
+def variants(architecture: str) -> dict[str, dict[str, Any]]:
+    """The end of each export's name, and the exporter's arguments."""
+    if architecture.endswith("cls"):
+        return {".onnx": {}, "_openvino_model": {"format": "openvino"}}
+    if architecture.startswith("yolo26"):
+        return {"-end-to-end.onnx": {"nms": False}, "-end-to-end_openvino_model": {"format": "openvino", "nms": False}}
+    return {".onnx": {}, "-nms.onnx": {"nms": True}, "_openvino_model": {"format": "openvino"}}
+
+
+def task_exports(folder: Path, word: str) -> Iterator[tuple[str, Path]]:
+    for architecture, task in ARCHITECTURES.items():
+        weights = training.weights(folder, architecture)
+        for ending, how in variants(architecture).items():
+            if word in architecture + ending:
+                if not weights.exists():
+                    start = training.narrowed(folder, f"{architecture}.yaml")
+                    data = datasets.of_task(folder / "data" / task, task)
+                    training.train(folder, architecture, start, data, epochs=8, batch=8)
+                yield task, training.export(folder, weights, architecture + ending, how)
+
+
+def check_detector(command: str, model: Path) -> tuple[bool, str]:
+    truth = scenes.write(model.parent / "scenes", range(8))
+    results = predictions.predict(command, "detect", model, model.parent / "scenes")
+    faults = []
     for name, shapes in truth.items():
         detections = results[name]["detections"]
         if len(detections) != len(shapes):
-            found.append(f"{name}: {len(detections)} detections for {len(shapes)} shapes")
+            faults.append(f"{name}: {len(detections)} detections for {len(shapes)} shapes")
         for label, box in shapes:
-            twins = [d for d in detections if d["label"] == ("shape" if one_class else label)]
+            twins = [d for d in detections if d["label"] == ("shape" if "one-class" in model.name else label)]
             if not any(predictions.iou(d["box"], box) >= MIN_IOU for d in twins):
-                found.append(f"{name}: no {label} at {box}")
-    return found
+                faults.append(f"{name}: no {label} at {box}")
+    return not faults, "; ".join(faults)
 
 
-def check(command: str, folder: Path, truth: dict[str, list[scenes.Shape]]) -> bool:
-    passed = True
-    for name in [*DETECTORS, *(f"{task}.onnx" for task in OTHER_TASKS)]:
-        word = OTHER_TASKS.get(Path(name).stem)
-        try:
-            results = predictions.predict(command, "detect", folder / name, folder / "scenes")
-            problems = ["read as detections"] if word else faults(results, truth, name.startswith("one-class"))
-        except predictions.Refused as refusal:
-            problems = [] if word and word in str(refusal).replace(name, "") else [str(refusal)]
-        print("FAIL" if problems else "ok  ", name, "; ".join(problems), flush=True)
-        passed &= not problems
-    return passed
+def check_task(command: str, task: str, model: Path) -> tuple[bool, str]:
+    pictures = datasets.write_tilted(model.parent / "tilted")
+    reference = training.load(model.parent, model, task)
+    agreement = Agreement()
+    for name, result in predictions.predict(command, task, model, pictures).items():
+        agreement.add(result, reference.predict(pictures / name, imgsz=training.SIZE, verbose=False)[0])
+    try:
+        predictions.predict(command, "detect", model, pictures)
+    except predictions.Refused as refusal:
+        named = f"`{task}`" in str(refusal)
+        return agreement.holds() and named, f"{agreement}" if named else f"{agreement}; {refusal}"
+    return False, "read as detections"
 
 
 def main() -> None:
-    arguments = predictions.options(__doc__).parse_args()
-    folder = arguments.folder.resolve()
-    truth = scenes.write(folder / "scenes", range(8))
-    export(folder)
-    if not arguments.export_only and not check(arguments.command, folder, truth):
-        sys.exit(1)
+    options = predictions.options(__doc__)
+    options.add_argument("--only", default="", help="only the exports whose name holds this word")
+    arguments = options.parse_args()
+    folder, command = arguments.folder.resolve(), arguments.command
+    folder.mkdir(parents=True, exist_ok=True)
+    exports = [("detect", model) for model in detector_exports(folder, arguments.only)]
+    exports += task_exports(folder, arguments.only)
+    failed = not exports
+    for task, model in [] if arguments.export_only else exports:
+        try:
+            passed, report = check_detector(command, model) if task == "detect" else check_task(command, task, model)
+        except predictions.Refused as refusal:
+            passed, report = False, str(refusal)
+        print("ok  " if passed else "FAIL", model.name, report, flush=True)
+        failed |= not passed
+    sys.exit(failed)
 
 
 if __name__ == "__main__":
