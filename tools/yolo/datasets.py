@@ -21,7 +21,9 @@ SQUASH = 0.7
 def detection(folder: Path, labels: tuple[str, ...]) -> Path:
     for part, seeds in (("train", range(1000, 2600)), ("val", range(3000, 3032))):
         for name, shapes in scenes.write(folder / part, seeds).items():
-            rows = [row(scenes.LABELS.index(label) % len(labels), centre_and_size(corners(box))) for label, box in shapes]
+            rows = [
+                row(scenes.LABELS.index(label) % len(labels), centre_and_size(corners(box))) for label, box in shapes
+            ]
             (folder / part / name).with_suffix(".txt").write_text("".join(rows))
     return describe(folder, names=labels)
 

@@ -9,6 +9,7 @@ import io.millrace.engine.Limits;
 import io.millrace.engine.image.Picture;
 import io.millrace.engine.internal.demo.Scene;
 import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.testing.Detectors;
 import io.millrace.engine.testing.Models;
 import io.millrace.engine.testing.Pictures;
 import io.millrace.tasks.internal.PictureTaskType;
@@ -17,6 +18,7 @@ import io.millrace.tasks.internal.TaskTypes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +61,31 @@ class EveryPictureTaskTest {
                         constant(Map.of("score", 3f), Map.of("image_threshold", "2", "min", "0", "max", "4")),
                         "anomalous, score 0.75",
                         "`raw_score` DOUBLE");
+            case "segment" -> {
+                float[] ones = new float[16 * 16];
+                Arrays.fill(ones, 1);
+                Map<String, Tensor> outputs = Map.of(
+                        "a",
+                        Detectors.columns(new float[] {32, 32, 16, 8, 0.75f, 1}),
+                        "b",
+                        Tensor.of(ones, 1, 1, 16, 16));
+                yield new Sample(yolo(task, outputs), "cat 0.75", "`polygons` ARRAY<ARRAY<ROW<`x` DOUBLE");
+            }
+            case "pose" ->
+                new Sample(
+                        yolo(task, Map.of("a", Detectors.columns(new float[] {32, 32, 16, 8, 0.75f, 30, 30, 1}))),
+                        "cat 0.75",
+                        "`keypoints` ARRAY<ROW<`x` DOUBLE, `y` DOUBLE, `score` DOUBLE");
+            case "obb" ->
+                new Sample(
+                        yolo(task, Map.of("a", Detectors.columns(new float[] {32, 32, 16, 8, 0.75f, 1}))),
+                        "cat 0.75",
+                        "`corners` ARRAY<ROW<`x` DOUBLE");
+            case "classify" ->
+                new Sample(
+                        yolo(task, Map.of("a", Tensor.of(new float[] {0}, 1, 1))),
+                        "cat 0.5",
+                        "`classes` ARRAY<ROW<`label` STRING");
             default -> throw new AssertionError("add a sample for the task " + task);
         };
     }
@@ -122,6 +149,12 @@ class EveryPictureTaskTest {
         Map<String, Tensor> tensors = new HashMap<>();
         outputs.forEach((name, value) -> tensors.put(name, Tensor.of(new float[] {value}, 1, 1)));
         return Models.write(Pictures.answering(tensors, 1, 3, 60, 60).build(), metadata, folder.resolve("model.onnx"))
+                .toString();
+    }
+
+    private String yolo(String task, Map<String, Tensor> outputs) {
+        Map<String, String> metadata = Map.of("task", task, "names", "['cat']");
+        return Models.write(Pictures.answering(outputs, 1, 3, 64, 64).build(), metadata, folder.resolve("model.onnx"))
                 .toString();
     }
 

@@ -77,7 +77,7 @@ public final class Inference<R> {
                 (context, leases) -> Predictor.open(task, context, leases),
                 ModelHandle.cacheOf(env));
         return new InferenceFunction<>(
-                handle, task, FlinkRuntime.clean(env, bytes), predictionType(records.getType(), task.answerType()));
+                handle, task, FlinkRuntime.clean(env, bytes), predictionType(records.getType(), AnswerTypes.of(task)));
     }
 
     /** Like the next method, at five frames a second. */
@@ -105,14 +105,14 @@ public final class Inference<R> {
                 ModelHandle.ship(settings, otherModels, ClipFunction.opener(pictures, video), ModelHandle.cacheOf(env));
         return clips.flatMap(
                         new ClipFunction<>(handle, pictures, video, env.clean(bytes), env.clean(start)),
-                        predictionType(ClipFrame.type(clips.getType()), task.answerType()))
+                        predictionType(ClipFrame.type(clips.getType()), AnswerTypes.of(task)))
                 .name("Millrace " + task.answerType().getSimpleName() + " of frames");
     }
 
     /** Flink's type of a prediction, for a function that maps its record to another. */
     @SuppressWarnings("unchecked")
     public static <T, R> TypeInformation<Prediction<T, R>> predictionType(
-            TypeInformation<T> recordType, Class<R> answerType) {
+            TypeInformation<T> recordType, TypeInformation<R> answerType) {
         TensorType.register();
         Map<String, TypeInformation<?>> fields = Map.of(
                 "record",
@@ -120,7 +120,7 @@ public final class Inference<R> {
                 "model",
                 Types.STRING,
                 "answer",
-                TypeInformation.of(answerType),
+                answerType,
                 "failure",
                 TypeInformation.of(Failure.class));
         return Types.POJO((Class<Prediction<T, R>>) (Class<?>) Prediction.class, fields);

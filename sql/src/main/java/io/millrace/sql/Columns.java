@@ -12,6 +12,7 @@ import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -42,11 +43,25 @@ final class Columns {
     private Columns() {}
 
     /** Every column that a task offers. */
-    static RowType offered(Class<?> answer) {
-        List<RowType.RowField> fields = new ArrayList<>(((RowType) typeOf(answer)).getFields());
+    static RowType offered(RowType answer) {
+        List<RowType.RowField> fields = new ArrayList<>(answer.getFields());
         fields.add(new RowType.RowField(MODEL, VarCharType.STRING_TYPE));
         fields.add(new RowType.RowField(ERROR, typeOf(Failure.class)));
         return new RowType(fields);
+    }
+
+    static RowType fieldsOf(Class<?> record) {
+        return (RowType) typeOf(record);
+    }
+
+    /** A record's values by column name, in a map that can be changed. */
+    static Map<String, Object> valuesOf(Object record) {
+        Map<String, Object> values = new HashMap<>();
+        ACCESSORS
+                .get(record.getClass())
+                .keySet()
+                .forEach(name -> values.put(name, requireNonNull(field(record, name))));
+        return values;
     }
 
     /** Whether the declared columns are among the offered ones. Without {@code error}, failures would go unseen. */
@@ -54,11 +69,12 @@ final class Columns {
         return declared.getFieldNames().contains(ERROR) && isPart(declared, offered);
     }
 
-    static GenericRowData row(Prediction<?, ?> prediction, RowType declared) {
+    static GenericRowData row(Prediction<?, ?> prediction, List<String> entries, RowType declared) {
+        Object answer = AttributeColumns.valueOf(prediction.answer(), entries);
         return row(declared, name -> switch (name) {
             case MODEL -> prediction.model();
             case ERROR -> prediction.failure();
-            default -> field(prediction.answer(), name);
+            default -> field(answer, name);
         });
     }
 
@@ -118,6 +134,9 @@ final class Columns {
     }
 
     private static @Nullable Object field(@Nullable Object record, String name) {
+        if (record instanceof Map<?, ?> values) {
+            return values.get(name);
+        }
         try {
             return record == null
                     ? null

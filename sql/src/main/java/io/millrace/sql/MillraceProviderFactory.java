@@ -7,6 +7,7 @@ import io.millrace.engine.task.Task;
 import io.millrace.operators.internal.ModelHandle;
 import io.millrace.operators.internal.RedactedTask;
 import io.millrace.operators.internal.Slot;
+import io.millrace.tasks.internal.EachKeys;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.tasks.internal.settings.JobException;
@@ -76,14 +77,16 @@ public final class MillraceProviderFactory implements ModelProviderFactory {
             RedactedTask<?> redacted = RedactedTask.of(type.task(setup.settings()));
             Task<?> task = redacted.task();
             checkInput(model.getResolvedInputSchema());
-            RowType output = checkedOutput(model.getResolvedOutputSchema(), Columns.offered(task.answerType()));
+            List<String> entries = EachKeys.names(setup.settings());
+            RowType output = checkedOutput(
+                    model.getResolvedOutputSchema(), Columns.offered(AttributeColumns.typeOf(task, entries)));
             ReadableConfig config = context.getConfiguration();
             ModelHandle handle = ModelHandle.ship(
                     setup.model(),
                     redacted.otherModels(),
                     (models, leases) -> Predictor.open(task, models, leases),
                     (name, file) -> cache(config, name, file));
-            return new Provider(handle, task, output, Slot.Share.of(config));
+            return new Provider(handle, task, entries, output, Slot.Share.of(config));
         } catch (JobException | ModelException e) {
             return new Refusal(new ValidationException(e.getMessage(), e));
         } catch (RuntimeException e) {
@@ -134,11 +137,11 @@ public final class MillraceProviderFactory implements ModelProviderFactory {
         }
     }
 
-    private record Provider(ModelHandle handle, Task<?> task, RowType output, Slot.Share share)
+    private record Provider(ModelHandle handle, Task<?> task, List<String> entries, RowType output, Slot.Share share)
             implements PredictRuntimeProvider {
         @Override
         public PredictFunction createPredictFunction(ModelProvider.Context context) {
-            return new PictureFunction(handle, task, output, share);
+            return new PictureFunction(handle, task, entries, output, share);
         }
 
         @Override

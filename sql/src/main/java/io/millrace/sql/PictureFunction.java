@@ -29,13 +29,15 @@ public final class PictureFunction extends PredictFunction {
 
     private final ModelHandle handle;
     private final Task<?> task;
+    private final List<String> entries;
     private final RowType output;
     private final Slot.Share share;
     private transient @Nullable SlotPredictor<?> predictor;
 
-    PictureFunction(ModelHandle handle, Task<?> task, RowType output, Slot.Share share) {
+    PictureFunction(ModelHandle handle, Task<?> task, List<String> entries, RowType output, Slot.Share share) {
         this.handle = handle;
         this.task = task;
+        this.entries = entries;
         this.output = output;
         this.share = share;
     }
@@ -57,7 +59,7 @@ public final class PictureFunction extends PredictFunction {
             Prediction<RowData, ?> prediction = requireNonNull(predictor)
                     .predict(List.of(input), row -> row.isNullAt(0) ? null : row.getBinary(0))
                     .get(0);
-            return List.of(Columns.row(prediction, output));
+            return List.of(Columns.row(prediction, entries, output));
         } catch (RuntimeException e) {
             // Flink puts this row into the message of the exception that it throws next.
             ((GenericRowData) input).setField(0, null);

@@ -25,11 +25,12 @@ class ColumnsTest {
         RowType declared = row("faces ARRAY<ROW<yaw DOUBLE, rotation ARRAY<DOUBLE>>>, error ROW<kind STRING>");
         Faces faces = new Faces(4, 3, List.of(new Face(new Box(0, 0, 1, 1), 1, 30, 0, 0, List.of(0.5))));
 
-        RowData face = Columns.row(new Prediction<>("", "id", faces, null), declared)
+        RowData face = Columns.row(new Prediction<>("", "id", faces, null), List.of(), declared)
                 .getArray(0)
                 .getRow(0, 2);
 
-        assertThat(Columns.fit(declared, Columns.offered(Faces.class))).isTrue();
+        assertThat(Columns.fit(declared, Columns.offered(Columns.fieldsOf(Faces.class))))
+                .isTrue();
         assertThat(face.getDouble(0)).isEqualTo(30);
         assertThat(face.getArray(1).toDoubleArray()).containsExactly(0.5);
     }
@@ -45,6 +46,7 @@ class ColumnsTest {
                 "regions ARRAY<ROW<area DOUBLE>>, error ROW<kind STRING> | false"
             })
     void anOutputIsAnyNullablePartThatHasTheError(String fields, boolean fits) {
-        assertThat(Columns.fit(row(fields), Columns.offered(Anomaly.class))).isEqualTo(fits);
+        assertThat(Columns.fit(row(fields), Columns.offered(Columns.fieldsOf(Anomaly.class))))
+                .isEqualTo(fits);
     }
 }

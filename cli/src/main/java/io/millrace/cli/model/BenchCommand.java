@@ -141,7 +141,7 @@ public final class BenchCommand implements Callable<Integer> {
             if (chunk != null) {
                 timing = timeChunks(setup, chunk);
             } else {
-                timing = type instanceof PictureTaskType<?> pictures
+                timing = setup.type() instanceof PictureTaskType<?> pictures
                         ? timeTask(pictures, setup)
                         : timeEngine(setup.model());
             }

@@ -86,7 +86,8 @@ public final class PredictCommand implements Callable<Integer> {
         }
         List<String> pairs = new ArrayList<>(List.of("task=" + pictures.name(), "model=" + model));
         pairs.addAll(events.pairs());
-        return predict(pictures, Job.taskOf(options.pairs(pairs)));
+        TaskSetup setup = Job.taskOf(options.pairs(pairs));
+        return predict((PictureTaskType<?>) setup.type(), setup);
     }
 
     private int predict(PictureTaskType<?> pictures, TaskSetup setup) throws IOException {

@@ -43,6 +43,16 @@ public record Box(double x1, double y1, double x2, double y2) {
         return new Box(x1 * factorX, y1 * factorY, x2 * factorX, y2 * factorY);
     }
 
+    /** The box moved to the right and down. */
+    public Box shifted(double byX, double byY) {
+        return new Box(x1 + byX, y1 + byY, x2 + byX, y2 + byY);
+    }
+
+    /** The point of this box that is nearest to the given one. */
+    public Point clamp(Point point) {
+        return new Point(Math.max(x1, Math.min(x2, point.x())), Math.max(y1, Math.min(y2, point.y())));
+    }
+
     /** This box, taken as fractions of a frame, in the frame's own coordinates. */
     public Box within(Box frame) {
         Box part = scaled(frame.width(), frame.height());

@@ -4,6 +4,8 @@ import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
 import javax.imageio.ImageWriter;
 import javax.imageio.spi.ImageWriterSpi;
 import javax.imageio.stream.ImageOutputStream;
@@ -54,6 +56,45 @@ public final class Drawing {
             double x = x1 + (x2 - x1) * step / steps;
             double y = y1 + (y2 - y1) * step / steps;
             fill((int) Math.round(x - stroke / 2.0), (int) Math.round(y - stroke / 2.0), stroke, stroke, rgb);
+        }
+        return this;
+    }
+
+    /** Writes a label inside a box, on the given line up from its bottom left corner. */
+    public Drawing caption(Box box, int line, String text, int rgb) {
+        int bottom = (int) box.y2() - line * (Glyphs.HEIGHT + 2) * stroke;
+        label(Glyphs.plain(text), (int) box.x1(), bottom, rgb);
+        return this;
+    }
+
+    /** Marks a point with a small square. */
+    public Drawing dot(Point point, int rgb) {
+        int side = 2 * stroke + 2;
+        fill((int) Math.round(point.x() - side / 2.0), (int) Math.round(point.y() - side / 2.0), side, side, rgb);
+        return this;
+    }
+
+    /** Mixes a colour into the pixels whose centres are in a polygon, by the even-odd rule. */
+    public Drawing shade(List<Point> polygon, int rgb, double opacity) {
+        double top = polygon.stream().mapToDouble(Point::y).min().orElse(0);
+        double bottom = polygon.stream().mapToDouble(Point::y).max().orElse(0);
+        double[] crossings = new double[polygon.size()];
+        for (int y = (int) Math.max(0, top); y < Math.min(image.getHeight(), bottom); y++) {
+            int count = 0;
+            for (int i = 0; i < polygon.size(); i++) {
+                Point from = polygon.get(i);
+                Point to = polygon.get((i + 1) % polygon.size());
+                if ((from.y() <= y + 0.5) != (to.y() <= y + 0.5)) {
+                    crossings[count++] = from.x() + (to.x() - from.x()) * (y + 0.5 - from.y()) / (to.y() - from.y());
+                }
+            }
+            Arrays.sort(crossings, 0, count);
+            for (int i = 0; i < count; i += 2) {
+                long end = Math.min(image.getWidth(), Math.round(crossings[i + 1]));
+                for (int x = (int) Math.max(0, Math.round(crossings[i])); x < end; x++) {
+                    tint(x, y, rgb, opacity);
+                }
+            }
         }
         return this;
     }

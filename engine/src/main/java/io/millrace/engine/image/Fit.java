@@ -11,5 +11,7 @@ public enum Fit {
     /** The picture keeps its proportions and fills the input; what stands out on both sides is cut off. */
     CROP,
     /** The picture goes in at its own size, scaled down only if it is larger than the input. */
-    SHRINK
+    SHRINK,
+    /** A letterbox with all of its padding at the right and the bottom, as YOLOX has it. */
+    LETTERBOX_TOP_LEFT
 }

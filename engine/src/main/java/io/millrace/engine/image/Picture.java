@@ -17,11 +17,19 @@ public final class Picture {
     private final int stepX;
     private final int stepY;
 
+    /** The value of EXIF's orientation tag that has been applied. */
+    private final int orientation;
+
     Picture(byte[] bgr, int width, int height) {
         this(bgr, width, height, 0, 3, 3 * width);
     }
 
     private Picture(byte[] bgr, int width, int height, int origin, int stepX, int stepY) {
+        this(bgr, width, height, origin, stepX, stepY, 1);
+    }
+
+    private Picture(byte[] bgr, int width, int height, int origin, int stepX, int stepY, int orientation) {
+        this.orientation = orientation;
         this.bgr = bgr;
         this.width = width;
         this.height = height;
@@ -115,6 +123,46 @@ public final class Picture {
 
     /** The picture as it is meant to be seen, given the value of EXIF's orientation tag. */
     Picture upright(int orientation) {
+        Picture turned = turned(orientation);
+        return new Picture(bgr, turned.width, turned.height, turned.origin, turned.stepX, turned.stepY, orientation);
+    }
+
+    /** The pixels as the file stores them, before its EXIF orientation was applied. */
+    public Picture asStored() {
+        return turned(orientation == 6 ? 8 : orientation == 8 ? 6 : orientation);
+    }
+
+    /** A box in the pixels of {@link #asStored}, in this picture's. */
+    public Box toUpright(Box stored) {
+        Box box = orientation >= 5 && orientation <= 8
+                ? new Box(stored.y1(), stored.x1(), stored.y2(), stored.x2())
+                : stored;
+        boolean mirrored = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
+        boolean flipped = orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8;
+        return new Box(
+                mirrored ? width - box.x2() : box.x1(),
+                flipped ? height - box.y2() : box.y1(),
+                mirrored ? width - box.x1() : box.x2(),
+                flipped ? height - box.y1() : box.y2());
+    }
+
+    /** The pixels within {@link #cropBounds}. Nothing is copied. */
+    public Picture crop(Box region) {
+        Box crop = cropBounds(region);
+        int start = rowOffset((int) crop.y1()) + columnOffset((int) crop.x1());
+        return new Picture(bgr, (int) crop.width(), (int) crop.height(), start, stepX, stepY);
+    }
+
+    /** A region rounded to whole pixels and cut to the picture's edges. It keeps at least one pixel. */
+    public Box cropBounds(Box region) {
+        long left = Math.max(0, Math.min(width - 1, Math.round(region.x1())));
+        long top = Math.max(0, Math.min(height - 1, Math.round(region.y1())));
+        long right = Math.max(left + 1, Math.min(width, Math.round(region.x2())));
+        long bottom = Math.max(top + 1, Math.min(height, Math.round(region.y2())));
+        return new Box((double) left, (double) top, (double) right, (double) bottom);
+    }
+
+    private Picture turned(int orientation) {
         return switch (orientation) {
             case 2 -> mirrored();
             case 3 -> mirrored().flipped();

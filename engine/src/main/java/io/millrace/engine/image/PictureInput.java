@@ -70,7 +70,8 @@ final class PictureInput {
                             overrides.mean,
                             raw ? new double[] {spec.type() == DataType.INT8 ? 128 : 0} : defaults.mean),
                     requireNonNullElse(overrides.scale, raw ? new double[] {1} : defaults.scale),
-                    spec.type());
+                    spec.type(),
+                    defaults.interpolation);
         } catch (IllegalArgumentException e) {
             throw model.refusal("it takes " + spec + ", but " + e.getMessage());
         }

@@ -27,6 +27,13 @@ public record Placement(int width, int height, Box source, Box target) {
                         height);
             case LETTERBOX -> centred(source, innerWidth, innerHeight, width, height);
             case RECTANGLE -> centred(source, innerWidth, innerHeight, roundUp(innerWidth), roundUp(innerHeight));
+            case LETTERBOX_TOP_LEFT ->
+                new Placement(
+                        width,
+                        height,
+                        source,
+                        new Box(0, 0, Math.max(1, (int) (source.width() * scale)), Math.max(1, (int)
+                                (source.height() * scale))));
             case SHRINK -> centred(source, innerWidth, innerHeight, innerWidth, innerHeight);
         };
     }
@@ -40,6 +47,12 @@ public record Placement(int width, int height, Box source, Box target) {
                 source.y1() + (box.y1() - target.y1()) * scaleY,
                 source.x1() + (box.x2() - target.x1()) * scaleX,
                 source.y1() + (box.y2() - target.y1()) * scaleY);
+    }
+
+    /** A point in the input's pixels, in those of the picture. */
+    public Point toPicture(Point point) {
+        Box box = toPicture(new Box(point.x(), point.y(), point.x(), point.y()));
+        return new Point(box.x1(), box.y1());
     }
 
     private static Placement centred(Box source, int innerWidth, int innerHeight, int width, int height) {

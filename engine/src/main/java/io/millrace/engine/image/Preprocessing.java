@@ -115,6 +115,7 @@ public final class Preprocessing implements Serializable {
     final double[] mean;
     final double[] scale;
     private final DataType type;
+    final Interpolation interpolation;
 
     Preprocessing(
             int width,
@@ -124,7 +125,8 @@ public final class Preprocessing implements Serializable {
             Layout layout,
             double[] mean,
             double[] scale,
-            DataType type) {
+            DataType type,
+            Interpolation interpolation) {
         this.width = side(width);
         this.height = side(height);
         this.fit = fit;
@@ -133,12 +135,21 @@ public final class Preprocessing implements Serializable {
         this.mean = perChannel("mean", mean);
         this.scale = divisors(scale);
         this.type = type;
+        this.interpolation = interpolation;
     }
 
-    /** Raw pixels from 0 to 255, as {@code float32} in NCHW. */
+    /** Raw pixels from 0 to 255, as {@code float32} in NCHW, resized as OpenCV does. */
     public static Preprocessing of(int width, int height, Fit fit, ChannelOrder channelOrder) {
         return new Preprocessing(
-                width, height, fit, channelOrder, Layout.NCHW, new double[] {0}, new double[] {1}, DataType.FLOAT32);
+                width,
+                height,
+                fit,
+                channelOrder,
+                Layout.NCHW,
+                new double[] {0},
+                new double[] {1},
+                DataType.FLOAT32,
+                Interpolation.BILINEAR);
     }
 
     /** The model's one input with four axes, or a {@link ModelException}. */
@@ -146,22 +157,41 @@ public final class Preprocessing implements Serializable {
         return new PictureInput(model).spec();
     }
 
+    /**
+     * Whether {@link #forModel} would succeed.
+     *
+     * @hidden
+     */
+    @Internal
+    public static boolean takesOnePicture(Model model) {
+        try {
+            Preprocessing unused = of(1, 1, Fit.STRETCH, ChannelOrder.RGB).forModel(model);
+            return true;
+        } catch (ModelException e) {
+            return false;
+        }
+    }
+
     public Preprocessing withSize(int width, int height) {
-        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type);
+        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type, interpolation);
     }
 
     public Preprocessing withFit(Fit fit) {
-        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type);
+        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type, interpolation);
+    }
+
+    public Preprocessing withInterpolation(Interpolation interpolation) {
+        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type, interpolation);
     }
 
     /** What is taken from each pixel: one number, or one for each channel in the model's order. */
     public Preprocessing withMean(double... mean) {
-        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type);
+        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type, interpolation);
     }
 
     /** What divides the rest, so that 255 gives 0 to 1: one number, or one for each channel in the model's order. */
     public Preprocessing withScale(double... scale) {
-        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type);
+        return new Preprocessing(width, height, fit, channelOrder, layout, mean, scale, type, interpolation);
     }
 
     /** ImageNet's mean and deviation, for RGB. */
@@ -220,7 +250,23 @@ public final class Preprocessing implements Serializable {
             throw new IllegalArgumentException(part + " has no area");
         }
         Placement placement = Placement.of(fit, part, width, height);
-        return new Prepared(TensorWriter.write(picture, placement, this), placement);
+        if (interpolation == Interpolation.BILINEAR) {
+            return new Prepared(TensorWriter.write(picture, placement, this), placement);
+        }
+        Box target = placement.target();
+        Picture resized = FilterResampler.resize(
+                picture, placement.source(), (int) target.width(), (int) target.height(), interpolation);
+        Placement copied = new Placement(placement.width(), placement.height(), resized.bounds(), target);
+        return new Prepared(TensorWriter.write(resized, copied, this), placement);
+    }
+
+    /** Makes the input from {@link Picture#crop}, with a placement that leads back to the whole picture. */
+    public Prepared applyToCrop(Picture picture, Box region) {
+        Box crop = picture.cropBounds(region);
+        Prepared prepared = apply(picture.crop(crop));
+        Placement inCrop = prepared.placement();
+        Box source = inCrop.source().shifted(crop.x1(), crop.y1());
+        return new Prepared(prepared.tensor(), new Placement(inCrop.width(), inCrop.height(), source, inCrop.target()));
     }
 
     private static int side(int pixels) {

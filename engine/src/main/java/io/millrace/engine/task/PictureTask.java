@@ -2,6 +2,7 @@ package io.millrace.engine.task;
 
 import io.millrace.engine.ModelException;
 import io.millrace.engine.RecordException;
+import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Picture;
 
 /**
@@ -16,6 +17,14 @@ public interface PictureTask<R> extends Task<R> {
     interface PictureHandler<R> {
         /** Prepares the first run, or throws a {@link RecordException} if the picture cannot be used. */
         Step<R> prepare(Picture picture);
+
+        /**
+         * The same for a region of the picture, such as a detection's box. By default the task is given the crop, and
+         * answers in the crop's pixels. Millrace's own tasks answer in the whole picture's.
+         */
+        default Step<R> prepare(Picture picture, Box region) {
+            return prepare(picture.crop(region));
+        }
     }
 
     /**

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.Model;
+import io.millrace.engine.image.Drawing;
 import io.millrace.engine.internal.demo.HubModels;
 import io.millrace.engine.task.pose.Face;
 import io.millrace.engine.task.pose.Faces;
@@ -60,7 +61,10 @@ record HeadPoseTaskType() implements DetectorTaskType<Faces> {
     @Override
     public HeadPoseTask task(Settings settings) {
         for (Setting<?> setting : List.of(DETECTOR_FAMILY, MIN_SCORE, MARGIN)) {
-            if (settings.isSet(setting) && !settings.isSet(DETECTOR)) {
+            // In an entry of each, the detection is the face, and so can have a margin.
+            if (settings.isSet(setting)
+                    && !settings.isSet(DETECTOR)
+                    && !(setting.equals(MARGIN) && settings.isNested())) {
                 throw settings.refusal(setting, "needs a detector; without one the whole picture is the face");
             }
         }
@@ -121,13 +125,11 @@ record HeadPoseTaskType() implements DetectorTaskType<Faces> {
     }
 
     @Override
-    public Painter painter(TaskSetup setup) {
-        return (picture, result) -> {
-            // The JSON nests the matrix by rows, and the drawing needs only the angles.
-            JsonNode anglesOnly = result.deepCopy();
-            anglesOnly.path("faces").forEach(face -> ((ObjectNode) face).putArray("rotation"));
-            return ResultJson.read(anglesOnly, Faces.class).draw(picture);
-        };
+    public Drawing drawOn(Drawing drawing, JsonNode result) {
+        // The JSON nests the matrix by rows, and the drawing needs only the angles.
+        JsonNode anglesOnly = result.deepCopy();
+        anglesOnly.path("faces").forEach(face -> ((ObjectNode) face).putArray("rotation"));
+        return ResultJson.read(anglesOnly, Faces.class).drawOn(drawing);
     }
 
     /** The face detector is not quantised, so both answers have the same faces. */

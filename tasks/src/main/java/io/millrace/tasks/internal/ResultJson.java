@@ -7,9 +7,13 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.image.Box;
+import io.millrace.engine.image.Point;
+import io.millrace.engine.task.pose.Keypoint;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
@@ -18,6 +22,8 @@ import java.util.stream.DoubleStream;
 public final class ResultJson {
     private static final ObjectMapper ANSWERS = new ObjectMapper()
             .addMixIn(Box.class, AsArray.class)
+            .addMixIn(Point.class, PointAsArray.class)
+            .addMixIn(Keypoint.class, PointAsArray.class)
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
     private static final ObjectMapper EXACT = new ObjectMapper()
@@ -27,6 +33,10 @@ public final class ResultJson {
     @JsonFormat(shape = JsonFormat.Shape.ARRAY)
     @JsonPropertyOrder({"x1", "y1", "x2", "y2"})
     private interface AsArray {}
+
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+    @JsonPropertyOrder({"x", "y", "score"})
+    private interface PointAsArray {}
 
     private ResultJson() {}
 
@@ -55,6 +65,15 @@ public final class ResultJson {
                 .map(pixels -> rounded(pixels, 10))
                 .forEach(parent.putArray("box")::add);
         return parent;
+    }
+
+    /** Adds {@code [x, y]} to an array, and returns the new pair. */
+    static ArrayNode addPoint(ArrayNode points, double x, double y) {
+        return points.addArray().add(rounded(x, 10)).add(rounded(y, 10));
+    }
+
+    static void addPoints(ArrayNode array, List<Point> points) {
+        points.forEach(point -> addPoint(array, point.x(), point.y()));
     }
 
     /** A score from 0 to 1, to a thousandth. */

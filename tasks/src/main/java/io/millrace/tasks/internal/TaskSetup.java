@@ -29,14 +29,23 @@ public record TaskSetup(TaskType type, ModelSettings model, Settings settings) {
      * @param keysOf each task's keys: its own, and any that the caller adds for it
      */
     public static TaskSetup of(Settings settings, Function<TaskType, List<Setting<?>>> keysOf) {
+        List<String> problems = problems(settings, TaskTypes.TASK, keysOf);
+        problems.addAll(EachKeys.problems(settings));
+        JobException.throwIfAny(problems);
+        return new TaskSetup(
+                EachKeys.withEntries(settings.get(TaskTypes.TASK), settings), ModelKeys.model(settings), settings);
+    }
+
+    /** The settings' own problems, and a line for each key that belongs to another task than the one they name. */
+    static List<String> problems(
+            Settings settings, Setting<? extends TaskType> task, Function<TaskType, List<Setting<?>>> keysOf) {
         List<String> problems = new ArrayList<>(settings.problems());
-        settings.find(TaskTypes.TASK).ifPresent(type -> ofAllTasks(keysOf)
+        settings.find(task).ifPresent(type -> ofAllTasks(keysOf)
                 .filter(setting ->
                         settings.isSet(setting) && !keysOf.apply(type).contains(setting))
                 .forEach(
                         setting -> problems.add(settings.about(setting, "does not apply to the task " + type.name()))));
-        JobException.throwIfAny(problems);
-        return new TaskSetup(settings.get(TaskTypes.TASK), ModelKeys.model(settings), settings);
+        return problems;
     }
 
     /** The keys of the model and of all the tasks. */

@@ -10,8 +10,14 @@ import java.util.stream.Stream;
 /** The list of tasks. */
 public final class TaskTypes {
     /** The first is {@code demo}'s default, and a model belongs to the first that recognises it. */
-    public static final List<PictureTaskType<?>> PICTURES =
-            List.of(new DetectTaskType(), new HeadPoseTaskType(), new AnomalyTaskType());
+    public static final List<PictureTaskType<?>> PICTURES = List.of(
+            new DetectTaskType(),
+            new SegmentTaskType(),
+            new PoseTaskType(),
+            new ObbTaskType(),
+            new ClassifyTaskType(),
+            new HeadPoseTaskType(),
+            new AnomalyTaskType());
 
     public static final List<TaskType> ALL = Stream.<TaskType>concat(
                     PICTURES.stream(), Stream.of(AudioTaskType.INSTANCE, TensorTaskType.INSTANCE))

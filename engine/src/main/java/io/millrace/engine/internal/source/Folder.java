@@ -16,6 +16,11 @@ public interface Folder {
     /** The folder of this name in this one, which need not exist. */
     Folder child(String name);
 
+    /** The folder above this one, if this is the {@code onnx} folder in which hub repositories keep their exports. */
+    default Optional<Folder> hubRoot() {
+        return Optional.empty();
+    }
+
     /** What to tell the user of a model that is not found here. */
     default String absence() {
         return "no such file or folder";

@@ -51,6 +51,16 @@ public final class LocalFolder implements Folder {
     }
 
     @Override
+    public Optional<Folder> hubRoot() {
+        return Optional.ofNullable(root.endsWith("onnx") ? root.getParent() : null)
+                .map(parent -> {
+                    LocalFolder above = new LocalFolder(parent);
+                    above.allowed.addAll(allowed);
+                    return above;
+                });
+    }
+
+    @Override
     public Folder child(String name) {
         return new LocalFolder(root.resolve(name));
     }

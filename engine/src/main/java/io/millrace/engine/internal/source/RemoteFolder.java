@@ -124,6 +124,13 @@ record RemoteFolder(
     }
 
     @Override
+    public Optional<Folder> hubRoot() {
+        return listing != null && base.toString().endsWith("/onnx/")
+                ? Optional.of(new RemoteFolder(downloads, base.resolve(".."), listing.resolve(".."), token, Map.of()))
+                : Optional.empty();
+    }
+
+    @Override
     public String absence() {
         return listing == null
                 ? "the server has no such file, or refuses it"

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Imports a model of any format, and checks that the runtime accepts its graph. */
 public final class ModelCompiler {
@@ -46,10 +47,21 @@ public final class ModelCompiler {
         Graph graph = checked(imported.graph().pruned(), limits);
         Map<String, String> metadata = new TreeMap<>(imported.metadata());
         SidecarMetadata.addTo(metadata, files);
+        List<Path> aboveFolder = new ArrayList<>();
+        boolean takesPicture = graph.inputs().stream().anyMatch(input -> input.rank() == 4);
+        if (takesPicture && !HubConfig.addTo(metadata, entry.folder(), files)) {
+            entry.folder().hubRoot().ifPresent(root -> {
+                ModelFiles rootFiles = new ModelFiles(root, limits);
+                HubConfig.addTo(metadata, root, rootFiles);
+                aboveFolder.addAll(rootFiles.opened());
+            });
+        }
+        List<Path> sources =
+                Stream.concat(files.opened().stream(), aboveFolder.stream()).toList();
         // Where a model has both, `names` is the better: OpenVINO's own labels have lost their spaces.
         List<String> names = MetadataLabels.in(metadata);
         List<String> labels = names.isEmpty() ? imported.labels() : names;
-        return new CompiledModel(id(files.opened()), format.name(), graph, metadata, labels);
+        return new CompiledModel(id(sources), format.name(), graph, metadata, labels);
     }
 
     /** The graph with its outputs' types and shapes, once the runtime has accepted it and no value is too large. */
@@ -102,7 +114,10 @@ public final class ModelCompiler {
             return new ModelLocation(folder, newest.get());
         }
         List<String> entries = names.stream()
-                .filter(name -> !name.startsWith(".") && !SidecarMetadata.NAMES.contains(name) && Formats.isEntry(name))
+                .filter(name -> !name.startsWith(".")
+                        && !SidecarMetadata.NAMES.contains(name)
+                        && !HubConfig.NAMES.contains(name)
+                        && Formats.isEntry(name))
                 .toList();
         List<String> candidates = Formats.models(entries, new ModelFiles(folder, Limits.DEFAULT));
         if (candidates.size() == 1) {

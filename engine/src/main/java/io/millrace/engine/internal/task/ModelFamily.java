@@ -44,8 +44,11 @@ public interface ModelFamily {
         if (asked != null) {
             F family = named(asked, families);
             if (family.match(model) == Match.NO) {
-                throw model.refusal("the family '" + family.name() + "' reads " + family.expects()
-                        + ", but the model gives " + model.outputs());
+                String reason = "that reads " + family.expects() + ", and the model gives " + model.outputs();
+                throw certain(model, families)
+                        .map(right -> model.refusal("it does not fit the family '" + family.name() + "': " + reason
+                                + ". It is recognised as '" + right.name() + "', so leave out `" + setting + "`"))
+                        .orElseGet(() -> misfit(model, family.name(), reason));
             }
             return family;
         }
@@ -55,9 +58,16 @@ public interface ModelFamily {
         return certain(model, candidates)
                 .orElseThrow(() -> model.refusal(
                         candidates.isEmpty()
-                                ? "its outputs " + model.outputs() + " suit no family of this task: " + names(families)
-                                : "its family cannot be told for certain; set `" + setting + "`. Candidates: "
-                                        + names(candidates)));
+                                ? "its outputs " + model.outputs() + " suit no known family of this task: "
+                                        + names(families)
+                                : "its family cannot be told from its graph and metadata, and it may be of no known family. If you know it, set `"
+                                        + setting + "`. Candidates: " + names(candidates)));
+    }
+
+    /** The refusal of a model whose outputs are not what its family reads. */
+    static ModelException misfit(Model model, String family, String reason) {
+        return model.refusal("it does not fit the family '" + family + "': " + reason
+                + ". It may be of no known family; the task `tensor` gives any model's raw outputs");
     }
 
     /** The one family that the model certainly belongs to. */

@@ -13,7 +13,7 @@ final class Albumentations {
     private final Model model;
     private int width;
     private int height;
-    private Box crop = View.WHOLE;
+    private Box crop = InputTransform.WHOLE;
     private double[] mean = {0};
     private double[] scale = {1};
 
@@ -21,27 +21,28 @@ final class Albumentations {
         this.model = model;
     }
 
-    static View read(Model model, String json) {
+    static InputTransform read(Model model, String json) {
         try {
             return new Albumentations(model)
-                    .view(new ObjectMapper().readTree(json).at("/transform/transforms"));
+                    .transform(new ObjectMapper().readTree(json).at("/transform/transforms"));
         } catch (IOException | IllegalArgumentException e) {
             String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
             throw model.refusal("the 'transform' in its metadata cannot be used: " + reason);
         }
     }
 
-    private View view(JsonNode steps) {
+    private InputTransform transform(JsonNode steps) {
         steps.forEach(this::apply);
         if (width == 0) {
             throw new IllegalArgumentException("it has no Resize step");
         }
-        Preprocessing how = View.stretched(width, height).withMean(mean).withScale(scale);
+        Preprocessing how =
+                InputTransform.stretched(width, height).withMean(mean).withScale(scale);
         if (!Preprocessing.pictureInput(model).accepts(how.shape())) {
             throw new IllegalArgumentException(
                     "it gives " + width + " x " + height + " pixels, but the model takes " + model.inputs());
         }
-        return new View(how, crop, View.WHOLE, 0);
+        return new InputTransform(how, crop, InputTransform.WHOLE, 0);
     }
 
     private void apply(JsonNode step) {

@@ -4,7 +4,9 @@ import io.millrace.engine.Engine;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Drawing;
+import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Preprocessing;
+import io.millrace.engine.internal.task.RegionHandler;
 import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.Step;
 import io.millrace.engine.task.Task;
@@ -53,7 +55,7 @@ public final class AnomalyTask implements PictureTask<Anomaly> {
 
     @Override
     public PictureHandler<Anomaly> openForPictures(TaskContext context) {
-        return open(context, Finding::anomaly);
+        return open(context, Inspection::anomaly);
     }
 
     /**
@@ -64,25 +66,28 @@ public final class AnomalyTask implements PictureTask<Anomaly> {
         return new HeatMaps(this);
     }
 
-    private <R> PictureHandler<R> open(TaskContext context, Function<Finding, R> answer) {
+    private <R> PictureHandler<R> open(TaskContext context, Function<Inspection, R> answer) {
         Model model = context.model();
         String input = Preprocessing.pictureInput(model).name();
         Scoring scoring = GraphScoring.suits(model) ? GraphScoring.of(model) : MetadataScoring.of(model);
-        View view = view(model);
+        InputTransform transform = transform(model);
         Engine engine = context.load(scoring instanceof GraphScoring inGraph ? inGraph.withRawScore(model) : model);
-        return picture -> {
-            Preprocessing.Prepared prepared = view.prepare(picture);
-            Box seen = view.seen(prepared.placement());
+        return (RegionHandler<R>) (picture, region) -> {
+            // anomalib ignores EXIF orientation, so its models have learned the stored pixels. A crop has none.
+            Box crop = picture.cropBounds(region);
+            Picture shown = crop.equals(picture.bounds()) ? picture : picture.crop(crop);
+            Preprocessing.Prepared prepared = transform.prepare(shown.asStored());
+            Box seen = transform.seen(prepared.placement());
             return Step.run(
                     engine,
                     Map.of(input, prepared.tensor()),
-                    outputs -> answer.apply(new Finding(picture, seen, scoring.read(outputs))));
+                    outputs -> answer.apply(new Inspection(picture, shown, crop, seen, scoring.read(outputs))));
         };
     }
 
-    private View view(Model model) {
-        View own = View.of(model);
-        return new View(
+    private InputTransform transform(Model model) {
+        InputTransform own = InputTransform.of(model);
+        return new InputTransform(
                 own.preprocessing().forModel(model, overrides),
                 crop == null ? own.cropBefore() : Box.around(0.5, 0.5, crop, crop),
                 own.cropInside(),
@@ -97,7 +102,7 @@ public final class AnomalyTask implements PictureTask<Anomaly> {
 
         @Override
         public PictureHandler<Drawing> openForPictures(TaskContext context) {
-            return task.open(context, Finding::draw);
+            return task.open(context, Inspection::draw);
         }
     }
 

@@ -52,7 +52,7 @@ final class GraphTransform {
         return !steps.isEmpty() && steps.get(0).op().equals("Resize");
     }
 
-    View view() {
+    InputTransform transform() {
         List<Box> wide = sizes(640, 480);
         List<Box> tall = sizes(480, 640);
         Box crop = crop(wide);
@@ -63,12 +63,12 @@ final class GraphTransform {
         // A larger one is first resized as the graph would, which differs only by rounding to bytes and saves memory.
         Preprocessing how =
                 resizes() && isPlainBilinear(steps.get(0)) && wide.get(1).equals(tall.get(1))
-                        ? View.stretched(
+                        ? InputTransform.stretched(
                                 (int) wide.get(1).width(), (int) wide.get(1).height())
                         : Preprocessing.of(MAX_SIDE, MAX_SIDE, Fit.SHRINK, ChannelOrder.RGB);
-        return new View(
+        return new InputTransform(
                 how.withScale(255),
-                View.WHOLE,
+                InputTransform.WHOLE,
                 crop,
                 input.accepts(1, 3, 480, 640) && input.accepts(1, 3, 640, 480) ? MAX_SIDE : 0);
     }
@@ -91,7 +91,7 @@ final class GraphTransform {
     }
 
     private Box crop(List<Box> sizes) {
-        Box crop = View.WHOLE;
+        Box crop = InputTransform.WHOLE;
         for (int i = 0; i < steps.size(); i++) {
             if (steps.get(i).op().equals("Slice")) {
                 Box before = sizes.get(i);

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** A score from 0 to 1 for each pixel that the model saw, row by row, and which of them are past its threshold. */
 final class HeatMap {
@@ -61,13 +62,18 @@ final class HeatMap {
     }
 
     /** Tints each pixel by its score: not at all at 0, then blue, yellow at the threshold, and red at 1. */
-    void paint(Drawing drawing, Box seen, Box picture) {
+    void paint(Drawing drawing, Box seen, Box picture, UnaryOperator<Box> toDrawing) {
         Box area = seen.intersection(picture);
         for (int y = (int) Math.round(area.y1()); y < Math.round(area.y2()); y++) {
             for (int x = (int) Math.round(area.x1()); x < Math.round(area.x2()); x++) {
                 double score = at((x + 0.5 - seen.x1()) / seen.width(), (y + 0.5 - seen.y1()) / seen.height());
                 double hue = score < 0.5 ? 2.0 / 3 - score : (1 - score) / 3;
-                drawing.tint(x, y, Color.HSBtoRGB((float) hue, 1, 1), MAX_OPACITY * Math.min(1, 2 * score));
+                Box pixel = toDrawing.apply(new Box(x, y, x + 1, y + 1));
+                drawing.tint(
+                        (int) pixel.x1(),
+                        (int) pixel.y1(),
+                        Color.HSBtoRGB((float) hue, 1, 1),
+                        MAX_OPACITY * Math.min(1, 2 * score));
             }
         }
     }

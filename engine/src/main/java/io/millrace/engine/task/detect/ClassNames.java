@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The name of each of a model's classes.
@@ -48,6 +49,13 @@ record ClassNames(int firstId, List<String> names, boolean complete) {
             names = coco.get();
         } else if (coco.isPresent() && (count == Coco.IDS || (count == UNKNOWN_COUNT && firstId == 1))) {
             names = Coco.withGaps(coco.get());
+        } else if (coco.isPresent() && count == Coco.IDS + 1 && firstId == 0) {
+            names = Stream.concat(Stream.of("0"), Coco.withGaps(coco.get()).stream())
+                    .toList();
+        } else if (labels.size() == count + 1
+                && BACKGROUND.matcher(labels.get(labels.size() - 1)).matches()
+                && !background) {
+            names = labels.subList(0, count);
         } else if (background && labels.size() != count && (firstId == 1 || count != UNKNOWN_COUNT)) {
             names = labels.subList(1, labels.size());
         }
@@ -63,7 +71,7 @@ record ClassNames(int firstId, List<String> names, boolean complete) {
     }
 
     /** Accepts the classes with these labels or numbers, or all if none is given. */
-    IntPredicate filter(List<String> classes, Model model) {
+    IntPredicate filter(List<String> classes, String modelName, String setting) {
         Set<Integer> ids = new HashSet<>();
         for (String wanted : classes) {
             if (names.contains(wanted)) {
@@ -74,7 +82,7 @@ record ClassNames(int firstId, List<String> names, boolean complete) {
                 ids.add(Integer.parseInt(wanted));
             } else {
                 boolean numbersOnly = names.stream().allMatch(name -> name.matches("\\d+"));
-                throw model.refusal("it has no class '" + wanted + "' (detect.classes); "
+                throw new ModelException(modelName + ": it has no class '" + wanted + "' (" + setting + "); "
                         + (numbersOnly
                                 ? "its classes have only numbers, so set detect.labels to name them"
                                 : "the nearest is '" + Spelling.nearest(wanted, names) + "'"));

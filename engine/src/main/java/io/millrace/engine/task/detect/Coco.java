@@ -25,6 +25,11 @@ final class Coco {
 
     private Coco() {}
 
+    /** COCO's names for a model with as many classes as COCO has in one of its numberings, and else none. */
+    static List<String> namesFor(int classes) {
+        return classes == CLASSES || classes == IDS || classes == IDS + 1 ? NAMES : List.of();
+    }
+
     /** The 80 names of one of COCO's lists, which may have a line for the background or for the 91st class. */
     static Optional<List<String>> namesIn(List<String> lines) {
         int first = lines.size() > 1 && lines.get(1).equalsIgnoreCase(NAMES.get(0)) ? 1 : 0;

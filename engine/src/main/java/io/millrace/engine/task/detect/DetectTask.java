@@ -1,10 +1,15 @@
 package io.millrace.engine.task.detect;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.millrace.engine.Internal;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Fit;
 import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.pass.Optimizer;
+import io.millrace.engine.internal.task.GraphEvidence;
+import io.millrace.engine.internal.task.LabelFile;
 import io.millrace.engine.internal.task.ModelFamily;
 import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.TaskContext;
@@ -23,9 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class DetectTask implements PictureTask<Detections> {
     private static final long serialVersionUID = 1L;
 
-    private final Settings settings;
+    private final DetectorSettings settings;
 
-    private DetectTask(Settings settings) {
+    private DetectTask(DetectorSettings settings) {
         this.settings = settings;
     }
 
@@ -35,7 +40,11 @@ public final class DetectTask implements PictureTask<Detections> {
 
     /** The family that a model certainly belongs to, if any. */
     public static Optional<String> familyOf(Model model) {
-        return ModelFamily.certain(model, Family.ALL).map(Family::name);
+        return YoloTask.exportedFor(model)
+                        .filter(task -> !task.equals(YoloTask.DETECT.key()))
+                        .isPresent()
+                ? Optional.empty()
+                : ModelFamily.certain(model, BuiltInFamily.ALL).map(BuiltInFamily::name);
     }
 
     @Override
@@ -45,7 +54,7 @@ public final class DetectTask implements PictureTask<Detections> {
 
     @Override
     public PictureHandler<Detections> openForPictures(TaskContext context) {
-        return open(context, context.model(), "family")::detect;
+        return open(context, context.model(), "family").handler();
     }
 
     /**
@@ -56,12 +65,26 @@ public final class DetectTask implements PictureTask<Detections> {
      */
     @Internal
     public Detector open(TaskContext context, Model model, String familySetting) {
-        Family family = ModelFamily.choose(model, Family.ALL, settings.family(), familySetting);
-        Family.Plan plan = family.plan(model, settings);
+        DetectorFamily own = settings.ownFamily();
+        if (own != null) {
+            return new Detector(context, own.name(), DetectorPlan.of(own, model, settings), settings.classes(), false);
+        }
+        BuiltInFamily family = family(model, familySetting);
+        DetectorPlan plan = family.plan(model, settings);
         if (family instanceof Yolo && Optimizer.isEnabled(context.options())) {
             plan = YoloRewrites.sparse(plan);
         }
-        return new Detector(context, plan, settings.classes());
+        return new Detector(context, family.name(), plan, settings.classes(), false);
+    }
+
+    /**
+     * Loads an export for another of Ultralytics' tasks with these settings.
+     *
+     * @hidden
+     */
+    @Internal
+    public Detector open(TaskContext context, YoloTask task) {
+        return new Detector(context, Yolo.NAME, plan(context.model(), task), settings.classes(), task == YoloTask.OBB);
     }
 
     /**
@@ -70,16 +93,34 @@ public final class DetectTask implements PictureTask<Detections> {
      * @hidden
      */
     @Internal
-    public double minScore(Model model) {
-        return ModelFamily.choose(model, Family.ALL, settings.family(), "family")
-                .plan(model, settings)
-                .selection()
-                .minScore();
+    public double minScore(Model model, YoloTask task) {
+        return plan(model, task).suppression().minScore();
+    }
+
+    private DetectorPlan plan(Model model, YoloTask task) {
+        DetectorFamily own = settings.ownFamily();
+        if (task == YoloTask.DETECT) {
+            return own == null ? family(model, "family").plan(model, settings) : DetectorPlan.of(own, model, settings);
+        }
+        if (own != null || !requireNonNullElse(settings.family(), Yolo.NAME).equals(Yolo.NAME)) {
+            throw model.refusal("the task `" + task.key() + "` has one family, '" + Yolo.NAME + "'");
+        }
+        YoloTask.checkExportedFor(model, task.key());
+        if (task == YoloTask.OBB && YoloTask.exportedFor(model).isEmpty() && !GraphEvidence.uses(model, "Cos")) {
+            throw ModelFamily.misfit(model, Yolo.NAME, "neither its metadata nor its graph shows an angle");
+        }
+        return Yolo.plan(model, settings, task);
+    }
+
+    private BuiltInFamily family(Model model, String familySetting) {
+        YoloTask.checkExportedFor(model, YoloTask.DETECT.key());
+        return ModelFamily.choose(model, BuiltInFamily.ALL, settings.family(), familySetting);
     }
 
     /** Each method throws an {@link IllegalArgumentException} for a value that no model could take. */
     public static final class Builder {
         private @Nullable String family;
+        private @Nullable DetectorFamily ownFamily;
         private @Nullable Double minScore;
         private @Nullable Double iou;
         private @Nullable Integer maxDetections;
@@ -92,7 +133,15 @@ public final class DetectTask implements PictureTask<Detections> {
 
         /** A name such as {@code yolo}. It is needed only where the model cannot be recognised. */
         public Builder family(String name) {
-            family = ModelFamily.named(name, Family.ALL).name();
+            family = ModelFamily.named(name, BuiltInFamily.ALL).name();
+            ownFamily = null;
+            return this;
+        }
+
+        /** A family of your own, for a model that none of Millrace's can read. */
+        public Builder family(DetectorFamily own) {
+            ownFamily = requireNonNull(own, "family");
+            family = null;
             return this;
         }
 
@@ -152,7 +201,8 @@ public final class DetectTask implements PictureTask<Detections> {
 
         public DetectTask build() {
             Preprocessing.Overrides all = fit == null ? overrides : overrides.withFit(fit);
-            return new DetectTask(new Settings(family, minScore, iou, maxDetections, classes, labels, all));
+            return new DetectTask(
+                    new DetectorSettings(family, ownFamily, minScore, iou, maxDetections, classes, labels, all));
         }
 
         private static double fraction(String what, double value) {

@@ -14,7 +14,11 @@ public record Detections(int width, int height, List<Detection> detections) impl
 
     /** The picture with a labelled box around each object. */
     public Drawing draw(Picture picture) {
-        Drawing drawing = new Drawing(picture);
+        return drawOn(new Drawing(picture));
+    }
+
+    /** Adds a labelled box around each object to a drawing of the picture. */
+    public Drawing drawOn(Drawing drawing) {
         for (int i = detections.size() - 1; i >= 0; i--) {
             Detection found = detections.get(i);
             String label = String.format(Locale.ROOT, "%s %.2f", found.label(), found.score());

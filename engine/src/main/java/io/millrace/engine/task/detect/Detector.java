@@ -1,11 +1,16 @@
 package io.millrace.engine.task.detect;
 
 import io.millrace.engine.Engine;
+import io.millrace.engine.FailureKind;
 import io.millrace.engine.Internal;
+import io.millrace.engine.Model;
+import io.millrace.engine.RecordException;
 import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Placement;
 import io.millrace.engine.image.Preprocessing;
+import io.millrace.engine.internal.task.BoxHandler;
+import io.millrace.engine.internal.task.TrialRun;
 import io.millrace.engine.task.Step;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.tensor.Tensor;
@@ -13,60 +18,138 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A loaded detector for pictures that are decoded already, as the first stage of another task.
+ * A loaded detector, on which the tasks with boxes are built.
  *
  * @hidden
  */
 @Internal
 public final class Detector {
+    /** No decoded box has its centre this many input sizes away. */
+    private static final int FAR = 4;
+
+    /**
+     * A detection with what the model gave for it.
+     *
+     * @param inputBox its box in the input's pixels, not clipped
+     * @param extras the values after the class scores: mask weights, keypoints or an angle
+     */
+    public record Instance(Detection detection, Box inputBox, List<Double> extras) {}
+
+    /**
+     * All that one run found.
+     *
+     * @param region the part of the picture that was searched
+     */
+    public record Found(
+            int width,
+            int height,
+            Box region,
+            Placement placement,
+            List<Instance> instances,
+            Map<String, Tensor> outputs) {}
+
     private final Engine engine;
+    private final String modelName;
     private final String input;
     private final Preprocessing preprocessing;
     private final Map<String, Tensor> otherInputs;
-    private final Selection selection;
+    private final Suppression suppression;
     private final ClassNames names;
-    private final Family.Reader reader;
+    private final DetectorPlan.Decoder decoder;
     private final IntPredicate wanted;
+    private final boolean rotated;
 
-    Detector(TaskContext context, Family.Plan plan, List<String> classes) {
-        input = Preprocessing.pictureInput(plan.model()).name();
+    /** Loads the plan's model, and refuses it unless its outputs for a trial picture are scores and decoded boxes. */
+    Detector(TaskContext context, String family, DetectorPlan plan, List<String> classes, boolean rotated) {
+        Model model = plan.model();
+        modelName = model.name();
+        input = Preprocessing.pictureInput(model).name();
         preprocessing = plan.preprocessing();
         otherInputs = plan.otherInputs();
-        selection = plan.selection();
+        suppression = plan.suppression();
         names = plan.names();
-        reader = plan.reader();
-        if (plan.model().inputs().size() > 1 + otherInputs.size()) {
-            throw plan.model()
-                    .refusal("it takes more than a picture: " + plan.model().inputs());
+        decoder = plan.decoder();
+        this.rotated = rotated;
+        if (model.inputs().size() > 1 + otherInputs.size()) {
+            throw model.refusal("it takes more than a picture: " + model.inputs());
         }
-        wanted = names.filter(classes, plan.model());
-        engine = context.load(plan.model());
+        wanted = names.filter(classes, modelName, "detect.classes");
+        engine = context.load(model);
+        Preprocessing.Prepared trial = preprocessing.apply(TrialRun.picture());
+        TrialRun.checkFit(
+                model, family, Step.run(engine, inputs(trial), outputs -> checkAll(outputs, trial.placement())));
     }
 
-    public Step<Detections> detect(Picture picture) {
-        Preprocessing.Prepared prepared = preprocessing.apply(picture);
-        Map<String, Tensor> inputs = new HashMap<>(otherInputs);
-        inputs.put(input, prepared.tensor());
+    /** A handler whose answer is the detections themselves. */
+    public BoxHandler<Detections> handler() {
+        return handler(found -> new Detections(
+                found.width(),
+                found.height(),
+                found.instances().stream().map(Instance::detection).collect(Collectors.toCollection(ArrayList::new))));
+    }
+
+    public <R> BoxHandler<R> handler(Function<Found, R> answer) {
+        return new BoxHandler<>((picture, region) -> find(picture, region, answer), classes -> {
+            IntPredicate ids = names.filter(classes, modelName, "the classes of an entry of each");
+            return detection -> ids.test(detection.classId());
+        });
+    }
+
+    private <R> Step<R> find(Picture picture, Box region, Function<Found, R> answer) {
+        Preprocessing.Prepared prepared = preprocessing.applyToCrop(picture, region);
         // Only the picture's size is held on to, so that a batch does not keep its pixels.
         Placement placement = prepared.placement();
-        Box bounds = picture.bounds();
-        return Step.run(engine, inputs, outputs -> interpret(outputs, placement, bounds));
+        Box crop = picture.cropBounds(region);
+        int width = picture.width();
+        int height = picture.height();
+        return Step.run(
+                engine,
+                inputs(prepared),
+                outputs -> answer.apply(
+                        new Found(width, height, crop, placement, instances(outputs, placement, crop), outputs)));
     }
 
-    private Detections interpret(Map<String, Tensor> outputs, Placement placement, Box bounds) {
-        Stream<Candidate> candidates = reader.read(outputs, placement, selection.minScore()).stream()
+    private Map<String, Tensor> inputs(Preprocessing.Prepared prepared) {
+        Map<String, Tensor> inputs = new HashMap<>(otherInputs);
+        inputs.put(input, prepared.tensor());
+        return inputs;
+    }
+
+    private List<Instance> instances(Map<String, Tensor> outputs, Placement placement, Box crop) {
+        Stream<Candidate> candidates = decoder.decode(outputs, placement, suppression.minScore()).stream()
+                .map(Candidate::checked)
                 .filter(candidate -> wanted.test(candidate.classId()));
-        List<Detection> detections = new ArrayList<>();
-        for (Candidate kept : selection.select(candidates)) {
-            Box box = placement.toPicture(kept.box()).intersection(bounds);
+        List<Instance> instances = new ArrayList<>();
+        for (Candidate kept : suppression.select(candidates, rotated)) {
+            Box box = placement.toPicture(kept.box()).intersection(crop);
             if (box.area() > 0) {
-                detections.add(new Detection(names.of(kept.classId()), kept.classId(), kept.score(), box));
+                Detection detection = new Detection(names.of(kept.classId()), kept.classId(), kept.score(), box);
+                instances.add(new Instance(detection, kept.box(), kept.extras));
             }
         }
-        return new Detections((int) bounds.width(), (int) bounds.height(), detections);
+        return instances;
+    }
+
+    /** Checks every candidate, however weak, or throws a {@link RecordException}. */
+    private List<Candidate> checkAll(Map<String, Tensor> outputs, Placement placement) {
+        List<Candidate> all = decoder.decode(outputs, placement, Double.NEGATIVE_INFINITY).stream()
+                .map(Candidate::checked)
+                .filter(candidate -> candidate.box().area() > 0)
+                .toList();
+        long far = all.stream()
+                .map(Candidate::box)
+                .filter(box -> Math.abs(box.centreX()) > FAR * placement.width()
+                        || Math.abs(box.centreY()) > FAR * placement.height())
+                .count();
+        if (far > all.size() / 2) {
+            throw new RecordException(FailureKind.INFERENCE, "read that way, its boxes lie far outside the picture");
+        }
+        return all;
     }
 }

@@ -6,7 +6,7 @@ import io.millrace.engine.image.ChannelOrder;
 import io.millrace.engine.image.Fit;
 import io.millrace.engine.image.Placement;
 import io.millrace.engine.image.Preprocessing;
-import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.internal.task.GraphEvidence;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.List;
 import java.util.Map;
@@ -16,19 +16,15 @@ import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** TensorFlow's detectors: coco-ssd's raw scores and boxes, and the Object Detection API's ready outputs. */
-final class Ssd implements Family {
-    private static final Selection COCO_SSD = new Selection(0.5, 0.5, true, 20);
+final class Ssd implements BuiltInFamily {
+    private static final Suppression COCO_SSD = new Suppression(0.5, 0.5, true, 20);
     private static final Pattern UNNAMED = Pattern.compile("Identity(?:_(\\d))?(?::0)?");
 
     /** These models resize for themselves, in floats, so only a very large picture is made smaller first. */
     private static final int LARGEST_SIDE = 1920;
-
-    /** The names of the Object Detection API's outputs. */
-    private record Ready(String boxes, String classes, String scores, String count) {}
 
     @Override
     public String name() {
@@ -43,73 +39,72 @@ final class Ssd implements Family {
     @Override
     public Match match(Model model) {
         boolean raw = model.outputs().size() == 2
-                && Rows.find(model, -1, -1, 1, 4).isPresent()
-                && Rows.find(model, -1, -1, -1).isPresent();
-        return raw || ready(model).isPresent() ? Match.CERTAIN : Match.NO;
+                && OutputMatrix.find(model, -1, -1, 1, 4).isPresent()
+                && OutputMatrix.find(model, -1, -1, -1).isPresent();
+        if (raw || named(model).isPresent()) {
+            return Match.CERTAIN;
+        }
+        if (unnamed(model).isEmpty() || YoloPipelines.isTensorFlow(model)) {
+            return Match.NO;
+        }
+        // Four unnamed outputs say little. The API's models take bytes or any size, unlike others that end this way.
+        boolean resizesItself = model.inputs().stream()
+                .allMatch(input -> !input.type().isFloating() || (input.rank() == 4 && input.shape()[2] < 0));
+        return resizesItself || model.outputs().size() > 4 ? Match.CERTAIN : Match.POSSIBLE;
     }
 
     @Override
-    public Plan plan(Model model, Settings settings) {
+    public DetectorPlan plan(Model model, DetectorSettings settings) {
         Preprocessing input = Preprocessing.of(LARGEST_SIDE, LARGEST_SIDE, Fit.SHRINK, ChannelOrder.RGB)
                 .forModel(model, settings.overrides());
-        Ready ready = ready(model).orElse(null);
+        ReadyOutputs ready = named(model).or(() -> unnamed(model)).orElse(null);
         if (ready != null) {
-            return new Plan(
+            return new DetectorPlan(
                     model,
                     input,
-                    settings.selection(Selection.ofReadyBoxes(COCO_SSD.minScore())),
-                    ClassNames.of(model, settings.labels(model, List.of()), 1, ClassNames.UNKNOWN_COUNT),
-                    (outputs, placement, minScore) -> read(ready, outputs, placement));
+                    settings.suppression(Suppression.none(COCO_SSD.minScore())),
+                    ClassNames.of(model, settings.labels(model, List.of()), 1, classCount(model, ready)),
+                    (outputs, placement, minScore) -> ready.read(outputs, (boxes, row) -> box(boxes, row, placement)));
         }
-        TensorSpec scores = Rows.find(model, -1, -1, -1).orElseThrow();
-        String boxes = Rows.find(model, -1, -1, 1, 4).orElseThrow().name();
+        TensorSpec scores = OutputMatrix.find(model, -1, -1, -1).orElseThrow();
+        String boxes = OutputMatrix.find(model, -1, -1, 1, 4).orElseThrow().name();
         int classes = (int) scores.shape()[2];
         List<String> labels = settings.labels(model, classes == Coco.IDS ? Coco.NAMES : List.of());
-        return new Plan(
+        return new DetectorPlan(
                 model,
                 input,
-                settings.selection(COCO_SSD),
+                settings.suppression(COCO_SSD),
                 ClassNames.of(model, labels, 1, classes),
                 (outputs, placement, minScore) -> {
-                    Rows corners = new Rows(outputs, boxes);
+                    OutputMatrix corners = new OutputMatrix(outputs, boxes);
                     return Candidate.ofBestClasses(
-                            new Rows(outputs, scores.name()), 1, minScore, row -> box(corners, row, placement));
+                            new OutputMatrix(outputs, scores.name()), 1, minScore, row -> box(corners, row, placement));
                 });
     }
 
-    private static List<Candidate> read(Ready names, Map<String, Tensor> outputs, Placement input) {
-        Rows boxes = new Rows(outputs, names.boxes());
-        Rows classes = new Rows(outputs, names.classes());
-        Rows scores = new Rows(outputs, names.scores());
-        int count = Math.min(Math.round(new Rows(outputs, names.count()).get(0, 0)), boxes.count());
-        // Quantised weights leave the class a little off a whole number.
-        return IntStream.range(0, count)
-                .mapToObj(i -> new Candidate(Math.round(classes.get(0, i)), scores.get(0, i), box(boxes, i, input)))
-                .toList();
+    /**
+     * The scores for all classes have a column for the background. Without them, the graph still suppresses each
+     * class in a node of its own.
+     */
+    private static int classCount(Model model, ReadyOutputs ready) {
+        int suppressions = GraphEvidence.count(model, "NonMaxSuppression");
+        return model.outputs().stream()
+                .filter(output -> output.rank() == 3
+                        && output.shape()[2] > 1
+                        && !output.name().equals(ready.boxes()))
+                .filter(output -> output.shape()[2] != 4 || output.name().contains("scores"))
+                .map(output -> (int) output.shape()[2] - 1)
+                .findFirst()
+                .orElse(suppressions > 1 ? suppressions : ClassNames.UNKNOWN_COUNT);
     }
 
-    private static Box box(Rows boxes, int row, Placement input) {
+    private static Box box(OutputMatrix boxes, int row, Placement input) {
         return new Box(boxes.get(row, 1), boxes.get(row, 0), boxes.get(row, 3), boxes.get(row, 2))
                 .scaled(input.width(), input.height());
     }
 
-    private static Optional<Ready> ready(Model model) {
-        List<String> named = Stream.of("detection_boxes", "detection_classes", "detection_scores", "num_detections")
-                .flatMap(key -> model.outputs().stream()
-                        .map(TensorSpec::name)
-                        .filter(name -> name.matches("(.*/)?" + key + "(:0)?"))
-                        .limit(1))
-                .toList();
-        return named.size() == 4
-                ? Optional.of(new Ready(named.get(0), named.get(1), named.get(2), named.get(3)))
-                : unnamed(model);
-    }
-
-    /**
-     * TensorFlow 2 numbers its outputs in the alphabetical order of the names that it drops: anchor indices (if any),
-     * boxes, classes, scores for all classes (if any), scores, count, and then the raw ones.
-     */
-    private static Optional<Ready> unnamed(Model model) {
+    /** The outputs that TensorFlow 2 has named {@code Identity}, {@code Identity_1} and so on, in that order. */
+    static List<TensorSpec> unnamedOutputs(Model model) {
         Map<Integer, TensorSpec> inOrder = new TreeMap<>();
         for (TensorSpec output : model.outputs()) {
             Matcher name = UNNAMED.matcher(output.name());
@@ -117,13 +112,33 @@ final class Ssd implements Family {
                 inOrder.put(name.group(1) == null ? 0 : Integer.parseInt(name.group(1)), output);
             }
         }
-        List<TensorSpec> outputs = List.copyOf(inOrder.values());
+        return List.copyOf(inOrder.values());
+    }
+
+    private static Optional<ReadyOutputs> named(Model model) {
+        List<String> named = Stream.of("detection_boxes", "detection_classes", "detection_scores", "num_detections")
+                .flatMap(key -> model.outputs().stream()
+                        .map(TensorSpec::name)
+                        .filter(name -> name.matches("(.*/)?" + key + "(:0)?"))
+                        .limit(1))
+                .toList();
+        return named.size() == 4
+                ? Optional.of(new ReadyOutputs(named.get(0), named.get(1), named.get(2), named.get(3)))
+                : Optional.empty();
+    }
+
+    /**
+     * TensorFlow 2 numbers its outputs in the alphabetical order of the names that it drops: anchor indices (if any),
+     * boxes, classes, scores for all classes (if any), scores, count, and then the raw ones.
+     */
+    private static Optional<ReadyOutputs> unnamed(Model model) {
+        List<TensorSpec> outputs = unnamedOutputs(model);
         String ranks = outputs.stream().map(output -> "" + output.rank()).collect(Collectors.joining());
         Matcher places = Pattern.compile("2?(3)(2)3?(2)(1)3*").matcher(ranks);
         if (!places.matches()) {
             return Optional.empty();
         }
         IntFunction<String> name = group -> outputs.get(places.start(group)).name();
-        return Optional.of(new Ready(name.apply(1), name.apply(2), name.apply(3), name.apply(4)));
+        return Optional.of(new ReadyOutputs(name.apply(1), name.apply(2), name.apply(3), name.apply(4)));
     }
 }

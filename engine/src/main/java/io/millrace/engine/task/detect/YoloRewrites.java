@@ -23,7 +23,7 @@ final class YoloRewrites {
     }
 
     /** Boxes only where a score passes, or the plan as it is if the graph has another head. */
-    static Family.Plan sparse(Family.Plan plan) {
+    static DetectorPlan sparse(DetectorPlan plan) {
         String rewrite =
                 "sparse boxes, tried at " + Arrays.toString(plan.preprocessing().shape());
         return sparseGraph(plan)
@@ -33,7 +33,7 @@ final class YoloRewrites {
     }
 
     /** A plan for rectangles, from one for the fixed size of an export, or a {@link ModelException}. */
-    static Family.Plan rectangle(Family.Plan fixed) {
+    static DetectorPlan rectangle(DetectorPlan fixed) {
         Model model = fixed.model();
         Model freed = sparseGraph(fixed)
                 .flatMap(graph -> DynamicPictureSize.apply(graph, STRIDE, SparseBoxes.inputs(1)))
@@ -47,7 +47,7 @@ final class YoloRewrites {
         return with(fixed, freed, rectangle);
     }
 
-    private static Optional<Graph> sparseGraph(Family.Plan plan) {
+    private static Optional<Graph> sparseGraph(DetectorPlan plan) {
         TensorSpec picture = Preprocessing.pictureInput(plan.model());
         return SparseBoxes.apply(
                 plan.model().graph(),
@@ -55,13 +55,13 @@ final class YoloRewrites {
                         picture.name(), picture.type(), plan.preprocessing().shape()));
     }
 
-    private static Family.Plan with(Family.Plan plan, Model model, Preprocessing preprocessing) {
-        return new Family.Plan(
+    private static DetectorPlan with(DetectorPlan plan, Model model, Preprocessing preprocessing) {
+        return new DetectorPlan(
                 model,
                 preprocessing,
-                SparseBoxes.inputs(plan.selection().minScore()),
-                plan.selection(),
+                SparseBoxes.inputs(plan.suppression().minScore()),
+                plan.suppression(),
                 plan.names(),
-                plan.reader());
+                plan.decoder());
     }
 }

@@ -6,6 +6,7 @@ import io.millrace.engine.image.ChannelOrder;
 import io.millrace.engine.image.Fit;
 import io.millrace.engine.image.Placement;
 import io.millrace.engine.image.Preprocessing;
+import io.millrace.engine.internal.task.Probabilities;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.ArrayList;
@@ -13,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 
 /** The YuNet face detector, from its 2023 release on. Its landmarks are not read. */
-final class YuNet implements Family {
-    private static final Selection USUAL = new Selection(0.6, 0.3, true, 750);
+final class YuNet implements BuiltInFamily {
+    private static final Suppression USUAL = new Suppression(0.6, 0.3, true, 750);
     private static final List<Integer> STRIDES = List.of(8, 16, 32);
 
     @Override
@@ -36,11 +37,11 @@ final class YuNet implements Family {
     }
 
     @Override
-    public Plan plan(Model model, Settings settings) {
-        return new Plan(
+    public DetectorPlan plan(Model model, DetectorSettings settings) {
+        return new DetectorPlan(
                 model,
                 settings.inStepsOf32(model, Preprocessing.of(640, 640, Fit.RECTANGLE, ChannelOrder.BGR)),
-                settings.selection(USUAL),
+                settings.suppression(USUAL),
                 ClassNames.of(model, settings.labels(model, List.of("face")), 0, 1),
                 YuNet::read);
     }
@@ -48,12 +49,13 @@ final class YuNet implements Family {
     private static List<Candidate> read(Map<String, Tensor> outputs, Placement input, double minScore) {
         List<Candidate> candidates = new ArrayList<>();
         for (int stride : STRIDES) {
-            Rows classes = new Rows(outputs, "cls_" + stride);
-            Rows objects = new Rows(outputs, "obj_" + stride);
-            Rows boxes = new Rows(outputs, "bbox_" + stride);
+            OutputMatrix classes = new OutputMatrix(outputs, "cls_" + stride);
+            OutputMatrix objects = new OutputMatrix(outputs, "obj_" + stride);
+            OutputMatrix boxes = new OutputMatrix(outputs, "bbox_" + stride);
             int columns = input.width() / stride;
             for (int cell = 0; cell < boxes.count(); cell++) {
-                double score = Math.sqrt(classes.get(cell, 0) * objects.get(cell, 0));
+                double score = Math.sqrt(
+                        Probabilities.checked(classes.get(cell, 0)) * Probabilities.checked(objects.get(cell, 0)));
                 if (score > minScore) {
                     int row = cell / columns;
                     Box inCells = Box.around(

@@ -21,7 +21,11 @@ public record Faces(int width, int height, List<Face> faces) implements Trackabl
 
     /** The picture with a box and three axes on each face: red to its side, green down and blue straight ahead. */
     public Drawing draw(Picture picture) {
-        Drawing drawing = new Drawing(picture);
+        return drawOn(new Drawing(picture));
+    }
+
+    /** Adds the same to a drawing of the picture. */
+    public Drawing drawOn(Drawing drawing) {
         for (Face face : faces) {
             Box box = face.box();
             String label =

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** FSA-Net, which gives yaw, pitch and roll in AFLW2000's own convention. */
-final class FsaNet implements PoseFamily {
+final class FsaNet implements HeadPoseFamily {
     @Override
     public String name() {
         return "fsanet";
@@ -33,8 +33,8 @@ final class FsaNet implements PoseFamily {
     }
 
     @Override
-    public Pose read(Map<String, Tensor> outputs) {
+    public Orientation read(Map<String, Tensor> outputs) {
         Tensor angles = outputs.values().iterator().next();
-        return new Pose(new Angles(angles.getDouble(0), angles.getDouble(1), angles.getDouble(2)), List.of());
+        return new Orientation(new Angles(angles.getDouble(0), angles.getDouble(1), angles.getDouble(2)), List.of());
     }
 }

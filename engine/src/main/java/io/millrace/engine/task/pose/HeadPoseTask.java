@@ -5,18 +5,23 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Internal;
 import io.millrace.engine.Model;
 import io.millrace.engine.image.Box;
+import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Preprocessing;
+import io.millrace.engine.internal.task.Crops;
 import io.millrace.engine.internal.task.ModelFamily;
+import io.millrace.engine.internal.task.RegionHandler;
 import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.Step;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.detect.Detection;
-import io.millrace.engine.task.detect.Detector;
+import io.millrace.engine.task.detect.Detections;
+import io.millrace.engine.task.detect.YoloTask;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HeadPoseTask implements PictureTask<Faces> {
     private static final long serialVersionUID = 1L;
-    private static final List<PoseFamily> FAMILIES = List.of(new SixDRepNet(), new FsaNet(), new IntelHeadPose());
+    private static final List<HeadPoseFamily> FAMILIES = List.of(new SixDRepNet(), new FsaNet(), new IntelHeadPose());
     private static final int FACES_PER_RUN = 8;
 
     /** Which of the detected faces get a pose. */
@@ -65,7 +70,7 @@ public final class HeadPoseTask implements PictureTask<Faces> {
 
     /** The family that a model certainly belongs to, if any. */
     public static Optional<String> familyOf(Model model) {
-        return ModelFamily.certain(model, FAMILIES).map(PoseFamily::name);
+        return ModelFamily.certain(model, FAMILIES).map(HeadPoseFamily::name);
     }
 
     @Override
@@ -80,14 +85,36 @@ public final class HeadPoseTask implements PictureTask<Faces> {
 
     @Override
     public PictureHandler<Faces> openForPictures(TaskContext context) {
-        PoseEstimator estimator = estimator(context);
+        HeadPoseEstimator estimator = estimator(context);
         if (detector == null) {
-            return picture -> isLargeEnough(picture.bounds())
-                    ? estimator.ofWhole(picture)
-                    : new Step.Done<>(new Faces(picture.width(), picture.height(), List.of()));
+            return new PictureHandler<>() {
+                @Override
+                public Step<Faces> prepare(Picture picture) {
+                    return faces(picture, asFace(picture.bounds()), face -> estimator.ofWhole(picture));
+                }
+
+                /** The region is the face, and its margin comes from the picture around it. */
+                @Override
+                public Step<Faces> prepare(Picture picture, Box region) {
+                    return faces(picture, asFace(region), face -> estimator.of(picture, region, face.score()));
+                }
+            };
         }
-        Detector faces = detection.open(context, context.model(detector), "detector-family");
-        return picture -> faces.detect(picture).then(found -> estimator.of(picture, selected(found.detections())));
+        RegionHandler<Detections> faces = detection
+                .open(context, context.model(detector), "detector-family")
+                .handler();
+        return (RegionHandler<Faces>) (picture, region) -> faces.prepare(picture, region)
+                .then(found ->
+                        faces(picture, found.detections(), face -> estimator.of(picture, face.box(), face.score())));
+    }
+
+    private static List<Detection> asFace(Box box) {
+        return List.of(new Detection("face", 0, 1, box));
+    }
+
+    private Step<Faces> faces(Picture picture, List<Detection> found, Function<Detection, Step<Face>> estimate) {
+        return Crops.map(selected(found), estimate)
+                .then(faces -> new Step.Done<>(new Faces(picture.width(), picture.height(), faces)));
     }
 
     /**
@@ -97,12 +124,12 @@ public final class HeadPoseTask implements PictureTask<Faces> {
      */
     @Internal
     public double minScore(TaskContext context) {
-        return detector == null ? 0 : detection.minScore(context.model(detector));
+        return detector == null ? 0 : detection.minScore(context.model(detector), YoloTask.DETECT);
     }
 
-    private PoseEstimator estimator(TaskContext context) {
+    private HeadPoseEstimator estimator(TaskContext context) {
         Model model = context.model();
-        PoseFamily kind = ModelFamily.choose(model, FAMILIES, family, "family");
+        HeadPoseFamily kind = ModelFamily.choose(model, FAMILIES, family, "family");
         Preprocessing preprocessing = kind.preprocessing().forModel(model, overrides);
         if (model.inputs().size() > 1) {
             throw model.refusal("it takes more than a picture: " + model.inputs());
@@ -110,7 +137,7 @@ public final class HeadPoseTask implements PictureTask<Faces> {
         int facesPerRun = detector == null || select == Select.LARGEST ? 1 : Math.min(maxFaces, FACES_PER_RUN);
         EngineOptions options = context.options();
         Engine engine = context.load(model, options.withBatchSize(Math.max(options.batchSize(), facesPerRun)));
-        return new PoseEstimator(engine, kind, preprocessing, Objects.requireNonNullElse(margin, kind.margin()));
+        return new HeadPoseEstimator(engine, kind, preprocessing, Objects.requireNonNullElse(margin, kind.margin()));
     }
 
     private boolean isLargeEnough(Box face) {

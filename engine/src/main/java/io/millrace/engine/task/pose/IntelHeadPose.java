@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Intel's head-pose-estimation-adas-0001, whose outputs are {@code angle_y_fc} and so on, or {@code fc_y} and so on. */
-final class IntelHeadPose implements PoseFamily {
+final class IntelHeadPose implements HeadPoseFamily {
     @Override
     public String name() {
         return "intel-head-pose";
@@ -49,11 +49,11 @@ final class IntelHeadPose implements PoseFamily {
 
     /** Intel counts yaw and pitch the other way, and its demo composes the three turns in the opposite order. */
     @Override
-    public Pose read(Map<String, Tensor> outputs) {
+    public Orientation read(Map<String, Tensor> outputs) {
         Rotation rotation = Rotation.about(0, -degrees(outputs, "p"))
                 .times(Rotation.about(1, -degrees(outputs, "y")))
                 .times(Rotation.about(2, degrees(outputs, "r")));
-        return new Pose(rotation.angles(), List.of());
+        return new Orientation(rotation.angles(), List.of());
     }
 
     private static double degrees(Map<String, Tensor> outputs, String angle) {

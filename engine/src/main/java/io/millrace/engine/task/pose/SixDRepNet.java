@@ -4,7 +4,10 @@ import io.millrace.engine.Model;
 import io.millrace.engine.image.Box;
 import io.millrace.engine.image.ChannelOrder;
 import io.millrace.engine.image.Fit;
+import io.millrace.engine.image.Interpolation;
+import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Preprocessing;
+import io.millrace.engine.internal.task.CentreCrop;
 import io.millrace.engine.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
@@ -12,7 +15,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** 6DRepNet, which gives two vectors that span a rotation, or the finished matrix. */
-final class SixDRepNet implements PoseFamily {
+final class SixDRepNet implements HeadPoseFamily {
     @Override
     public String name() {
         return "6drepnet";
@@ -30,7 +33,9 @@ final class SixDRepNet implements PoseFamily {
 
     @Override
     public Preprocessing preprocessing() {
-        return Preprocessing.of(224, 224, Fit.CROP, ChannelOrder.RGB).withImageNetStatistics();
+        return Preprocessing.of(224, 224, Fit.CROP, ChannelOrder.RGB)
+                .withInterpolation(Interpolation.ANTIALIASED_BILINEAR)
+                .withImageNetStatistics();
     }
 
     @Override
@@ -48,8 +53,14 @@ final class SixDRepNet implements PoseFamily {
                 face.height() + 2 * margin * face.width());
     }
 
+    /** Its makers cut the crop to the picture's edges, and then take its centre square. */
     @Override
-    public Pose read(Map<String, Tensor> outputs) {
+    public Tensor input(Preprocessing preprocessing, Picture picture, Box crop) {
+        return CentreCrop.torchvision(1).apply(preprocessing, picture.crop(crop));
+    }
+
+    @Override
+    public Orientation read(Map<String, Tensor> outputs) {
         Tensor output = outputs.values().iterator().next();
         double[] values = IntStream.range(0, output.count())
                 .mapToDouble(output::getDouble)
@@ -57,6 +68,6 @@ final class SixDRepNet implements PoseFamily {
         Rotation rotation = values.length == 9
                 ? new Rotation(Arrays.stream(values).boxed().toList())
                 : Rotation.ofVectors(Arrays.copyOfRange(values, 0, 3), Arrays.copyOfRange(values, 3, 6));
-        return new Pose(rotation.angles(), rotation.elements());
+        return new Orientation(rotation.angles(), rotation.elements());
     }
 }

@@ -1,6 +1,7 @@
 /**
- * Head pose: from a whole frame to the yaw, pitch and roll of every face in it. A face detector feeds a pose model, and
- * every family answers in AFLW2000's convention.
+ * Poses. {@link io.millrace.engine.task.pose.PoseTask} gives the keypoints of each body. {@link
+ * io.millrace.engine.task.pose.HeadPoseTask} gives the yaw, pitch and roll of each face, in AFLW2000's convention
+ * whatever the family.
  */
 @NullMarked
 package io.millrace.engine.task.pose;

@@ -16,6 +16,7 @@ import io.millrace.engine.internal.graph.Opsets;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.tensor.DataType;
+import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import io.millrace.engine.testing.Models;
 import java.awt.Color;
@@ -24,6 +25,7 @@ import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -55,6 +57,31 @@ class AnomalyTaskTest {
 
         double raw = (0.8 - 0.485) / 0.229;
         assertFlaw(found, raw, (raw - 0.6) / 2 + 0.5, (raw - 0.4) / 2 + 0.5);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
+    void theModelSeesTheStoredPixelsAndTheRegionsAreUpright(int orientation) throws IOException {
+        Picture stored = Picture.decode(FLAWED, Limits.DEFAULT);
+        Picture upright = Picture.ofBgr(stored.toBgr(), stored.width(), stored.height(), orientation);
+        GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
+        String red = red(graph, graph.input(TensorSpec.of("input", DataType.FLOAT32, 1, 3, 32, 32)));
+        // It looks only at the stored flaw's own pixels.
+        float[] watched = new float[32 * 32];
+        IntStream.range(10, 14).forEach(row -> Arrays.fill(watched, 32 * row + 10, 32 * row + 14, 1));
+        graph.output(graph.add("Mul", red, graph.constant(Tensor.of(watched, 32, 32))), TensorSpec.unknown("output"));
+        Model model = withFile(graph.build(), "meta_data.json", THRESHOLDS, RANGE);
+
+        try (Predictor<Anomaly> predictor = Predictor.open(TASK, model)) {
+            Anomaly found = predictor.predictPicture(upright);
+
+            assertThat(List.of(found.width(), found.height())).containsExactly(upright.width(), upright.height());
+            assertThat(found.regions()).hasSize(1);
+            Picture region = upright.crop(found.regions().get(0).box());
+            assertThat(region.width() * region.height()).isEqualTo(16 * 8);
+            assertThat(List.of(region.rgb(0, 0), region.rgb(region.width() - 1, region.height() - 1)))
+                    .containsOnly(204 << 16);
+        }
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.Model;
+import io.millrace.engine.internal.task.LabelFile;
 import io.millrace.engine.testing.Models;
 import java.io.IOException;
 import java.nio.file.Files;

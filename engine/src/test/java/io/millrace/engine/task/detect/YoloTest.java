@@ -1,5 +1,8 @@
 package io.millrace.engine.task.detect;
 
+import static io.millrace.engine.testing.Detectors.CELLS;
+import static io.millrace.engine.testing.Detectors.columns;
+import static io.millrace.engine.testing.Detectors.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -30,12 +33,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The models take 64 x 64, so the 128 x 64 picture is halved and lies 16 pixels from the input's top. */
 class YoloTest {
-    private static final int CELLS = 64 + 16 + 4;
     private static final List<String> PETS = List.of("cat", "dog", "fish");
     private static final Detection DOG = new Detection("dog", 1, 0.75, new Box(48, 24, 80, 40));
     private static final float[] DOG_ROW = {32, 32, 16, 8, 0.125f, 0.75f, 0};
@@ -133,14 +134,14 @@ class YoloTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"segment, segment", "pose, pose", "obb, oriented-box", "classify, classify"})
-    void refusesOtherTasksByName(String task, String named) {
+    @ValueSource(strings = {"segment", "pose", "obb", "classify"})
+    void refusesOtherTasksByName(String task) {
         Graph graph = Pictures.answering(Map.of("output0", columns(DOG_ROW)), 1, 3, 64, 64)
                 .build();
 
         assertThatThrownBy(() -> detect(Models.of(graph, Map.of("task", task), PETS)))
                 .isInstanceOf(ModelException.class)
-                .hasMessageContaining(named);
+                .hasMessageContaining("the task `" + task + "`");
     }
 
     @Test
@@ -223,19 +224,6 @@ class YoloTest {
         Tensor output = columns(new float[] {0, 16, 16, 8, 0, 0.75f, 0}, new float[] {30, 4, 8, 8, 0.5f, 0, 0});
 
         assertThat(detect(model(output, PETS))).extracting(Detection::box).containsExactly(new Box(0, 0, 16, 8));
-    }
-
-    private static Tensor rows(int count, float[]... first) {
-        int width = first[0].length;
-        float[] values = new float[count * width];
-        for (int row = 0; row < first.length; row++) {
-            System.arraycopy(first[row], 0, values, row * width, width);
-        }
-        return Tensor.of(values, 1, count, width);
-    }
-
-    private static Tensor columns(float[]... first) {
-        return rows(CELLS, first).transpose(0, 2, 1);
     }
 
     private static Model model(Tensor output, List<String> labels) {

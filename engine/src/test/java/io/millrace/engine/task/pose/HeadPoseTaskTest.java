@@ -123,6 +123,18 @@ class HeadPoseTaskTest {
     }
 
     @Test
+    void sixDRepNetsCropIsCutAtTheEdgeAndAntialiased() {
+        SixDRepNet family = new SixDRepNet();
+        // A white left edge, which a crop that is not cut would repeat, and lines that aliasing would miss.
+        Picture lines = Pictures.of(896, 896, (x, y) -> x % 4 == 0 ? 0xffffff : 0);
+
+        Tensor input = family.input(family.preprocessing().withMean(0).withScale(1), lines, new Box(-300, 0, 896, 896));
+
+        assertThat(input.getDouble(10)).isCloseTo(255 / 4.0, within(1.0));
+        assertThat(input.getDouble(200)).isCloseTo(255 / 4.0, within(1.0));
+    }
+
+    @Test
     void drawsTheForwardAxisWhereTheFaceLooks() {
         Picture black = Pictures.of(100, 100, (x, y) -> 0);
         Faces faces = new Faces(

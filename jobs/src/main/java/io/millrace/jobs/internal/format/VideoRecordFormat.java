@@ -42,7 +42,8 @@ record VideoRecordFormat() implements RecordFormat {
                     .uid("millrace-inference")
                     .map(
                             Clips::describe,
-                            Inference.predictionType(TypeInformation.of(PictureRecord.class), task.answerType()))
+                            Inference.predictionType(
+                                    TypeInformation.of(PictureRecord.class), TypeInformation.of(task.answerType())))
                     .name("Read")
                     .uid("millrace-read");
         }

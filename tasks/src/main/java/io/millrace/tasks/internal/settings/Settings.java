@@ -24,7 +24,11 @@ public final class Settings {
     private final Map<String, Entry> entries = new LinkedHashMap<>();
     private final List<String> problems = new ArrayList<>();
 
-    private Settings(List<Setting<?>> known, String fileName) {
+    /** What was typed before each key, if these settings are nested in others. */
+    private final String prefix;
+
+    private Settings(List<Setting<?>> known, String fileName, String prefix) {
+        this.prefix = prefix;
         this.known = known;
         this.fileName = fileName;
     }
@@ -41,7 +45,7 @@ public final class Settings {
 
     /** The same, with what messages call the place where the pairs were typed. */
     public static Settings read(List<Setting<?>> known, @Nullable Path file, String origin, List<String> pairs) {
-        Settings settings = new Settings(known, file == null ? "" : file + ": ");
+        Settings settings = new Settings(known, file == null ? "" : file + ": ", "");
         if (file != null) {
             for (Entry entry : YamlFile.read(file)) {
                 Entry earlier = settings.entries.put(entry.key(), entry);
@@ -58,11 +62,28 @@ public final class Settings {
 
     /** A copy in which these {@code key=value} pairs win. */
     public Settings with(List<String> pairs) {
-        Settings copy = new Settings(known, fileName);
+        Settings copy = new Settings(known, fileName, prefix);
         copy.entries.putAll(entries);
         copy.problems.addAll(problems);
         copy.addAndCheck(COMMAND_LINE, pairs);
         return copy;
+    }
+
+    /** The keys under a key, such as {@code each.head}, checked as settings of their own. */
+    public Settings nested(String key, List<Setting<?>> nestedKnown) {
+        Settings nested = new Settings(nestedKnown, fileName, prefix + key + ".");
+        entries.forEach((typed, entry) -> {
+            if (typed.startsWith(key + ".")) {
+                String rest = typed.substring(key.length() + 1);
+                nested.entries.put(rest, new Entry(rest, entry.items(), entry.list(), entry.origin(), entry.base()));
+            }
+        });
+        nested.addAndCheck(COMMAND_LINE, List.of());
+        return nested;
+    }
+
+    public boolean isNested() {
+        return !prefix.isEmpty();
     }
 
     /** One line for each key or value that is wrong. */
@@ -115,7 +136,7 @@ public final class Settings {
     /** A line that names the key and where it was typed, and goes on with the words. */
     public String about(String key, String words) {
         Entry entry = entries.get(key);
-        return (entry == null ? fileName : entry.origin() + ": ") + key + " " + words;
+        return (entry == null ? fileName : entry.origin() + ": ") + prefix + key + " " + words;
     }
 
     /** For a value that is of its type, but cannot be used. The words follow the key, as in "must be even". */
@@ -156,7 +177,7 @@ public final class Settings {
         entries.values().removeIf(entry -> !accept(entry, typed));
         known.stream()
                 .filter(setting -> setting.isRequired() && !typed.contains(setting.key()))
-                .forEach(setting -> problems.add(fileName + setting.key() + " is required: "
+                .forEach(setting -> problems.add(fileName + prefix + setting.key() + " is required: "
                         + setting.type().description()));
     }
 
@@ -191,7 +212,7 @@ public final class Settings {
             String shown = type.isMap() || type.equals(ValueType.LOCATION)
                     ? ""
                     : ", not '" + entry.text().replace('\n', ' ') + "'";
-            return report(entry, key + " must be " + type.description() + shown);
+            return report(entry, prefix + key + " must be " + type.description() + shown);
         }
     }
 
@@ -201,9 +222,10 @@ public final class Settings {
         List<String> below =
                 keys.stream().filter(one -> one.startsWith(key + ".")).toList();
         if (!below.isEmpty()) {
-            return !entry.text().isEmpty() && report(entry, key + " takes keys, not a value, such as " + below.get(0));
+            return !entry.text().isEmpty()
+                    && report(entry, prefix + key + " takes keys, not a value, such as " + below.get(0));
         }
-        return report(entry, "unknown key '" + key + "'" + KeyHints.of(key, known));
+        return report(entry, "unknown key '" + prefix + key + "'" + KeyHints.of(key, known));
     }
 
     private boolean report(Entry entry, String problem) {

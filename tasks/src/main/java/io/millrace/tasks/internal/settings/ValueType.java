@@ -47,6 +47,10 @@ public final class ValueType<T> {
     public static final ValueType<Map<String, String>> PROPERTIES =
             new ValueType<>("text", Map.of(), Entry::text).byName("names with values");
 
+    /** Any names, each with keys of its own, which {@link Settings#nested} checks. */
+    public static final ValueType<Map<String, String>> NESTED =
+            new ValueType<>("text", Map.of(), Entry::text).byName("names, each with keys of its own");
+
     private final String description;
     private final Map<String, Object> schema;
     private final Function<Entry, T> parser;

@@ -30,7 +30,7 @@ public final class JsonTask<R> implements PictureTask<JsonAnswer> {
 
     /** The task as the settings ask for it, or a {@link io.millrace.tasks.internal.settings.JobException}. */
     public static <R> PictureTask<JsonAnswer> of(PictureTaskType<R> type, Settings settings) {
-        if (!(type instanceof DetectorTaskType<R> detector)
+        if (!(type instanceof DetectorTaskType<?> detector)
                 || TrackKeys.ifEnabled(settings).isEmpty()) {
             return new JsonTask<>(type, type.task(settings), fixed(0));
         }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** OpenVINO's intermediate representation: {@code name.xml} with {@code name.bin}. */
 public final class OpenVinoFormat implements Format {
@@ -33,12 +34,13 @@ public final class OpenVinoFormat implements Format {
         Weights weights = Weights.open(entry.substring(0, entry.length() - EXTENSION.length()) + ".bin", files, net);
         Graph graph = new OpenVinoImporter(weights, files.limits()).graph(Network.of(net));
         Map<String, String> metadata = metadata(net.child("rt_info"));
-        // The background label tells whether class 0 is an object, and so where a list of labels begins.
+        // They tell how many classes there are and how they are numbered, and so which list of labels fits.
         net.child("layers")
                 .all("layer")
-                .map(layer -> layer.child("data").get("background_label_id"))
-                .filter(id -> !id.isEmpty())
-                .forEach(id -> metadata.put("background_label_id", id));
+                .filter(layer -> layer.get("type").equals("DetectionOutput"))
+                .forEach(layer -> Stream.of("background_label_id", "num_classes", "decrease_label_id")
+                        .filter(key -> !layer.child("data").get(key).isEmpty())
+                        .forEach(key -> metadata.put(key, layer.child("data").get(key))));
         List<String> labels = Pattern.compile("\\s+")
                 .splitAsStream(metadata.getOrDefault("labels", ""))
                 .filter(label -> !label.isEmpty())

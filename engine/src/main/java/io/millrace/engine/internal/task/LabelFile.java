@@ -1,4 +1,4 @@
-package io.millrace.engine.task.detect;
+package io.millrace.engine.internal.task;
 
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Reads class names from a file: one a line, each after its number, or TensorFlow's label map. */
-final class LabelFile {
+public final class LabelFile {
     private static final long MAX_BYTES = 4 << 20;
     private static final Pattern NUMBERED = Pattern.compile("(\\d{1,5})(?:\\s*[:,]\\s*|\\s+)(.+)");
     private static final Pattern ITEM = Pattern.compile("\\bitem\\s*:?\\s*\\{([^}]*)}");
@@ -25,7 +25,7 @@ final class LabelFile {
 
     private LabelFile() {}
 
-    static List<String> read(Path file) {
+    public static List<String> read(Path file) {
         String text = text(file);
         List<String> lines = text.lines()
                 .map(String::strip)

@@ -15,22 +15,22 @@ import io.millrace.engine.image.Preprocessing;
  * @param cropInside the part of that input which the graph keeps, and its map covers
  * @param ownSizeUpTo a picture with no longer side than this goes in at its own size, for the graph to resize
  */
-record View(Preprocessing preprocessing, Box cropBefore, Box cropInside, int ownSizeUpTo) {
+record InputTransform(Preprocessing preprocessing, Box cropBefore, Box cropInside, int ownSizeUpTo) {
     static final Box WHOLE = new Box(0, 0, 1, 1);
 
     private static final int USUAL_SIDE = 224;
 
     /** Releases 0.5 to 0.7 describe their transform, later ones hold it in the graph, and earlier ones do neither. */
-    static View of(Model model) {
+    static InputTransform of(Model model) {
         String transform = model.metadata().get("transform");
         if (transform != null) {
             return Albumentations.read(model, transform);
         }
         GraphTransform inside = new GraphTransform(model);
         if (GraphScoring.suits(model) || model.metadata().containsKey("task") || inside.resizes()) {
-            return inside.view();
+            return inside.transform();
         }
-        return new View(stretched(USUAL_SIDE, USUAL_SIDE).withImageNetStatistics(), WHOLE, WHOLE, 0);
+        return new InputTransform(stretched(USUAL_SIDE, USUAL_SIDE).withImageNetStatistics(), WHOLE, WHOLE, 0);
     }
 
     static Preprocessing stretched(int width, int height) {

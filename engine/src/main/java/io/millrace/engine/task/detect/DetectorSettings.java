@@ -12,11 +12,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user asked of a detector. A null leaves the choice to the family.
  *
+ * @param ownFamily the user's own, in place of a named one
  * @param classes the labels to keep; empty for all
  * @param labels the user's class names; empty for the model's own
  */
-record Settings(
+record DetectorSettings(
         @Nullable String family,
+        @Nullable DetectorFamily ownFamily,
         @Nullable Double minScore,
         @Nullable Double iou,
         @Nullable Integer maxDetections,
@@ -24,15 +26,16 @@ record Settings(
         List<String> labels,
         Preprocessing.Overrides overrides)
         implements Serializable {
-    Settings withFit(Fit fit) {
-        return new Settings(family, minScore, iou, maxDetections, classes, labels, overrides.withFit(fit));
+    DetectorSettings withFit(Fit fit) {
+        return new DetectorSettings(
+                family, ownFamily, minScore, iou, maxDetections, classes, labels, overrides.withFit(fit));
     }
 
-    Selection selection(Selection usual) {
-        return new Selection(
+    Suppression suppression(Suppression usual) {
+        return new Suppression(
                 requireNonNullElse(minScore, usual.minScore()),
                 requireNonNullElse(iou, usual.iou()),
-                usual.acrossClasses(),
+                usual.classAgnostic(),
                 requireNonNullElse(maxDetections, usual.maxDetections()));
     }
 

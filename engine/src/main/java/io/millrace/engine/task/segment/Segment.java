@@ -1,0 +1,12 @@
+package io.millrace.engine.task.segment;
+
+import io.millrace.engine.image.Box;
+import io.millrace.engine.image.Point;
+import java.util.List;
+
+/**
+ * One object with its outline. The other components are those of a {@link Detection}.
+ *
+ * @param polygons one for each separate part, largest first. A hole is joined to its outline by a cut of no width.
+ */
+public record Segment(String label, int classId, double score, Box box, List<List<Point>> polygons) {}

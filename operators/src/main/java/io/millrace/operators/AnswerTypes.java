@@ -1,0 +1,22 @@
+package io.millrace.operators;
+
+import io.millrace.engine.task.Task;
+import io.millrace.engine.task.each.Attribute;
+import io.millrace.engine.task.each.EachTask;
+import java.util.Map;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+
+/** Flink's type for a task's answer. That of an {@link EachTask} is generic, and would otherwise fall to Kryo. */
+final class AnswerTypes {
+    private AnswerTypes() {}
+
+    static <R> TypeInformation<R> of(Task<R> task) {
+        if (!(task instanceof EachTask<?, ?> each)) {
+            return TypeInformation.of(task.answerType());
+        }
+        TypeInformation<?> attribute =
+                Types.POJO(Attribute.class, Map.of("index", Types.INT, "answer", of(each.second())));
+        return Types.POJO(task.answerType(), Map.of("objects", of(each.first()), "attributes", Types.LIST(attribute)));
+    }
+}
