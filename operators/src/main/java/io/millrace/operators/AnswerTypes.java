@@ -3,6 +3,10 @@ package io.millrace.operators;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.task.each.Attribute;
 import io.millrace.engine.task.each.EachTask;
+import io.millrace.engine.task.segment.Segment;
+import io.millrace.operators.internal.SegmentTypeFactory;
+import io.millrace.operators.internal.TensorType;
+import io.millrace.operators.internal.flink.FlinkRuntime;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -12,6 +16,8 @@ final class AnswerTypes {
     private AnswerTypes() {}
 
     static <R> TypeInformation<R> of(Task<R> task) {
+        TensorType.register();
+        FlinkRuntime.registerType(Segment.class, SegmentTypeFactory.class);
         if (!(task instanceof EachTask<?, ?> each)) {
             return TypeInformation.of(task.answerType());
         }

@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -140,7 +139,7 @@ public final class AudioInference {
                 .keyBy(record -> Objects.requireNonNullElse(name.getKey(record), AudioOperator.NO_STREAM), Types.STRING)
                 .transform(
                         "Millrace audio",
-                        Inference.predictionType(records.getType(), TypeInformation.of(SoundPiece.class)),
+                        Inference.predictionType(records.getType(), SoundPiece.class),
                         new AudioOperator<>(
                                 handle,
                                 task,

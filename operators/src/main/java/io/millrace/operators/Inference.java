@@ -110,10 +110,15 @@ public final class Inference<R> {
     }
 
     /** Flink's type of a prediction, for a function that maps its record to another. */
-    @SuppressWarnings("unchecked")
     public static <T, R> TypeInformation<Prediction<T, R>> predictionType(
-            TypeInformation<T> recordType, TypeInformation<R> answerType) {
+            TypeInformation<T> recordType, Class<R> answerType) {
         TensorType.register();
+        return predictionType(recordType, TypeInformation.of(answerType));
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <T, R> TypeInformation<Prediction<T, R>> predictionType(
+            TypeInformation<T> recordType, TypeInformation<R> answerType) {
         Map<String, TypeInformation<?>> fields = Map.of(
                 "record",
                 recordType,

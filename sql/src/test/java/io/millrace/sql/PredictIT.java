@@ -9,11 +9,16 @@ import static org.assertj.core.api.Assertions.within;
 import com.sun.net.httpserver.HttpServer;
 import io.millrace.engine.Model;
 import io.millrace.engine.internal.demo.Scene;
+import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.testing.Models;
+import io.millrace.engine.testing.Pictures;
 import io.millrace.local.KafkaAndFlink;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
@@ -23,6 +28,7 @@ import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -100,6 +106,36 @@ class PredictIT {
                         (int) triangles,
                         model.labels().indexOf("triangle"),
                         model.id()));
+    }
+
+    @Test
+    void eachEntryIsAFieldOfADetectionsAttributes(@TempDir Path folder) {
+        Path colours = Models.write(
+                Pictures.answering(Map.of("y", Tensor.of(new float[] {0.25f, 0.75f}, 1, 2)), 1, 3, 8, 8)
+                        .build(),
+                Map.of("task", "classify", "names", "['red', 'blue']"),
+                folder.resolve("colours.onnx"));
+        sql.createTemporaryView(
+                "frames", sql.fromValues(Row.of((Object) Scene.draw(1).jpeg())).as("picture"));
+        String classes = "ROW<classes ARRAY<ROW<label STRING>>>";
+        createModel(
+                "picture BYTES",
+                "detections ARRAY<ROW<label STRING, attributes ROW<colour " + classes + ", best " + classes + ">>>, "
+                        + ERROR,
+                DETECT
+                        + """
+                        , 'each.best.task' = 'classify', 'each.best.model' = '%s', 'each.best.max-crops' = '1',
+                        'each.best.classify.labels' = 'no, yes', 'each.colour.task' = 'classify', 'each.colour.model' = '%s'"""
+                                .formatted(colours, colours));
+
+        List<Row> rows = CollectionUtil.iteratorToList(sql.executeSql(
+                        """
+                        SELECT detections[1].attributes.best.classes[1].label, detections[2].attributes.best IS NULL,
+                          detections[2].attributes.colour.classes[1].label
+                        FROM ML_PREDICT(TABLE frames, MODEL m, DESCRIPTOR(picture))""")
+                .collect());
+
+        assertThat(rows).containsExactly(Row.of("yes", true, "blue"));
     }
 
     @ParameterizedTest

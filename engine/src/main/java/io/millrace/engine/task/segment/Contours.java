@@ -21,7 +21,7 @@ final class Contours {
     /** Simplification may move an outline by this share of the mask's side, and at most by the pixels below. */
     private static final double TOLERANCE_SHARE = 0.01;
 
-    private static final double MAX_TOLERANCE_PIXELS = 0.6;
+    private static final double MAX_TOLERANCE_PIXELS = 1;
 
     /** Down, right, up and left: each is a left turn from the one before. */
     private static final int[] STEP_X = {0, 1, 0, -1};

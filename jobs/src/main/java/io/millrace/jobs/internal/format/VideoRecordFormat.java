@@ -42,8 +42,7 @@ record VideoRecordFormat() implements RecordFormat {
                     .uid("millrace-inference")
                     .map(
                             Clips::describe,
-                            Inference.predictionType(
-                                    TypeInformation.of(PictureRecord.class), TypeInformation.of(task.answerType())))
+                            Inference.predictionType(TypeInformation.of(PictureRecord.class), task.answerType()))
                     .name("Read")
                     .uid("millrace-read");
         }
