@@ -19,7 +19,7 @@ from pathlib import Path
 
 import quiet  # noqa: F401
 
-from production import crashes, load, memory, pauses
+from production import crashes, load, memory, pauses, rtsp
 from production.site import Finding, Site
 from servers import Broker, Stalled
 
@@ -37,6 +37,7 @@ TRIALS: dict[str, Callable[[Site], Iterator[Finding]]] = {
     "soak": memory.soak,
     "sizing": memory.sizing,
     "scaling": load.scaling,
+    "rtsp": rtsp.live_cameras,
 }
 ON_A_CLUSTER = {"kill-taskmanager", "submissions", "sizing"}
 

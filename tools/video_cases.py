@@ -49,6 +49,7 @@ PICTURES = {
 }
 OTHERS = {
     "odd-size.webm": "-c:v libvpx-vp9 -crf 4 -b:v 0 -vf scale=67:45,setsar=1",
+    "vp9-bt709-full.webm": f"-c:v libvpx-vp9 -crf 4 -b:v 0 {matrix('bt709', 'full')} -pix_fmt yuv444p10le",
     "large.ts": f"{X264} -vf scale=96:72",
     "variable-rate.mp4": f"{X264} {VARIABLE}",
     "variable-rate.mkv": f"{X264} {VARIABLE}",
@@ -105,6 +106,8 @@ def main() -> None:
         ffmpeg("-i h264.mp4 -c copy -bsf:v noise=drop=lt(n\\,3) -copyinkf", name)
     encode("long-gop.mp4", f"{X264} -g 999 -sc_threshold 0", count=150)
     encode("intra-refresh.ts", "-c:v libx264 -qp 8 -g 10 -intra-refresh 1 -bf 0 -sc_threshold 0", count=80)
+    for name, options in {"noise-h264.ts": X264, "noise-h265.ts": X265}.items():
+        encode(name, f"{options} -vf noise=alls=20:allf=t", count=2)
     # At 30 frames a second with a key frame every 25, so that most cuts fall between two milliseconds.
     encode("whole.mp4", f"{X264} -g 25 -sc_threshold 0", count=100, fps=30)
     encode("open-gop.mp4", f"{X265}:keyint=23:scenecut=0:b-adapt=0:open-gop=1", count=46)

@@ -24,11 +24,13 @@ import io.millrace.engine.tensor.Tensors;
 import io.millrace.engine.track.Line;
 import io.millrace.engine.track.TrackEvent;
 import io.millrace.engine.track.TrackOptions;
+import io.millrace.engine.video.VideoOptions;
 import io.millrace.jobs.KafkaInput;
 import io.millrace.jobs.KafkaJob;
 import io.millrace.jobs.KafkaOutput;
 import io.millrace.operators.AudioChunk;
 import io.millrace.operators.AudioInference;
+import io.millrace.operators.ClipFrame;
 import io.millrace.operators.End;
 import io.millrace.operators.Inference;
 import io.millrace.operators.InputProbe;
@@ -68,6 +70,13 @@ final class Snippets {
     }
 
     public record Clip(String camera, long startMs, byte[] bytes) {}
+
+    static DataStream<Prediction<ClipFrame<Clip>, Detections>> frames(DataStream<Clip> clips) {
+        DataStream<Prediction<ClipFrame<Clip>, Detections>> found = Inference.of(
+                        "yolov8n.onnx", DetectTask.builder().build())
+                .applyToClips(clips, Clip::bytes, Clip::startMs, VideoOptions.DEFAULT.withFps(2));
+        return found;
+    }
 
     static DataStream<TrackEvent> track(DataStream<Clip> clips) {
         DetectTask people = DetectTask.builder()

@@ -1,5 +1,6 @@
 package io.millrace.cli;
 
+import java.util.stream.LongStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -32,6 +33,18 @@ class DemoIT {
             assertThat(out.resolve("scene-" + number + ".jpg")).isNotEmptyFile();
         }
         assertThat(run.err()).contains("draws its own scenes", "For real photographs");
+    }
+
+    @Test
+    void countsEveryCrossingInItsOwnVideo(@TempDir Path out) throws IOException {
+        Millrace run = Millrace.succeed("demo", "video", "--out", out);
+
+        assertThat(run.out()).contains("Crossings counted: 5 in, 3 out. True: 5 in, 3 out.", "zone corner: 3 entered");
+        assertThat(Files.readAllLines(out.resolve("results.jsonl")))
+                .extracting(line -> Millrace.parse(line).at("/frame/timestamp").asLong())
+                .isEqualTo(LongStream.range(0, 80).mapToObj(n -> 200 * n).toList());
+        assertThat(out.resolve("events.jsonl")).isNotEmptyFile();
+        assertThat(out.resolve("shapes.mp4")).isNotEmptyFile();
     }
 
     @Test

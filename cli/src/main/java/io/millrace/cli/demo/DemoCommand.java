@@ -36,16 +36,20 @@ import picocli.CommandLine.Parameters;
             "  millrace demo",
             "  millrace demo --model yolov8n.onnx photos/",
             "  millrace demo head-pose --model fsanet.onnx face.jpg",
+            "  millrace demo video",
+            "  millrace demo --model yolov8n.onnx --set 'lines.door=[[0,340],[768,340]]' door.mp4",
             "  millrace demo audio"
         })
 public final class DemoCommand implements Callable<Integer> {
     private static final int SCENES = 8;
+    private static final String VIDEO = "video";
 
     @Parameters(
             paramLabel = "[TASK] FILE",
             completionCandidates = TaskNames.class,
             description =
-                    "One of ${COMPLETION-CANDIDATES} (default: detect), then files or folders. Without files, detect draws its own.")
+                    "One of ${COMPLETION-CANDIDATES} (default: detect), then pictures, videos or folders."
+ + " Without files, detect draws its own pictures, and the word video counts shapes in a drawn video.")
     private List<String> words = new ArrayList<>();
 
     @Option(names = "--model", paramLabel = "M", description = ModelArgument.DESCRIPTION)
@@ -62,11 +66,14 @@ public final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (words.equals(List.of(VIDEO))) {
+            return onMovingShapes();
+        }
         Optional<TaskType> named = words.stream().findFirst().flatMap(TaskNames::find);
         TaskType type = named.orElse(TaskTypes.PICTURES.get(0));
         List<Path> files = InputFiles.of(type)
                 .expand(words.stream()
-                        .skip(named.isPresent() ? 1 : 0)
+                        .skip(named.isPresent() || words.indexOf(VIDEO) == 0 ? 1 : 0)
                         .map(Path::of)
                         .toList());
         InputFiles.requireAll(files);
@@ -104,9 +111,32 @@ public final class DemoCommand implements Callable<Integer> {
         return status;
     }
 
+    private int onMovingShapes() throws IOException, InterruptedException {
+        PictureTaskType<?> detect = TaskTypes.PICTURES.get(0);
+        Terminal.note("Drawing a video of moving shapes, for a small detector that knows only those ...");
+        Path video = Files.createDirectories(out.resolve("scenes")).resolve("shapes.mp4");
+        MovingShapes.write(video);
+        List<String> pairs = new ArrayList<>(List.of(
+                "task=" + detect.name(),
+                "model=" + Objects.toString(model, detect.sceneModel().orElseThrow())));
+        pairs.addAll(MovingShapes.PAIRS);
+        VideoDemo.Output output = VideoDemo.run(detect, options.pairs(pairs), List.of(video), out).get(0);
+        Terminal.result("Crossings counted: " + output.count(MovingShapes.LINE_NAME, "in") + " in, "
+                + output.count(MovingShapes.LINE_NAME, "out") + " out. True: " + MovingShapes.crossingsIn() + " in, "
+                + MovingShapes.crossingsOut() + " out.");
+        Terminal.note("For a real video: ./millrace demo --model yolov8n.onnx --set track.enabled=true door.mp4");
+        return output.results().isEmpty() ? 1 : 0;
+    }
+
     private int run(TaskType type, List<String> models, List<Path> files) throws IOException, InterruptedException {
         List<String> pairs = options.pairs(
                 Stream.concat(Stream.of("task=" + type.name()), models.stream()).toList());
+        if (type instanceof PictureTaskType<?> pictures && files.stream().anyMatch(InputFiles::isVideo)) {
+            if (!files.stream().allMatch(InputFiles::isVideo)) {
+                throw new CommandFailure("a job takes pictures or videos, not both; run the demo once for each");
+            }
+            return VideoDemo.run(pictures, pairs, files, out).stream().allMatch(output -> output.results().isEmpty()) ? 1 : 0;
+        }
         return FileDemo.run(pairs, files, out) == files.size() ? 1 : 0;
     }
 }

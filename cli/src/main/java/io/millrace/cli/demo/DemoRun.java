@@ -31,7 +31,7 @@ final class DemoRun {
     /**
      * Runs the job that the pairs describe, as a backfill.
      *
-     * @return its results, and then its dead letters
+     * @return its results, then its dead letters, and then any events
      */
     static List<ConsumerRecord<byte[], byte[]>> run(List<String> pairs, Input input)
             throws IOException, InterruptedException {
@@ -72,7 +72,7 @@ final class DemoRun {
             }
         }
         List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
-        for (String topic : List.of(kafka.topics().output(), kafka.topics().deadLetters())) {
+        for (String topic : kafka.topics().written()) {
             try (TopicReader reader = new TopicReader(kafka, topic)) {
                 records.addAll(reader.toEnd());
             }

@@ -1,5 +1,6 @@
 package io.millrace.cli.model;
 
+import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.cli.args.ModelArgument;
@@ -48,6 +49,13 @@ public final class InspectCommand implements Runnable {
             converter = Positive.Whole.class,
             description = "The TaskManager's slots, for the memory settings (default: 1).")
     private int slots = 1;
+
+    @Option(
+            names = "--video",
+            paramLabel = "WxH",
+            converter = FrameSize.Converter.class,
+            description = "The largest frame of a job on video, whose decoder the memory settings then cover.")
+    private @Nullable FrameSize video;
 
     private final ObjectNode facts = ResultJson.object();
     private final List<String> lines = new ArrayList<>();
@@ -147,11 +155,26 @@ public final class InspectCommand implements Runnable {
         long slotBytes = MemorySettings.slotBytes(model, cost);
         facts.put("slotBytes", slotBytes);
         line("Memory", bound + Terminal.size(slotBytes) + " a slot, outside the heap");
+        long decoderBytes = decoder(model);
         ObjectNode flink = facts.putObject("flink");
-        MemorySettings.settings(slotBytes, slots).forEach((key, value) -> {
+        MemorySettings.settings(slotBytes + decoderBytes, slots, video != null).forEach((key, value) -> {
             line(flink.isEmpty() ? "Flink" : "", key + ": " + value);
             flink.put(key, value);
         });
+    }
+
+    /** Says what decoding video adds, for a model that may take pictures. Returns what the settings are to cover. */
+    private long decoder(Model model) {
+        FrameSize size = video == null ? FrameSize.FULL_HD : video;
+        long bytes = MemorySettings.decoderBytes(size.pixels());
+        if (video != null || model.inputs().stream().anyMatch(input -> input.rank() == 4)) {
+            facts.putObject("video").put("width", size.width()).put("height", size.height()).put("decoderBytes", bytes);
+            line(
+                    "Video",
+                    "up to " + Terminal.size(bytes) + " more a slot to decode clips of " + size
+                            + (video == null ? "; --video " + size + " adds it to the settings" : ""));
+        }
+        return video == null ? 0 : bytes;
     }
 
     private void line(String title, String text) {

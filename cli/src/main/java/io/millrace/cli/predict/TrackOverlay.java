@@ -45,8 +45,6 @@ final class TrackOverlay {
                     event.path(event.has("direction") ? "direction" : "type").asText();
             counts.merge(new Count(event.path("name").asText(), what), 1, Integer::sum);
         }
-        options.zones(camera).forEach(zone -> drawZone(drawing, zone));
-        options.lines(camera).forEach(line -> drawLine(drawing, bounds, line));
         trails.values().forEach(trail -> trail.removeIf(step -> step.timestampMs() < timestampMs - TRAIL_MS));
         trails.values().removeIf(Deque::isEmpty);
         for (JsonNode object : result.findParents("trackId")) {
@@ -59,6 +57,8 @@ final class TrackOverlay {
                             box.path(3).asDouble()));
             drawTrack(drawing, object.path("trackId").asLong(), new Step(timestampMs, point));
         }
+        options.zones(camera).forEach(zone -> drawZone(drawing, zone));
+        options.lines(camera).forEach(line -> drawLine(drawing, bounds, line));
     }
 
     private void drawTrack(Drawing drawing, long id, Step now) {

@@ -38,7 +38,7 @@ record FileFormat(String name, Pattern signature, Decoder decoder) {
             Map.entry(start(".{4}ftyp(hei[cxms]|hev[cx]|m[is]f1)"), "HEIC; convert it to JPEG"),
             Map.entry(
                     start(".{4}ftyp|\\x1aE\\xdf\\xa3|RIFF.{4}AVI"),
-                    "a video; send its frames, as `millrace feed` does"),
+                    "a video; set kafka.format to video, or send its frames as `millrace feed` does"),
             Map.entry(start("\\xff\\x0a|.{4}JXL "), "JPEG XL; convert it to JPEG"),
             Map.entry(start(".{4}jP  |\\xffO\\xffQ"), "JPEG 2000; convert it to JPEG"),
             Map.entry(start("\\s*\\{"), "JSON; set kafka.image-field to the field that holds the picture"),

@@ -38,7 +38,7 @@ public record JobTopics(List<String> inputs, String output, String deadLetters, 
     }
 
     /** The topics that the job writes to. */
-    List<String> written() {
+    public List<String> written() {
         return events == null ? List.of(output, deadLetters) : List.of(output, deadLetters, events);
     }
 

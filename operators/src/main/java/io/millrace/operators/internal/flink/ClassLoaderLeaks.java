@@ -18,12 +18,16 @@ public final class ClassLoaderLeaks {
 
     /**
      * Resets the context class loader of threads that outlive the job. Flink's threads, such as those that clean up the
-     * distributed cache, inherit it from the task that first needs them.
+     * distributed cache, inherit it from the task that first needs them. It also ends the thread that JavaCPP starts
+     * when the job's own copy of it loads FFmpeg, which lets those libraries be unloaded too.
      */
     public static void detachThreads(ClassLoader ended) {
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
             if (ended.equals(thread.getContextClassLoader())) {
                 thread.setContextClassLoader(ended.getParent());
+            } else if (ended.equals(thread.getClass().getClassLoader())
+                    && thread.getName().equals("JavaCPP Deallocator")) {
+                thread.interrupt();
             }
         }
     }

@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.flink;
 
+import org.bytedeco.javacpp.Pointer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.tensor.Tensor;
@@ -40,6 +41,23 @@ class ClassLoaderLeaksTest {
 
             assertThat(TypeExtractor.getTypeInfoFactory(forgotten)).isNull();
             assertThat(TypeExtractor.getTypeInfoFactory(kept)).isNotNull();
+        }
+    }
+
+    @Test
+    void theThreadOfAJobsOwnJavaCppEndsWithTheJob() throws Exception {
+        URL[] jar = {Pointer.class.getProtectionDomain().getCodeSource().getLocation()};
+        try (URLClassLoader job = new ChildFirstClassLoader(jar, getClass().getClassLoader(), new String[0], error -> {})) {
+            Class.forName(Pointer.class.getName(), true, job);
+            Thread thread = Thread.getAllStackTraces().keySet().stream()
+                    .filter(candidate -> job.equals(candidate.getClass().getClassLoader()))
+                    .findAny()
+                    .orElseThrow();
+
+            ClassLoaderLeaks.detachThreads(job);
+            thread.join(60_000);
+
+            assertThat(thread.isAlive()).isFalse();
         }
     }
 

@@ -53,13 +53,14 @@ public final class Clip {
         }
         Decoder.checkSize(parameters.width(), parameters.height(), maxPixels);
         List<Packet> packets = new ArrayList<>();
+        boolean hasNalUnits = parameters.hasNalUnits();
         long bytes = 0;
         try (Parser parser = new Parser(parameters)) {
             for (Packet packet = demuxer.next(); packet != null; packet = demuxer.next()) {
                 Parser.Header header = parser.parse(packet);
                 Decoder.checkSize(header.width(), header.height(), maxPixels);
                 bytes += packet.data().length;
-                require(!packet.isCorrupt(), FailureKind.CORRUPT, "is damaged: part of a frame is missing");
+                require(!hasNalUnits || !NalUnits.hasHole(packet.data()), FailureKind.CORRUPT, "is damaged: part of a frame is missing");
                 require(!packets.isEmpty() || packet.isKey(), FailureKind.CORRUPT, "does not start with a key frame");
                 require(bytes <= maxBytes, FailureKind.TOO_LARGE, "unpacks to over " + maxBytes + " bytes, the limit");
                 require(

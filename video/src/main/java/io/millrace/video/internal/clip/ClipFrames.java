@@ -18,18 +18,17 @@ final class ClipFrames implements Frames {
     private final long firstUs;
     private final Decoder decoder;
     private final FrameGrid grid;
-    private final Duration timeout;
-    private final long startNanos = System.nanoTime();
+    private final TimeLimit timeLimit;
     private long lastPositionUs = -1;
     private boolean drained;
     private boolean closed;
 
-    ClipFrames(Clip clip, Decoder decoder, FrameGrid grid, Duration timeout) {
+    ClipFrames(Clip clip, Decoder decoder, FrameGrid grid, TimeLimit timeLimit) {
         this.packets = clip.packets().iterator();
         this.firstUs = clip.firstUs();
         this.decoder = decoder;
         this.grid = grid;
-        this.timeout = timeout;
+        this.timeLimit = timeLimit;
         if (clip.gapUs() > 0) {
             grid.skip(-clip.gapUs());
         }
@@ -72,12 +71,7 @@ final class ClipFrames implements Frames {
             if (drained) {
                 return false;
             }
-            if (Thread.currentThread().isInterrupted()) {
-                throw new CancellationException("decoding was cancelled");
-            }
-            if (Duration.ofNanos(System.nanoTime() - startNanos).compareTo(timeout) > 0) {
-                throw new RecordException(FailureKind.TIMEOUT, "the clip ran past its time limit and was stopped");
-            }
+            timeLimit.check();
             drained = !packets.hasNext();
             decoder.send(drained ? null : packets.next());
         }

@@ -1,5 +1,7 @@
 package io.millrace.video.internal.clip;
 
+import java.util.HashMap;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.millrace.engine.FailureKind;
@@ -44,9 +46,18 @@ enum Container {
         void checkLengths(ByteBuffer clip) {
             int packetBytes = packetBytes(clip);
             require(clip.limit() % packetBytes == 0, "is cut off");
+            Map<Integer, Integer> videoCounters = new HashMap<>();
             for (int at = packetBytes - TS_PACKET_BYTES; at < clip.limit(); at += packetBytes) {
                 require(clip.get(at) == TS_SYNC, "is damaged: a packet has lost its start");
+                require(continues(clip.slice(at, TS_PACKET_BYTES), videoCounters), "is damaged: a packet is missing");
             }
+        }
+
+        /** A frame's last packet is filled up with an adaptation field, unless it happens to fit. Its first may have one. */
+        @Override
+        boolean mayBeCutOff(ByteBuffer clip) {
+            return (clip.getInt(clip.limit() - TS_PACKET_BYTES) & 0x20) == 0
+                    || clip.get(clip.limit() - TS_PACKET_BYTES + 1) >> 6 == 1;
         }
     };
 
@@ -58,6 +69,7 @@ enum Container {
     private static final int CLUSTER = 0x1f43b675;
     private static final int TS_PACKET_BYTES = 188;
     private static final byte TS_SYNC = 0x47;
+    private static final int VIDEO_START_CODE = 0x1e0;
 
     private final String title;
     private final String demuxer;
@@ -87,6 +99,11 @@ enum Container {
     abstract boolean begins(ByteBuffer clip);
 
     abstract void checkLengths(ByteBuffer clip);
+
+    /** Whether a clip whose lengths add up may yet end in the middle of a frame. */
+    boolean mayBeCutOff(ByteBuffer clip) {
+        return false;
+    }
 
     void require(boolean holds, String otherwise) {
         if (!holds) {
@@ -149,6 +166,27 @@ enum Container {
     private static String boxType(ByteBuffer clip, int at) {
         return new String(
                 new byte[] {clip.get(at + 4), clip.get(at + 5), clip.get(at + 6), clip.get(at + 7)}, ISO_8859_1);
+    }
+
+    /**
+     * Whether a packet of MPEG-TS follows the last of its stream, if that is a video. Its counter may also repeat, or
+     * start again with a frame where two segments were joined or the packet says so.
+     */
+    private static boolean continues(ByteBuffer packet, Map<Integer, Integer> videoCounters) {
+        int header = packet.getInt(0);
+        int stream = header >> 8 & 0x1fff;
+        int counter = header & 0xf;
+        boolean hasPayload = (header & 0x10) != 0;
+        int adaptationBytes = (header & 0x20) != 0 ? 1 + (packet.get(4) & 0xff) : 0;
+        boolean startsFrame = (header & 0x400000) != 0
+                && 8 + adaptationBytes <= TS_PACKET_BYTES
+                && (packet.getInt(4 + adaptationBytes) & ~0xf) == VIDEO_START_CODE;
+        if (!hasPayload || !(startsFrame || videoCounters.containsKey(stream))) {
+            return true;
+        }
+        Integer last = videoCounters.put(stream, counter);
+        boolean restarts = (startsFrame && counter == 0) || (adaptationBytes > 1 && packet.get(5) < 0);
+        return last == null || restarts || ((counter - last) & 0xf) <= 1;
     }
 
     /** 188, or 192 for the form of camcorders, which puts a time before each packet; 0 if it is not MPEG-TS. */

@@ -1,5 +1,6 @@
 package io.millrace.video.internal.clip;
 
+import java.nio.ByteBuffer;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.Limits;
 import io.millrace.engine.RecordException;
@@ -16,20 +17,24 @@ import java.time.Duration;
 public final class FfmpegClipDecoder implements ClipDecoder {
     @Override
     public Frames open(byte[] bytes, long startMs, VideoOptions options, Limits limits, Duration timeout) {
-        long startNanos = System.nanoTime();
+        TimeLimit timeLimit = new TimeLimit(timeout);
         long maxPixels = Math.min(options.maxPixels(), limits.maxPixels());
+        Container container = Container.of(limits.check(bytes));
         try (Demuxer demuxer =
-                Demuxer.of(bytes, Container.of(limits.check(bytes)).demuxer())) {
+                Demuxer.of(bytes, container.demuxer())) {
             if (!demuxer.hasVideo()) {
                 throw new RecordException(FailureKind.UNSUPPORTED_FORMAT, "the clip holds no video");
             }
             try (CodecParameters parameters = demuxer.parameters()) {
                 Clip clip = Clip.read(demuxer, parameters, options, limits.maxRecordBytes(), maxPixels);
+                if (parameters.codec().equals("hevc") && container.mayBeCutOff(ByteBuffer.wrap(bytes))) {
+                    container.require(!LastFrame.isCutOff(clip, parameters, maxPixels, timeLimit), "is cut off");
+                }
                 return new ClipFrames(
                         clip,
                         new Decoder(parameters, maxPixels, clip.reorderDepth()),
                         new FrameGrid(options.fps(), startMs),
-                        timeout.minusNanos(System.nanoTime() - startNanos));
+                        timeLimit);
             }
         } catch (FfmpegException e) {
             throw new RecordException(FailureKind.CORRUPT, "the clip is cut off or damaged: " + e.getMessage(), e);

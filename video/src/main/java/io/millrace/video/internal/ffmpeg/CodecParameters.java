@@ -47,14 +47,29 @@ public final class CodecParameters implements AutoCloseable {
         return raw.height();
     }
 
-    /** Takes over the codec headers that a packet brings, as after a change of size in an MP4 or FLV file. */
-    public void update(Packet packet) {
-        byte[] headers = packet.sideData().get(AV_PKT_DATA_NEW_EXTRADATA);
+    /**
+     * Takes over what a key frame tells: new codec headers, as after a change of size in an MP4 or FLV file; and the size
+     * and headers of a stream that was joined too long before a key frame for FFmpeg to find them.
+     */
+    public void update(Packet key, Parser.Header header) {
+        if (header.width() > 0) {
+            raw.width(header.width()).height(header.height());
+        }
+        byte[] headers = key.sideData().get(AV_PKT_DATA_NEW_EXTRADATA);
+        if (headers == null && raw.extradata_size() == 0 && hasNalUnits()) {
+            // A muxer picks the parameter sets out of the frame.
+            headers = key.data();
+        }
         if (headers != null) {
             av_free(raw.extradata());
             raw.extradata(new BytePointer(allocated(av_mallocz(headers.length + AV_INPUT_BUFFER_PADDING_SIZE))));
             raw.extradata_size(headers.length).extradata().put(headers);
         }
+    }
+
+    /** Whether the codec is H.264 or H.265. */
+    public boolean hasNalUnits() {
+        return codec().equals("h264") || codec().equals("hevc");
     }
 
     @Override

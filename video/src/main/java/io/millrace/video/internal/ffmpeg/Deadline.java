@@ -26,7 +26,7 @@ public final class Deadline {
         CURRENT.set(this);
     }
 
-    private boolean hasPassed() {
+    boolean hasPassed() {
         return cancelled.getAsBoolean() || System.nanoTime() - startNanos > patience.toNanos();
     }
 

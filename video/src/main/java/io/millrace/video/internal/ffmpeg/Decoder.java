@@ -1,5 +1,9 @@
 package io.millrace.video.internal.ffmpeg;
 
+import static org.bytedeco.ffmpeg.global.avcodec.AV_CODEC_ID_HEVC;
+import static org.bytedeco.ffmpeg.global.avutil.AV_PIX_FMT_YUVJ420P;
+import static org.bytedeco.ffmpeg.global.avutil.AV_PIX_FMT_YUV420P;
+import static org.bytedeco.ffmpeg.global.avutil.AV_PIX_FMT_YUV420P10LE;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.allocated;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.check;
 import static org.bytedeco.ffmpeg.global.avcodec.AV_CODEC_ID_H264;
@@ -141,7 +145,7 @@ public final class Decoder implements AutoCloseable {
 
     /** Whether the decoder had to make up some of the frame. */
     public boolean isDamaged() {
-        return frame.decode_error_flags() != 0 || (frame.flags() & AVFrame.AV_FRAME_FLAG_CORRUPT) != 0;
+        return frame.decode_error_flags() != 0 || (frame.flags() & AVFrame.AV_FRAME_FLAG_CORRUPT) != 0 || endsUnwritten();
     }
 
     /** The frame as a player shows it: stretched or squeezed in width until its pixels are square, and then turned. */
@@ -179,6 +183,23 @@ public final class Decoder implements AutoCloseable {
             return earliestUs;
         }
         return frame.pts() == AV_NOPTS_VALUE ? lastSentUs : frame.pts();
+    }
+
+    /**
+     * H.265's decoder says nothing when a frame's data ends early. A new buffer is all zeros, which as YUV is a green that
+     * no camera gives.
+     */
+    private boolean endsUnwritten() {
+        int sampleBytes = frame.format() == AV_PIX_FMT_YUV420P10LE ? 2 : 1;
+        boolean unwritten = context.codec_id() == AV_CODEC_ID_HEVC
+                && (sampleBytes == 2 || frame.format() == AV_PIX_FMT_YUV420P || frame.format() == AV_PIX_FMT_YUVJ420P);
+        for (int plane = 0; plane < 3 && unwritten; plane++) {
+            int shift = plane == 0 ? 0 : 1;
+            long last = (long) ((frame.height() - 1) >> shift) * frame.linesize(plane)
+                    + (long) ((frame.width() - 1) >> shift) * sampleBytes;
+            unwritten = frame.data(plane).get(last) == 0 && frame.data(plane).get(last + sampleBytes - 1) == 0;
+        }
+        return unwritten;
     }
 
     /** FFmpeg's error for too many pixels is the one that it has for much else, but the size may be left to see. */

@@ -1,5 +1,6 @@
 package io.millrace.video.internal.ffmpeg;
 
+import static org.bytedeco.ffmpeg.global.avutil.AVERROR_EXIT;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.allocated;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.check;
 import static java.util.Objects.requireNonNull;
@@ -159,7 +160,7 @@ public final class Demuxer implements AutoCloseable {
         startWaiting();
         do {
             av_packet_unref(packet);
-            int result = av_read_frame(context, packet);
+            int result = orTimeout(av_read_frame(context, packet));
             if (result == AVERROR_EOF) {
                 return null;
             }
@@ -200,7 +201,7 @@ public final class Demuxer implements AutoCloseable {
         AVDictionary dictionary = Ffmpeg.dictionary(options);
         int result = avformat_open_input(context, url, format, dictionary);
         av_dict_free(dictionary);
-        check(result);
+        check(orTimeout(result));
     }
 
     /** Takes the first video that is not cover art, and has the others skipped unread. */
@@ -215,6 +216,11 @@ public final class Demuxer implements AutoCloseable {
                 candidate.discard(AVDISCARD_ALL);
             }
         }
+    }
+
+    /** Demuxers give all sorts of errors for a wait that was ended. */
+    private int orTimeout(int result) {
+        return result < 0 && deadline != null && deadline.hasPassed() ? AVERROR_EXIT : result;
     }
 
     private void startWaiting() {

@@ -89,14 +89,14 @@ public final class ClipCutter implements Segments {
 
     private void add(Packet packet) {
         boolean copyable = Clip.CODECS.contains(parameters.codec());
-        // With intra refresh, frames are marked as key frames that are not whole.
-        boolean startsGop = packet.isKey() && copyable && !isPredicted(packet);
-        if (startsGop) {
-            endGop();
-            if (!clip.isEmpty() && (!packet.sideData().isEmpty() || isNearTarget(packet.timeUs() / 1000))) {
-                clips.add(parameters, clip);
+        boolean startsGop = false;
+        if (packet.isKey() && copyable) {
+            Parser.Header header = parser.parse(packet);
+            // With intra refresh, H.264 marks frames as key frames that are not whole.
+            startsGop = !(header.predicted() && parameters.codec().equals("h264"));
+            if (startsGop) {
+                startGop(packet, header);
             }
-            parameters.update(packet);
         }
         if (decoder != null) {
             reencode(decoder, packet);
@@ -115,8 +115,15 @@ public final class ClipCutter implements Segments {
         }
     }
 
-    private boolean isPredicted(Packet key) {
-        return parameters.codec().equals("h264") && parser.parse(key).predicted();
+    private void startGop(Packet key, Parser.Header header) {
+        endGop();
+        boolean changes = !key.sideData().isEmpty()
+                || (header.width() > 0
+                        && (header.width() != parameters.width() || header.height() != parameters.height()));
+        if (!clip.isEmpty() && (changes || isNearTarget(key.timeUs() / 1000))) {
+            clips.add(parameters, clip);
+        }
+        parameters.update(key, header);
     }
 
     /** Whether to cut before a key frame, because another GOP like the last would end further from the target. */

@@ -182,7 +182,8 @@ public final class VideoSource implements AutoCloseable {
             options.put("rtsp_transport", "tcp");
             options.put("allowed_media_types", "video");
         }
-        if (location.isEncrypted() && verifyTls) {
+        // An http:// address may redirect to an encrypted one.
+        if (verifyTls && (location.isEncrypted() || !location.isRtsp())) {
             options.put("tls_verify", "1");
             options.put("ca_file", TrustedCertificates.file().toString());
         }

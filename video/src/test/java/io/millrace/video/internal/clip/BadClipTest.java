@@ -71,6 +71,41 @@ class BadClipTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"noise-h264.ts", "noise-h265.ts"})
+    void refusesAFrameWithAHole(String name) {
+        byte[] clip = bytes(name);
+        assertThat(decode(clip, 0, EVERY_FRAME)).hasSize(2);
+        int at = clip.length / 3 / 188 * 188 + 20;
+        Arrays.fill(clip, at, at + 100, (byte) 0);
+
+        assertRefused(() -> decode(clip, 0, EVERY_FRAME), FailureKind.CORRUPT, "damaged");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"noise-h264.ts", "noise-h265.ts"})
+    void refusesATransportStreamThatLostPartOfAFrame(String name) {
+        byte[] whole = bytes(name);
+        int at = 6 * 188;
+        byte[] gapped = ByteBuffer.allocate(whole.length - 188)
+                .put(whole, 0, at)
+                .put(whole, at + 188, whole.length - at - 188)
+                .array();
+
+        assertRefused(() -> decode(gapped, 0, EVERY_FRAME), FailureKind.CORRUPT, "a packet is missing");
+        assertRefused(() -> decode(Arrays.copyOf(whole, at), 0, EVERY_FRAME), FailureKind.CORRUPT, "");
+    }
+
+    @Test
+    void refusesAVp9FrameThatIsLargerThanItsContainerSays() {
+        byte[] clip = bytes("vp9.webm");
+        int sync = new String(clip, ISO_8859_1).indexOf("\u0049\u0083\u0042");
+        // Four bits of colour follow the sync code, and then the width and height, less one, in 16 bits each.
+        ByteBuffer.wrap(clip).put(sync + 3, (byte) 0x0f).putInt(sync + 4, 0xfffffff0);
+
+        assertRefused(() -> decode(clip, 0, EVERY_FRAME), FailureKind.CORRUPT, "damaged");
+    }
+
     @Test
     void refusesAClipPastALimit() {
         for (String name : List.of("b-frames.ts", "h265.ts", "av1.mkv", "vp9.webm", "mjpeg.mkv")) {

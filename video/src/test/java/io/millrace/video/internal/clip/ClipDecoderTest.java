@@ -1,5 +1,6 @@
 package io.millrace.video.internal.clip;
 
+import java.nio.ByteBuffer;
 import static io.millrace.video.internal.Cases.EVERY_FRAME;
 import static io.millrace.video.internal.Cases.bytes;
 import static io.millrace.video.internal.Cases.decode;
@@ -36,7 +37,7 @@ class ClipDecoderTest {
                 "h265.ts",
                 "h265-10-bits.mkv",
                 "h264-444.mp4",
-                "vp9.webm",
+                "vp9.webm", "vp9-bt709-full.webm",
                 "av1.mkv",
                 "mpeg4.mp4",
                 "mjpeg.mkv",
@@ -127,6 +128,15 @@ class ClipDecoderTest {
                         .isEqualTo(whole.stream().map(Cases::number).toList());
             }
         }
+    }
+
+    @Test
+    void takesTwoSegmentsOfATransportStreamAsOneClip() {
+        byte[] first = bytes("cut-0.ts");
+        byte[] second = bytes("cut-1.ts");
+        byte[] joined = ByteBuffer.allocate(first.length + second.length).put(first).put(second).array();
+
+        assertThat(decode(joined, 0, EVERY_FRAME)).hasSize(50);
     }
 
     @Test

@@ -128,6 +128,18 @@ class ClipCutterTest {
     }
 
     @Test
+    void joinsAStreamLongBeforeItsFirstKeyFrame() throws IOException {
+        Path file = Files.createFile(folder.resolve("late.ts"));
+        for (int i = 0; i < 600; i++) {
+            Files.write(file, Cases.bytes("no-key-frame.ts"), StandardOpenOption.APPEND);
+        }
+        Files.write(file, Cases.bytes("b-frames.ts"), StandardOpenOption.APPEND);
+
+        assertThat(frames(cut(file, USUAL), EVERY_FRAME)).hasSize(20).allMatch(ClipCutterTest::isOnTime);
+        assertThat(reasons).isEmpty();
+    }
+
+    @Test
     void sendsNoFrameThatWasTrimmedAway() {
         List<Frame> frames = frames(cut(Cases.path("trimmed.mp4"), USUAL), EVERY_FRAME);
 
