@@ -4,7 +4,7 @@ Usage: python tools/trials.py [--flink DIR] [--scale FRACTION] [--model MODEL] [
 
 Build first, with `mvn package -DskipTests`. By default all trials run. Every process is on loopback, and ends with its
 trial. Needs Linux, a JDK's jcmd, and confluent-kafka, psutil and PyYAML beside tools/requirements.txt. The trials on a
-cluster need Flink's distribution, which is only read.
+cluster need Flink's distribution, which is only read, and those on cameras the ffmpeg program.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from pathlib import Path
 
 import quiet  # noqa: F401
 
-from production import crashes, load, memory, pauses, rtsp
+from production import cameras, crashes, load, memory, pauses, rtsp
 from production.site import Finding, Site
 from servers import Broker, Stalled
 
@@ -31,6 +31,8 @@ TRIALS: dict[str, Callable[[Site], Iterator[Finding]]] = {
     "kill-broker": crashes.kill_broker,
     "outage": crashes.outage,
     "pause": pauses.live_calls,
+    "kill-cameras": cameras.kill_and_rescale,
+    "backlog-cameras": cameras.backlog,
     "submissions": memory.submissions,
     "updates": load.updates,
     "backlog": load.backlog,
@@ -49,7 +51,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--jars", type=Path, default=ROOT / "jobs/target", help="has the slim jar and flink-lib/")
     parser.add_argument("--flink", type=Path, default=os.environ.get("FLINK_HOME"), help="default: $FLINK_HOME")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the kills, records, submissions and updates")
-    parser.add_argument("--model", default="builtin:shapes", help="any model for sizing, and a detector for scaling")
+    parser.add_argument("--model", default="builtin:shapes", help="any model for sizing, else a detector")
     parser.add_argument("--keep", type=Path, help="a new folder that keeps the logs")
     options = parser.parse_intermixed_args()
     for name in options.trials:

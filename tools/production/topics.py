@@ -50,14 +50,15 @@ class Reader:
 
 
 class Topics:
-    """One job's input, output and dead letters. A result's timestamp is when the broker took it."""
+    """One job's input, output, events and dead letters. A result's timestamp is when the broker took it."""
 
     def __init__(self, stack: ExitStack, servers: str, name: str) -> None:
         self.stack, self.servers = stack, servers
         self.input, self.output, self.dead_letters = name, f"{name}.out", f"{name}.dead"
+        self.events = f"{self.output}.events"
         self.admin = AdminClient(client(servers))
         stamped = NewTopic(self.output, PARTITIONS, config={"message.timestamp.type": "LogAppendTime"})
-        plain = [NewTopic(topic, PARTITIONS) for topic in [self.input, self.dead_letters]]
+        plain = [NewTopic(topic, PARTITIONS) for topic in [self.input, self.dead_letters, self.events]]
         for made in self.admin.create_topics([stamped, *plain]).values():
             made.result(PATIENCE_S)
         self.producer = Producer({**client(servers), "enable.idempotence": True, "message.max.bytes": 32 << 20})
