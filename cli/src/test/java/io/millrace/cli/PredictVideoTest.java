@@ -78,9 +78,11 @@ class PredictVideoTest {
 
     @Test
     void inspectCountsEachSlotsDecoder() {
-        JsonNode without = Millrace.parse(Millrace.succeed("inspect", "builtin:shapes", "--slots", 4, "--json").out());
+        JsonNode without = Millrace.parse(Millrace.succeed("inspect", "builtin:shapes", "--slots", 4, "--json")
+                .out());
         JsonNode with = Millrace.parse(
-                Millrace.succeed("inspect", "builtin:shapes", "--slots", 4, "--video", "3840x2160", "--json").out());
+                Millrace.succeed("inspect", "builtin:shapes", "--slots", 4, "--video", "3840x2160", "--json")
+                        .out());
 
         long decoderBytes = with.at("/video/decoderBytes").asLong();
         assertThat(decoderBytes).as("16 reference frames in 4:2:0").isGreaterThan(16L * 3840 * 2160 * 3 / 2);
@@ -88,7 +90,9 @@ class PredictVideoTest {
     }
 
     private static long offHeapMib(JsonNode facts) {
-        return Long.parseLong(facts.at("/flink/taskmanager.memory.task.off-heap.size").asText().replace("m", ""));
+        return Long.parseLong(facts.at("/flink/taskmanager.memory.task.off-heap.size")
+                .asText()
+                .replace("m", ""));
     }
 
     private static List<Frame> frames(Path file) {

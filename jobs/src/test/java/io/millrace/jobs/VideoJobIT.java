@@ -40,7 +40,8 @@ class VideoJobIT {
     @Test
     void eachFrameTakenGivesAResultAtItsOwnTimeAndEachBadClipOneDeadLetter() throws Exception {
         byte[] good = clip(4);
-        List<byte[]> bad = List.of(Arrays.copyOf(good, good.length - 100), Scene.draw(0).jpeg(), clip(6));
+        List<byte[]> bad =
+                List.of(Arrays.copyOf(good, good.length - 100), Scene.draw(0).jpeg(), clip(6));
         send(START_MS, good);
         bad.forEach(value -> send(START_MS + 1000, value));
         send(START_MS + 2000, good);

@@ -49,7 +49,7 @@ public final class DemoCommand implements Callable<Integer> {
             completionCandidates = TaskNames.class,
             description =
                     "One of ${COMPLETION-CANDIDATES} (default: detect), then pictures, videos or folders."
- + " Without files, detect draws its own pictures, and the word video counts shapes in a drawn video.")
+                            + " Without files, detect draws its own pictures, and the word video counts shapes in a drawn video.")
     private List<String> words = new ArrayList<>();
 
     @Option(names = "--model", paramLabel = "M", description = ModelArgument.DESCRIPTION)
@@ -120,7 +120,8 @@ public final class DemoCommand implements Callable<Integer> {
                 "task=" + detect.name(),
                 "model=" + Objects.toString(model, detect.sceneModel().orElseThrow())));
         pairs.addAll(MovingShapes.PAIRS);
-        VideoDemo.Output output = VideoDemo.run(detect, options.pairs(pairs), List.of(video), out).get(0);
+        VideoDemo.Output output =
+                VideoDemo.run(detect, options.pairs(pairs), List.of(video), out).get(0);
         Terminal.result("Crossings counted: " + output.count(MovingShapes.LINE_NAME, "in") + " in, "
                 + output.count(MovingShapes.LINE_NAME, "out") + " out. True: " + MovingShapes.crossingsIn() + " in, "
                 + MovingShapes.crossingsOut() + " out.");
@@ -135,7 +136,10 @@ public final class DemoCommand implements Callable<Integer> {
             if (!files.stream().allMatch(InputFiles::isVideo)) {
                 throw new CommandFailure("a job takes pictures or videos, not both; run the demo once for each");
             }
-            return VideoDemo.run(pictures, pairs, files, out).stream().allMatch(output -> output.results().isEmpty()) ? 1 : 0;
+            return VideoDemo.run(pictures, pairs, files, out).stream()
+                            .allMatch(output -> output.results().isEmpty())
+                    ? 1
+                    : 0;
         }
         return FileDemo.run(pairs, files, out) == files.size() ? 1 : 0;
     }

@@ -70,7 +70,26 @@ final class MovingShapes {
             new Walk(Shape.TRIANGLE, 0x2060f0, 1, 0, RIGHT, 7, LEFT),
             new Walk(Shape.CIRCLE, 0xf020c0, 1, 8, LEFT, 11, 250, 12, 250, 15, LEFT),
             new Walk(Shape.SQUARE, 0xf07010, 2, 1, LEFT, 6, 530, 9, 530, 15, LEFT),
-            new Walk(Shape.CIRCLE, 0x10d0e0, 3, 0, LEFT, 4, 318, 4.5, 322, 5, 318, 5.5, 322, 6, 318, 6.5, 322, 10, RIGHT),
+            new Walk(
+                    Shape.CIRCLE,
+                    0x10d0e0,
+                    3,
+                    0,
+                    LEFT,
+                    4,
+                    318,
+                    4.5,
+                    322,
+                    5,
+                    318,
+                    5.5,
+                    322,
+                    6,
+                    318,
+                    6.5,
+                    322,
+                    10,
+                    RIGHT),
             new Walk(Shape.TRIANGLE, 0x9020f0, 3, 9, LEFT, 15.5, RIGHT));
 
     private MovingShapes() {}

@@ -1,7 +1,7 @@
 package io.millrace.cli.demo;
 
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -78,7 +78,10 @@ final class VideoDemo {
         }
 
         Optional<TrackOptions> tracking = TrackKeys.ifEnabled(setup.settings());
-        write(out.resolve("results.jsonl"), outputs, output -> Stream.concat(output.results().stream(), output.deadLetters().stream()));
+        write(
+                out.resolve("results.jsonl"),
+                outputs,
+                output -> Stream.concat(output.results().stream(), output.deadLetters().stream()));
         if (tracking.isPresent()) {
             write(out.resolve("events.jsonl"), outputs, output -> output.events().stream());
         }
@@ -142,8 +145,10 @@ final class VideoDemo {
         Terminal.result(camera + ": " + results.size() + " frames"
                 + (results.isEmpty() ? "" : "; halfway: " + type.summary(results.get(results.size() / 2))));
         for (JsonNode letter : output.deadLetters()) {
-            Terminal.result(camera + ": dead letter at " + letter.at("/source/timestamp").asLong() / 1000.0 + " s, "
-                    + letter.at("/error/kind").asText() + ": " + letter.at("/error/message").asText());
+            Terminal.result(camera + ": dead letter at "
+                    + letter.at("/source/timestamp").asLong() / 1000.0 + " s, "
+                    + letter.at("/error/kind").asText() + ": "
+                    + letter.at("/error/message").asText());
         }
         for (Line line : tracking.map(options -> options.lines(camera)).orElse(List.of())) {
             Terminal.result(camera + ", line " + line.name() + ": " + output.count(line.name(), "in") + " in, "
@@ -157,12 +162,15 @@ final class VideoDemo {
     /** Decodes the file again, and draws those frames that the job has a result for. */
     private static void draw(VideoDrawing drawing, Path file, Output output, TaskSetup setup) throws IOException {
         Map<Long, JsonNode> results = new HashMap<>();
-        output.results().forEach(result -> results.put(result.at("/frame/timestamp").asLong(), result));
+        output.results()
+                .forEach(result -> results.put(result.at("/frame/timestamp").asLong(), result));
         Queue<JsonNode> events = new ArrayDeque<>(output.events().stream()
-                .sorted(Comparator.comparingLong(event -> event.path("timestamp").asLong()))
+                .sorted(Comparator.comparingLong(
+                        event -> event.path("timestamp").asLong()))
                 .toList());
         try (VideoSource video = VideoSource.open(file);
-                Frames frames = new SourceFrames(video, VideoOptions.MAX_FPS, setup.model().limits().maxPixels(), ms -> {})) {
+                Frames frames = new SourceFrames(
+                        video, VideoOptions.MAX_FPS, setup.model().limits().maxPixels(), ms -> {})) {
             while (!results.isEmpty()) {
                 Frame frame = frames.next();
                 if (frame == null) {

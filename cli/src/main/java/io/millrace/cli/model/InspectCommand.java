@@ -1,6 +1,5 @@
 package io.millrace.cli.model;
 
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.cli.args.ModelArgument;
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -168,7 +168,10 @@ public final class InspectCommand implements Runnable {
         FrameSize size = video == null ? FrameSize.FULL_HD : video;
         long bytes = MemorySettings.decoderBytes(size.pixels());
         if (video != null || model.inputs().stream().anyMatch(input -> input.rank() == 4)) {
-            facts.putObject("video").put("width", size.width()).put("height", size.height()).put("decoderBytes", bytes);
+            facts.putObject("video")
+                    .put("width", size.width())
+                    .put("height", size.height())
+                    .put("decoderBytes", bytes);
             line(
                     "Video",
                     "up to " + Terminal.size(bytes) + " more a slot to decode clips of " + size

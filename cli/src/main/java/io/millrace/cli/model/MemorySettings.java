@@ -45,8 +45,7 @@ final class MemorySettings {
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("taskmanager.numberOfTaskSlots", Integer.toString(slots));
         settings.put("taskmanager.memory.task.heap.size", slots * HEAP_PER_SLOT_MIB + "m");
-        settings.put(
-                "taskmanager.memory.task.off-heap.size", (sharedMib + (slots * slotBytes + MIB - 1) / MIB) + "m");
+        settings.put("taskmanager.memory.task.off-heap.size", (sharedMib + (slots * slotBytes + MIB - 1) / MIB) + "m");
         // Only RocksDB uses managed memory.
         settings.put("taskmanager.memory.managed.size", "0m");
         return settings;

@@ -1,6 +1,5 @@
 package io.millrace.operators.internal.flink;
 
-import org.bytedeco.javacpp.Pointer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.tensor.Tensor;
@@ -12,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
 import org.apache.flink.util.ChildFirstClassLoader;
+import org.bytedeco.javacpp.Pointer;
 import org.junit.jupiter.api.Test;
 
 class ClassLoaderLeaksTest {
@@ -47,7 +47,8 @@ class ClassLoaderLeaksTest {
     @Test
     void theThreadOfAJobsOwnJavaCppEndsWithTheJob() throws Exception {
         URL[] jar = {Pointer.class.getProtectionDomain().getCodeSource().getLocation()};
-        try (URLClassLoader job = new ChildFirstClassLoader(jar, getClass().getClassLoader(), new String[0], error -> {})) {
+        try (URLClassLoader job =
+                new ChildFirstClassLoader(jar, getClass().getClassLoader(), new String[0], error -> {})) {
             Class.forName(Pointer.class.getName(), true, job);
             Thread thread = Thread.getAllStackTraces().keySet().stream()
                     .filter(candidate -> job.equals(candidate.getClass().getClassLoader()))

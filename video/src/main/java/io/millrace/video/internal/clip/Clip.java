@@ -60,7 +60,10 @@ public final class Clip {
                 Parser.Header header = parser.parse(packet);
                 Decoder.checkSize(header.width(), header.height(), maxPixels);
                 bytes += packet.data().length;
-                require(!hasNalUnits || !NalUnits.hasHole(packet.data()), FailureKind.CORRUPT, "is damaged: part of a frame is missing");
+                require(
+                        !hasNalUnits || !NalUnits.hasHole(packet.data()),
+                        FailureKind.CORRUPT,
+                        "is damaged: part of a frame is missing");
                 require(!packets.isEmpty() || packet.isKey(), FailureKind.CORRUPT, "does not start with a key frame");
                 require(bytes <= maxBytes, FailureKind.TOO_LARGE, "unpacks to over " + maxBytes + " bytes, the limit");
                 require(

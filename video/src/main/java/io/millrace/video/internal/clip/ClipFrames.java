@@ -7,9 +7,7 @@ import io.millrace.engine.video.Frames;
 import io.millrace.video.internal.ffmpeg.Decoder;
 import io.millrace.video.internal.ffmpeg.FfmpegException;
 import io.millrace.video.internal.ffmpeg.Packet;
-import java.time.Duration;
 import java.util.Iterator;
-import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes all of a clip, and lets no frame through that the decoder had to fill in. */

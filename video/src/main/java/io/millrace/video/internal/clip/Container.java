@@ -1,12 +1,12 @@
 package io.millrace.video.internal.clip;
 
-import java.util.HashMap;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 
 /**

@@ -1,6 +1,5 @@
 package io.millrace.video.internal.clip;
 
-import java.nio.ByteBuffer;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.Limits;
 import io.millrace.engine.RecordException;
@@ -11,6 +10,7 @@ import io.millrace.video.internal.ffmpeg.CodecParameters;
 import io.millrace.video.internal.ffmpeg.Decoder;
 import io.millrace.video.internal.ffmpeg.Demuxer;
 import io.millrace.video.internal.ffmpeg.FfmpegException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 
 /** Gives each clip a decoder of its own, so that no clip's frames depend on another's, and no memory outlives it. */
@@ -20,8 +20,7 @@ public final class FfmpegClipDecoder implements ClipDecoder {
         TimeLimit timeLimit = new TimeLimit(timeout);
         long maxPixels = Math.min(options.maxPixels(), limits.maxPixels());
         Container container = Container.of(limits.check(bytes));
-        try (Demuxer demuxer =
-                Demuxer.of(bytes, container.demuxer())) {
+        try (Demuxer demuxer = Demuxer.of(bytes, container.demuxer())) {
             if (!demuxer.hasVideo()) {
                 throw new RecordException(FailureKind.UNSUPPORTED_FORMAT, "the clip holds no video");
             }

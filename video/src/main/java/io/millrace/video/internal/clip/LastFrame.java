@@ -23,7 +23,8 @@ final class LastFrame {
                 pixels(clip, parameters, maxPixels, (byte) 0xaa, timeLimit));
     }
 
-    private static byte[] pixels(Clip clip, CodecParameters parameters, long maxPixels, byte extra, TimeLimit timeLimit) {
+    private static byte[] pixels(
+            Clip clip, CodecParameters parameters, long maxPixels, byte extra, TimeLimit timeLimit) {
         List<Packet> packets = clip.packets();
         Packet last = packets.get(packets.size() - 1);
         byte[] data = Arrays.copyOf(last.data(), last.data().length + EXTRA_BYTES);
@@ -35,7 +36,9 @@ final class LastFrame {
                 timeLimit.check();
                 decoder.send(i < packets.size() - 1 ? packets.get(i) : i < packets.size() ? longer : null);
                 while (decoder.advance()) {
-                    pixels = decoder.timeUs() == last.timeUs() ? decoder.picture().toBgr() : pixels;
+                    pixels = decoder.timeUs() == last.timeUs()
+                            ? decoder.picture().toBgr()
+                            : pixels;
                 }
             }
         }

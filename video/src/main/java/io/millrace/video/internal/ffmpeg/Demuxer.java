@@ -1,6 +1,5 @@
 package io.millrace.video.internal.ffmpeg;
 
-import static org.bytedeco.ffmpeg.global.avutil.AVERROR_EXIT;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.allocated;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.check;
 import static java.util.Objects.requireNonNull;
@@ -25,6 +24,7 @@ import static org.bytedeco.ffmpeg.global.avformat.avio_alloc_context;
 import static org.bytedeco.ffmpeg.global.avformat.avio_context_free;
 import static org.bytedeco.ffmpeg.global.avformat.avio_size;
 import static org.bytedeco.ffmpeg.global.avutil.AVERROR_EOF;
+import static org.bytedeco.ffmpeg.global.avutil.AVERROR_EXIT;
 import static org.bytedeco.ffmpeg.global.avutil.AVMEDIA_TYPE_VIDEO;
 import static org.bytedeco.ffmpeg.global.avutil.AV_NOPTS_VALUE;
 import static org.bytedeco.ffmpeg.global.avutil.av_dict_free;

@@ -1,6 +1,5 @@
 package io.millrace.video.internal.clip;
 
-import java.nio.ByteBuffer;
 import static io.millrace.video.internal.Cases.EVERY_FRAME;
 import static io.millrace.video.internal.Cases.bytes;
 import static io.millrace.video.internal.Cases.decode;
@@ -11,6 +10,7 @@ import io.millrace.engine.image.Picture;
 import io.millrace.engine.video.Frame;
 import io.millrace.engine.video.VideoOptions;
 import io.millrace.video.internal.Cases;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -37,7 +37,8 @@ class ClipDecoderTest {
                 "h265.ts",
                 "h265-10-bits.mkv",
                 "h264-444.mp4",
-                "vp9.webm", "vp9-bt709-full.webm",
+                "vp9.webm",
+                "vp9-bt709-full.webm",
                 "av1.mkv",
                 "mpeg4.mp4",
                 "mjpeg.mkv",
@@ -134,7 +135,10 @@ class ClipDecoderTest {
     void takesTwoSegmentsOfATransportStreamAsOneClip() {
         byte[] first = bytes("cut-0.ts");
         byte[] second = bytes("cut-1.ts");
-        byte[] joined = ByteBuffer.allocate(first.length + second.length).put(first).put(second).array();
+        byte[] joined = ByteBuffer.allocate(first.length + second.length)
+                .put(first)
+                .put(second)
+                .array();
 
         assertThat(decode(joined, 0, EVERY_FRAME)).hasSize(50);
     }
