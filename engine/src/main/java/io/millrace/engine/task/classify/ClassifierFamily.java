@@ -8,12 +8,14 @@ import java.util.List;
 
 /** One kind of classifier. Their outputs are alike, so they differ in how they want a picture, and in what says so. */
 interface ClassifierFamily extends ModelFamily {
-    List<ClassifierFamily> ALL = List.of(
-            new YoloClassifier(),
-            new TransformersClassifier(),
-            new TimmClassifier(),
-            new IntelClassifier(),
-            new ImageNetClassifier());
+    static List<ClassifierFamily> all() {
+        return List.of(
+                new YoloClassifier(),
+                new TransformersClassifier(),
+                new TimmClassifier(),
+                new IntelClassifier(),
+                new ImageNetClassifier());
+    }
 
     /** Whether the model's format or metadata shows this family. */
     boolean isShownBy(Model model);
