@@ -77,7 +77,7 @@ def live_cameras(site: Site) -> Iterator[Finding]:
             for process in [server, *cameras]:
                 process.start()
     feed.stop()
-    stopped_ms = time.time() * 1000
+    stopped_ms = round(time.time() * 1000)
 
     def frames(name: str) -> list[int]:
         results = [json.loads(result.value()) for result in topics.committed.records if result.key() == name.encode()]

@@ -36,9 +36,9 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(300)
 class FeedVideoIT {
     private static final String PASSWORD = "s3cr#t/p@ss";
-    private static final Instant START =
-            Instant.now().minus(2, ChronoUnit.HOURS).truncatedTo(ChronoUnit.SECONDS);
     private static final AtomicInteger CONNECTIONS = new AtomicInteger();
+
+    private final Instant start = Instant.now().minus(2, ChronoUnit.HOURS).truncatedTo(ChronoUnit.SECONDS);
 
     @TempDir
     static Path folder;
@@ -83,7 +83,7 @@ class FeedVideoIT {
                 "feed",
                 job,
                 "--start",
-                START,
+                start,
                 sixSeconds,
                 "twice=" + sixSeconds,
                 "twice=" + sixSeconds,
@@ -91,9 +91,9 @@ class FeedVideoIT {
 
         assertThat(run.err()).isEqualToIgnoringNewLines("Sent 12 records to keys.");
         List<ConsumerRecord<byte[], byte[]>> records = read(job);
-        assertThat(timestamps(records, "door.mp4", START.toEpochMilli())).containsExactly(0L, 2000L, 4000L);
-        assertThat(timestamps(records, "web", START.toEpochMilli())).containsExactly(0L, 2000L, 4000L);
-        assertThat(timestamps(records, "twice", START.toEpochMilli()))
+        assertThat(timestamps(records, "door.mp4", start.toEpochMilli())).containsExactly(0L, 2000L, 4000L);
+        assertThat(timestamps(records, "web", start.toEpochMilli())).containsExactly(0L, 2000L, 4000L);
+        assertThat(timestamps(records, "twice", start.toEpochMilli()))
                 .containsExactly(0L, 2000L, 4000L, 6000L, 8000L, 10_000L);
         assertThat(records.stream().mapToLong(record -> record.value().length).sum())
                 .isLessThan((long) (1.2 * 4 * Files.size(sixSeconds)));

@@ -86,7 +86,7 @@ class PredictVideoTest {
 
         long decoderBytes = with.at("/video/decoderBytes").asLong();
         assertThat(decoderBytes).as("16 reference frames in 4:2:0").isGreaterThan(16L * 3840 * 2160 * 3 / 2);
-        assertThat(offHeapMib(with) - offHeapMib(without)).isGreaterThan(4 * decoderBytes >> 20);
+        assertThat(offHeapMib(with) - offHeapMib(without)).isGreaterThan((4 * decoderBytes) >> 20);
     }
 
     private static long offHeapMib(JsonNode facts) {

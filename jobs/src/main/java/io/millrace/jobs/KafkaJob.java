@@ -39,7 +39,7 @@ public final class KafkaJob {
         this.kafka = kafka;
     }
 
-    /** @param name the job's identity in Kafka. No two running jobs may share it */
+    /** Starts a job of this name, which is its identity in Kafka. No two running jobs may share it. */
     public static Builder builder(String name) {
         return new Builder(name);
     }

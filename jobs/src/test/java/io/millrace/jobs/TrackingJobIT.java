@@ -94,7 +94,7 @@ class TrackingJobIT {
         TestJob job = job(input).with("kafka.events=" + events, "track.idle-timeout=300ms");
         byte[] camera = {0, 0, 0, 7};
         for (int frame : new int[] {1, 2, 0, 3}) {
-            LOCAL.send(new ProducerRecord<>(input, 0, startMs + frame * PERIOD_MS, camera, png(frame)));
+            LOCAL.send(new ProducerRecord<>(input, 0, startMs + (long) frame * PERIOD_MS, camera, png(frame)));
         }
         LOCAL.send(input, null, png(0));
         LOCAL.send(new ProducerRecord<>(input, camera, new byte[] {1, 2, 3}));

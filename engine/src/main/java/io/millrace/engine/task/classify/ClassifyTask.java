@@ -52,7 +52,7 @@ public final class ClassifyTask implements PictureTask<Classifications> {
 
     /** The family that a model certainly belongs to, if any. */
     public static Optional<String> familyOf(Model model) {
-        return ModelFamily.certain(model, ClassifierFamily.ALL).map(ClassifierFamily::name);
+        return ModelFamily.certain(model, ClassifierFamily.all()).map(ClassifierFamily::name);
     }
 
     @Override
@@ -64,7 +64,7 @@ public final class ClassifyTask implements PictureTask<Classifications> {
     public PictureHandler<Classifications> openForPictures(TaskContext context) {
         Model model = context.model();
         YoloTask.checkExportedFor(model, "classify");
-        ClassifierFamily kind = ModelFamily.choose(model, ClassifierFamily.ALL, family, "family");
+        ClassifierFamily kind = ModelFamily.choose(model, ClassifierFamily.all(), family, "family");
         Preprocessing preprocessing = kind.preprocessing(model).forModel(model, overrides);
         CentreCrop crop = kind.crop(model);
         ClassScores scores = ClassScores.of(model, kind.name(), preprocessing, output);
@@ -116,7 +116,7 @@ public final class ClassifyTask implements PictureTask<Classifications> {
 
         /** A name such as {@code imagenet}. It is needed only where the model cannot be recognised. */
         public Builder family(String name) {
-            family = ModelFamily.named(name, ClassifierFamily.ALL).name();
+            family = ModelFamily.named(name, ClassifierFamily.all()).name();
             return this;
         }
 

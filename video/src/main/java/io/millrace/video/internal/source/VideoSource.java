@@ -151,7 +151,7 @@ public final class VideoSource implements AutoCloseable {
                     FailureKind.CORRUPT,
                     e.isTimeout()
                             ? "no video came for " + PATIENCE.toSeconds() + " s"
-                            : e.isInvalidData() ? "it is cut off or damaged" : e.getMessage(),
+                            : e.isInvalidData() ? "it is cut off or damaged" : String.valueOf(e.getMessage()),
                     e);
         }
     }

@@ -99,7 +99,7 @@ class BadClipTest {
     @Test
     void refusesAVp9FrameThatIsLargerThanItsContainerSays() {
         byte[] clip = bytes("vp9.webm");
-        int sync = new String(clip, ISO_8859_1).indexOf("\u0049\u0083\u0042");
+        int sync = new String(clip, ISO_8859_1).indexOf("I\u0083B");
         // Four bits of colour follow the sync code, and then the width and height, less one, in 16 bits each.
         ByteBuffer.wrap(clip).put(sync + 3, (byte) 0x0f).putInt(sync + 4, 0xfffffff0);
 

@@ -89,7 +89,7 @@ class ClipDecoderTest {
         assertThat(decode(bytes(name), 0, EVERY_FRAME))
                 .extracting(Frame::timestampMs)
                 .isEqualTo(IntStream.range(0, 20)
-                        .mapToObj(n -> n < 10 ? 40L * n : 400L + 330 * (n - 10))
+                        .mapToObj(n -> n < 10 ? 40L * n : 400L + 330L * (n - 10))
                         .toList());
         assertThat(decode(bytes(name), 0, VideoOptions.DEFAULT))
                 .extracting(Cases::number)
