@@ -11,6 +11,7 @@ import io.millrace.tasks.internal.settings.JobException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.core.execution.JobClient;
 import org.junit.jupiter.api.AfterEach;
@@ -83,6 +84,48 @@ class RestartIT {
         job.with("kafka.delivery-guarantee=at-least-once").start();
         scaling.resultsUpTo(3);
         assertThat(scaling.resultsUpTo(12)).containsExactlyInAnyOrder(1, 2, 3, 11, 12);
+    }
+
+    @Test
+    void aNewPrefixUnderTheOldNameAbortsWhatTheStateDoesNotHold() throws Exception {
+        String stopped = scaling.stop(started(job));
+        crashBeforeCommit(job.with(stopped));
+
+        job.with(stopped, "kafka.transactional-id-prefix=" + job.input()).start();
+
+        scaling.send(0, 3);
+        scaling.resultsUpTo(3);
+        assertThat(scaling.resultsUpTo(12)).containsExactlyInAnyOrder(0, 1, 2, 3, 11, 12);
+    }
+
+    @Test
+    void stateFromBeforeACrashUnderAnotherPrefixIsRefused() throws Exception {
+        String stopped = scaling.stop(started(job));
+        crashBeforeCommit(job.with(
+                stopped,
+                "kafka.transactional-id-prefix=own-" + job.job().kafka().transactionalIdPrefix()));
+        String open = scaling.openTransactions().get(0);
+
+        JobClient refused = job.with(stopped).start();
+
+        assertThatThrownBy(() -> refused.getJobExecutionResult().get(2, TimeUnit.MINUTES))
+                .rootCause()
+                .hasMessageContainingAll(open, "forceTerminateTransaction");
+    }
+
+    @Test
+    void aBackfillFromARunningJobsSavepointLeavesItsTransactionsAlone() throws Exception {
+        String savepoint = crashBeforeCommit(job);
+        job.start();
+        scaling.resultsUpTo(12);
+        String copy = LOCAL.newTopic("copy");
+
+        job.with(savepoint, "name=" + copy, "kafka.output=" + copy).start();
+        scaling.send(0, 3);
+        LOCAL.await(copy, 1);
+
+        scaling.send(0, 4);
+        assertThat(scaling.resultsUpTo(4)).containsExactlyInAnyOrder(1, 2, 3, 4, 11, 12);
     }
 
     @Test
@@ -159,6 +202,14 @@ class RestartIT {
         latest.start();
 
         assertThat(scaling.resultsUpTo(2)).containsExactly(1, 2);
+    }
+
+    /** Returns when the job has answered the number 0. */
+    private JobClient started(TestJob first) throws Exception {
+        scaling.send(0, 0);
+        JobClient running = first.start();
+        scaling.resultsUpTo(0);
+        return running;
     }
 
     /** Leaves four results in open transactions, and gives the pair that restores the checkpoint that holds them. */

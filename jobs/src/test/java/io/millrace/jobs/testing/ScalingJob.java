@@ -109,10 +109,10 @@ public final class ScalingJob implements AutoCloseable {
                         >= offsets);
     }
 
-    /** The open transactions under the job's default prefix. */
+    /** The open transactions whose ids hold the job's default prefix. */
     public List<String> openTransactions() {
         return broker.openTransactions().stream()
-                .filter(id -> id.startsWith(job.job().kafka().transactionalIdPrefix()))
+                .filter(id -> id.contains(job.job().kafka().transactionalIdPrefix()))
                 .toList();
     }
 

@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -20,6 +21,7 @@ import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -96,15 +98,19 @@ public final class AdminSession implements AutoCloseable {
 
     /** False also where the client may not see the group. */
     public boolean hasMembers(String group) {
-        try {
-            return !call(client -> client.describeConsumerGroups(List.of(group))
-                            .describedGroups()
-                            .get(group))
-                    .members()
-                    .isEmpty();
-        } catch (GroupIdNotFoundException | AuthorizationException e) {
-            return false;
-        }
+        return group(group).filter(found -> !found.members().isEmpty()).isPresent();
+    }
+
+    /** A broker keeps a group for some minutes after its last member has left. */
+    boolean hasGroup(String group) {
+        return group(group)
+                .filter(found -> found.groupState() != GroupState.DEAD)
+                .isPresent();
+    }
+
+    /** The topics in which a group has committed offsets. */
+    public Set<String> topicsReadBy(String group) {
+        return offsetsOf(group).keySet().stream().map(TopicPartition::topic).collect(Collectors.toSet());
     }
 
     /** A group's committed offsets; none where the client may not see them. */
@@ -149,5 +155,15 @@ public final class AdminSession implements AutoCloseable {
     @Override
     public void close() {
         admin.close(Duration.ZERO);
+    }
+
+    private Optional<ConsumerGroupDescription> group(String group) {
+        try {
+            return Optional.of(call(client -> client.describeConsumerGroups(List.of(group))
+                    .describedGroups()
+                    .get(group)));
+        } catch (GroupIdNotFoundException | AuthorizationException e) {
+            return Optional.empty();
+        }
     }
 }

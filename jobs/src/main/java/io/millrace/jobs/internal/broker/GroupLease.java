@@ -58,7 +58,7 @@ public final class GroupLease implements AutoCloseable {
     private record Commit(Map<TopicPartition, OffsetAndMetadata> offsets, CompletableFuture<Boolean> done) {}
 
     /**
-     * Starts to join the group.
+     * A lease that is still to be {@linkplain #start started}.
      *
      * @param holder names this submission of the job; its restarts have the same name
      * @param onFailure told a {@link JobException} if the job cannot have the group, or else the client's exception
@@ -91,6 +91,10 @@ public final class GroupLease implements AutoCloseable {
         thread = new Thread(() -> run(topics, onFailure), "millrace-lease-" + group);
         thread.setDaemon(true);
         thread.setContextClassLoader(GroupLease.class.getClassLoader());
+    }
+
+    /** Starts to join the group. */
+    public void start() {
         thread.start();
     }
 

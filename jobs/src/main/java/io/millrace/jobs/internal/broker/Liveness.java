@@ -32,8 +32,9 @@ public final class Liveness {
         return lasts(() -> groups.hasMembers(group));
     }
 
-    /** Whether a transaction stays open, and no running job holds the lease on its prefix. */
-    public boolean isAbandoned(String id, AdminSession transactions) {
+    /** Whether a transaction stays open, and no running job but the one that asks holds the lease on its prefix. */
+    public boolean isAbandoned(String id, AdminSession transactions, JobIdentity asking) {
+        String prefix = TransactionalId.parse(id).orElseThrow().prefix();
         Supplier<Optional<OptionalLong>> openSince = () -> transactions
                 .transaction(id)
                 .filter(found -> found.state() == TransactionState.ONGOING)
@@ -41,7 +42,7 @@ public final class Liveness {
         Optional<OptionalLong> first = openSince.get();
         return first.isPresent()
                 && lasts(() -> openSince.get().equals(first))
-                && !groups.hasMembers(TransactionalId.parse(id).orElseThrow().prefix());
+                && (asking.leasedGroups().contains(prefix) || !groups.hasMembers(prefix));
     }
 
     private boolean lasts(BooleanSupplier condition) {

@@ -66,6 +66,12 @@ final class InputEnumerator extends KafkaSourceEnumerator {
         return new InputEnumerator(source, context, wanted, coordinator);
     }
 
+    @Override
+    public void start() {
+        coordinator.start();
+        super.start();
+    }
+
     /** The connector ends a bounded job only when it finds new partitions, and a restored one finds none (FLINK-31006). */
     @Override
     public void addReader(int subtask) {

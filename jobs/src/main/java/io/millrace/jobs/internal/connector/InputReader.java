@@ -1,8 +1,10 @@
 package io.millrace.jobs.internal.connector;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
@@ -22,6 +24,7 @@ final class InputReader<T>
     private final ReadPositions published;
     private final List<String> topics;
     private final boolean commitsOffsets;
+    private final Set<TopicPartition> assigned = new HashSet<>();
     private final Map<TopicPartition, Long> finishedOffsets = new HashMap<>();
 
     InputReader(JobSource<T> source, SourceReaderContext context, SourceMetrics metrics, ReadPositions published) {
@@ -54,11 +57,14 @@ final class InputReader<T>
                 source.connection().consumer(), KafkaSourceOptions.COMMIT_OFFSETS_ON_CHECKPOINT, Boolean::parseBoolean);
     }
 
-    /** Restored state may hold a topic that is no longer an input. */
+    /**
+     * Restored state may hold a topic that is no longer an input. And where discoveries overlap, after a pause of the
+     * broker, the connector assigns a new partition once for each.
+     */
     @Override
     public void addSplits(List<KafkaPartitionSplit> splits) {
         List<KafkaPartitionSplit> wanted = splits.stream()
-                .filter(split -> topics.contains(split.getTopic()))
+                .filter(split -> topics.contains(split.getTopic()) && assigned.add(split.getTopicPartition()))
                 .toList();
         wanted.forEach(split -> published.set(split.getTopicPartition(), split.getStartingOffset()));
         if (!wanted.isEmpty()) {

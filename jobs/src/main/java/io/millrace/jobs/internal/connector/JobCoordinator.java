@@ -32,6 +32,11 @@ final class JobCoordinator implements AutoCloseable {
                 .map(group ->
                         new GroupLease(connection.job(), group, submission, topics, connection.consumer(), onFailure))
                 .toList();
+    }
+
+    /** Flink closes only an enumerator that it has started, so the leases are not taken before. */
+    void start() {
+        leases.forEach(GroupLease::start);
         BY_SUBMISSION.put(submission, this);
     }
 

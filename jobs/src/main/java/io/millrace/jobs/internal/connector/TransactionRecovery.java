@@ -47,6 +47,9 @@ final class TransactionRecovery implements AutoCloseable {
 
     /** @param pending one subtask's transactions, the oldest first */
     void commit(List<Transaction> pending) throws IOException {
+        if (pending.isEmpty() || belongsToARunningJob(pending.get(0))) {
+            return;
+        }
         boolean copying = false;
         for (Transaction transaction : pending) {
             // A copy lies behind every record that was written before it. To keep the order, all later ones are copied.
@@ -71,7 +74,7 @@ final class TransactionRecovery implements AutoCloseable {
             try (AdminSession groups = new AdminSession(connection.consumer(), Duration.ofMinutes(1))) {
                 Liveness liveness = new Liveness(groups, connection.consumer());
                 broker.abort(openUnder(formerPrefix, owner -> owner == subtask).stream()
-                        .filter(id -> liveness.isAbandoned(id, broker))
+                        .filter(id -> liveness.isAbandoned(id, broker, connection.job()))
                         .toList());
             }
         }
@@ -80,6 +83,19 @@ final class TransactionRecovery implements AutoCloseable {
     @Override
     public void close() {
         broker.close();
+    }
+
+    /** A backfill may start from a savepoint of a job that goes on running, and that finishes its own transactions. */
+    private boolean belongsToARunningJob(Transaction transaction) {
+        Optional<String> prefix = TransactionalId.parse(transaction.id())
+                .map(TransactionalId::prefix)
+                .filter(found -> !connection.job().leasedGroups().contains(found));
+        if (prefix.isEmpty()) {
+            return false;
+        }
+        try (AdminSession groups = new AdminSession(connection.consumer(), Duration.ofMinutes(1))) {
+            return new Liveness(groups, connection.consumer()).isHeld(prefix.get());
+        }
     }
 
     private List<String> openUnder(String prefix, IntPredicate subtasks) {

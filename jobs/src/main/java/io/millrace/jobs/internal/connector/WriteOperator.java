@@ -2,7 +2,10 @@ package io.millrace.jobs.internal.connector;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.jobs.internal.broker.AbandonedTransactions;
+import io.millrace.tasks.internal.settings.JobException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -13,6 +16,7 @@ import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -31,6 +35,7 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
 
     private final Connection connection;
     private final RecordEncoder<T> encoder;
+    private final @Nullable AbandonedTransactions abandoned;
     private final boolean exactlyOnce;
     private final boolean hasFinalCheckpoint;
     private transient @Nullable Running running;
@@ -39,9 +44,15 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
 
     private record Running(ListState<byte[]> state, SinkProgress progress, Delivery delivery, Counter sent) {}
 
-    WriteOperator(Connection connection, RecordEncoder<T> encoder, boolean exactlyOnce, boolean hasFinalCheckpoint) {
+    WriteOperator(
+            Connection connection,
+            RecordEncoder<T> encoder,
+            @Nullable AbandonedTransactions abandoned,
+            boolean exactlyOnce,
+            boolean hasFinalCheckpoint) {
         this.connection = connection;
         this.encoder = encoder;
+        this.abandoned = abandoned;
         this.exactlyOnce = exactlyOnce;
         this.hasFinalCheckpoint = hasFinalCheckpoint;
     }
@@ -59,6 +70,7 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
         progress.awaitLeases();
         lastCheckpointId = context.getRestoredCheckpointId().orElse(0);
         recover(restored, context.getRestoredCheckpointId(), progress);
+        refuseAbandonedTransactions(restored);
         encoder.open(getMetricGroup());
         Set<String> restoredIds = restored.stream()
                 .flatMap(part -> part.pending().stream())
@@ -135,14 +147,24 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
                     && restored.get(0).subtask() == subtask
                     && restored.get(0).parallelism() == parallelism;
             if (checkpointId.isPresent() && !sameSubtask) {
-                // After a rescale, another subtask may hold earlier results of our keys, or a transaction under our
-                // ids.
+                // After a rescale, another subtask may hold earlier results of our keys, or one of our ids.
                 progress.awaitAllThrough(checkpointId.getAsLong());
             } else {
                 progress.committedThrough(checkpointId.orElse(0));
             }
             recovery.abortLeftovers(owner -> owner % parallelism == subtask);
             restored.forEach(part -> recovery.abortLeftovers(part.prefix(), part.subtask()));
+        }
+    }
+
+    /** Only at the job's start: once it runs, another job's crash must not end it at its next failover. */
+    private void refuseAbandonedTransactions(List<SinkState> restored) {
+        if (abandoned != null && !restored.isEmpty() && task().getAttemptNumber() == 0) {
+            try {
+                abandoned.requireNone(restored.stream().map(SinkState::prefix).toList(), Duration.ofMinutes(1));
+            } catch (JobException e) {
+                throw new SuppressRestartsException(e);
+            }
         }
     }
 

@@ -3,27 +3,22 @@ package io.millrace.jobs.internal.kafka;
 import io.millrace.jobs.internal.broker.AdminSession;
 import io.millrace.jobs.internal.broker.JobIdentity;
 import io.millrace.jobs.internal.broker.Liveness;
-import io.millrace.jobs.internal.broker.TransactionalId;
 import io.millrace.tasks.internal.settings.JobException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicPartition;
 
 /** Asks the broker, before a job is submitted, about other jobs that it could damage, and about its own earlier runs. */
 final class IdentityCheck {
-    private final KafkaClients clients;
     private final AdminSession groups;
     private final Liveness liveness;
 
     private IdentityCheck(KafkaClients clients, AdminSession groups) {
-        this.clients = clients;
         this.groups = groups;
         this.liveness = new Liveness(groups, clients.consumer());
     }
@@ -47,31 +42,6 @@ final class IdentityCheck {
         });
     }
 
-    /**
-     * Refuses a job that seems to have crashed under another name. Only that job's state can say whether its open
-     * transaction is to be committed, and until it ends, no reader of the topic gets past it.
-     */
-    void requireNoAbandonedTransaction(JobIdentity job, JobTopics topics) {
-        try (AdminSession transactions = new AdminSession(clients.producer(), BrokerCheck.TIMEOUT)) {
-            for (String id : transactions.openTransactions()) {
-                Optional<String> owner = TransactionalId.parse(id)
-                        .map(TransactionalId::prefix)
-                        .filter(prefix -> prefix.startsWith(JobIdentity.DEFAULT_PREFIX)
-                                && !prefix.equals(job.transactionalIdPrefix()));
-                Optional<String> blocked = owner.flatMap(prefix -> transactions.transaction(id)).stream()
-                        .flatMap(found -> found.topicPartitions().stream())
-                        .map(TopicPartition::topic)
-                        .filter(topics.written()::contains)
-                        .findFirst();
-                if (blocked.isPresent()
-                        && mayHaveRead(owner.orElseThrow(), topics.inputs())
-                        && liveness.isAbandoned(id, transactions)) {
-                    throw abandoned(id, owner.orElseThrow(), blocked.get());
-                }
-            }
-        }
-    }
-
     /** The name of a group that has offsets in these inputs, and is named as this job would be after another input. */
     Optional<String> formerName(JobIdentity job, List<String> inputs, Function<String, String> nameFor) {
         if (!groups.offsetsOf(job.groupId()).isEmpty()) {
@@ -84,7 +54,7 @@ final class IdentityCheck {
                         && group.endsWith(aroundInput.get(1)))
                 .sorted()
                 .flatMap(group -> {
-                    Set<String> read = topicsOf(group);
+                    Set<String> read = groups.topicsReadBy(group);
                     return Collections.disjoint(read, inputs)
                             ? Stream.empty()
                             : Stream.concat(read.stream(), inputs.stream())
@@ -92,26 +62,5 @@ final class IdentityCheck {
                                     .filter(name -> group.equals(JobIdentity.DEFAULT_PREFIX + name));
                 })
                 .findFirst();
-    }
-
-    /** False for a job that only shares the output, and has inputs of its own. */
-    private boolean mayHaveRead(String group, List<String> inputs) {
-        Set<String> read = topicsOf(group);
-        return read.isEmpty() || !Collections.disjoint(read, inputs);
-    }
-
-    private Set<String> topicsOf(String group) {
-        return groups.offsetsOf(group).keySet().stream()
-                .map(TopicPartition::topic)
-                .collect(Collectors.toSet());
-    }
-
-    private JobException abandoned(String id, String prefix, String topic) {
-        return new JobException("the job " + prefix.substring(JobIdentity.DEFAULT_PREFIX.length())
-                + " has left the transaction " + id + " open, which holds up every reader of " + topic + ".\n"
-                + "Run that job once more under its own name, and stop it; or restore its checkpoint with `flink run -s`."
-                + " To give the transaction up, wait for its timeout, or run:\n"
-                + "kafka-transactions.sh --bootstrap-server " + clients.bootstrapServers()
-                + " forceTerminateTransaction --transactionalId '" + id.replace("'", "'\\''") + "'");
     }
 }

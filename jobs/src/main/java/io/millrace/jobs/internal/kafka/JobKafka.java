@@ -1,5 +1,6 @@
 package io.millrace.jobs.internal.kafka;
 
+import io.millrace.jobs.internal.broker.AbandonedTransactions;
 import io.millrace.jobs.internal.broker.AdminSession;
 import io.millrace.jobs.internal.broker.JobIdentity;
 import io.millrace.jobs.internal.broker.TopicRules;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -109,7 +111,8 @@ public final class JobKafka {
      * Makes sure that no job of this name is running, unless {@code kafka.check} is off. The job checks that again when
      * it starts. After a crash, this waits a few seconds for the dead job's lease to expire.
      *
-     * @param hasState whether the job is restored. If not, it cannot finish what it left open under another name
+     * @param hasState whether the job is restored. Then its sink looks for abandoned transactions, once it knows which
+     *     the state holds
      * @throws JobException if the job must not start
      */
     public void checkIdentity(boolean hasState) {
@@ -117,7 +120,7 @@ public final class JobKafka {
             IdentityCheck.ask(clients, check -> {
                 check.requireAlone(connection.job());
                 if (!hasState) {
-                    check.requireNoAbandonedTransaction(connection.job(), topics);
+                    abandonedTransactions().requireNone(Set.of(), BrokerCheck.TIMEOUT);
                 }
                 return true;
             });
@@ -190,7 +193,13 @@ public final class JobKafka {
                 outputs,
                 connection,
                 new OutputEncoder(connection.job().name(), topics, clients.producer()),
+                settings.get(KafkaKeys.CHECK) ? abandonedTransactions() : null,
                 clients.isExactlyOnce(),
                 isBounded());
+    }
+
+    private AbandonedTransactions abandonedTransactions() {
+        return new AbandonedTransactions(
+                connection.job(), clients.consumer(), clients.producer(), topics.inputs(), topics.written());
     }
 }

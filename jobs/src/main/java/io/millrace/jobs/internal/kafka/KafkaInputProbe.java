@@ -1,5 +1,7 @@
 package io.millrace.jobs.internal.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.jobs.internal.connector.ReadPositions;
 import io.millrace.operators.InputProbe;
 import io.millrace.tasks.internal.settings.Settings;
@@ -13,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.functions.AbstractRichFunction;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +51,7 @@ public final class KafkaInputProbe extends AbstractRichFunction implements Input
         Map<TopicPartition, Long> ends = endOffsets(positions.keySet());
         // An end moves backwards when a topic is created again.
         ends.forEach((partition, end) -> targets.merge(partition, end, Math::min));
+        targets.keySet().retainAll(ends.keySet());
         if (positions.entrySet().stream().anyMatch(read -> read.getValue() < targets.getOrDefault(read.getKey(), 0L))) {
             return false;
         }
@@ -69,7 +73,19 @@ public final class KafkaInputProbe extends AbstractRichFunction implements Input
             admin = Admin.create(adminProperties);
         }
         Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
-        partitions.forEach(partition -> latest.put(partition, OffsetSpec.latest()));
+        // A topic that is created again may have fewer partitions.
+        Map<String, TopicDescription> topics = admin.describeTopics(partitions.stream()
+                        .map(TopicPartition::topic)
+                        .distinct()
+                        .toList())
+                .allTopicNames()
+                .get();
+        partitions.stream()
+                .filter(partition -> partition.partition()
+                        < requireNonNull(topics.get(partition.topic()))
+                                .partitions()
+                                .size())
+                .forEach(partition -> latest.put(partition, OffsetSpec.latest()));
         Map<TopicPartition, Long> ends = new HashMap<>();
         admin.listOffsets(latest).all().get().forEach((partition, end) -> ends.put(partition, end.offset()));
         return ends;

@@ -1,13 +1,18 @@
 package io.millrace.jobs.internal.connector;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.broker.AdminSession;
 import io.millrace.jobs.testing.Waiting;
 import io.millrace.local.KafkaAndFlink;
+import io.millrace.tasks.internal.settings.JobException;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,6 +27,7 @@ import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsAddition;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -33,7 +39,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** What the source does when its input is deleted under it. */
+/** What the source does when its input is deleted or damaged under it. */
 class InputFetcherIT {
     @RegisterExtension
     static final KafkaAndFlink LOCAL = new KafkaAndFlink();
@@ -45,6 +51,7 @@ class InputFetcherIT {
     private final SourceMetrics metrics = new SourceMetrics(UnregisteredMetricsGroup.createSourceReaderMetricGroup());
     private final List<String> values = new ArrayList<>();
     private Position position = new Position(new KafkaPartitionSplit(partition, 0));
+    private Set<RecordAddress> givenUp = Set.of();
     private InputFetcher fetcher = fetcher();
 
     @AfterEach
@@ -106,6 +113,30 @@ class InputFetcherIT {
         assertThat(metrics.lostInputs().getCount()).isEqualTo(3);
     }
 
+    @Test
+    void aDamagedBatchEndsTheJobByItsAddressUntilItIsGivenUp() throws Exception {
+        send("a");
+        send("damage me");
+        send("c");
+        damageOnDisk("damage me");
+
+        assertThatThrownBy(() -> {
+                    for (int polls = 0; polls < 30; polls++) {
+                        read();
+                    }
+                })
+                .isInstanceOf(SuppressRestartsException.class)
+                .hasRootCauseInstanceOf(JobException.class)
+                .rootCause()
+                .hasMessageContaining("add " + topic + ":0:1 to kafka.skip-unreadable");
+        givenUp = Set.of(new RecordAddress(topic, 0, 1));
+        restart();
+        readUpTo(3);
+
+        assertThat(values).containsExactly("a", "c");
+        assertThat(metrics.lostInputs().getCount()).isEqualTo(1);
+    }
+
     /** Goes on from the position as a checkpoint stores it. */
     private void restart() throws IOException {
         fetcher.close();
@@ -115,25 +146,28 @@ class InputFetcherIT {
     }
 
     private InputFetcher fetcher() {
-        InputFetcher made = new InputFetcher(consumer, topic, Set.of(), metrics);
+        InputFetcher made = new InputFetcher(consumer, topic, givenUp, metrics);
         made.handleSplitsChanges(new SplitsAddition<>(List.of(position.toSplit())));
         return made;
     }
 
     private void readUpTo(long offset) throws InterruptedException {
-        Waiting.until("offset " + offset + " is reached", () -> {
-            RecordsWithSplitIds<InputFetcher.Fetched> batch = fetcher.fetch();
-            while (batch.nextSplit() != null) {
-                Stream.generate(batch::nextRecordFromSplit)
-                        .takeWhile(Objects::nonNull)
-                        .forEach(fetched -> {
-                            position.moveTo(fetched.nextOffset(), fetched.topicId());
-                            Optional.ofNullable(fetched.record())
-                                    .ifPresent(record -> values.add(new String(record.value(), UTF_8)));
-                        });
-            }
-            return position.nextOffset() == offset;
-        });
+        Waiting.until("offset " + offset + " is reached", () -> read() == offset);
+    }
+
+    /** Fetches once, and gives the position after that. */
+    private long read() {
+        RecordsWithSplitIds<InputFetcher.Fetched> batch = fetcher.fetch();
+        while (batch.nextSplit() != null) {
+            Stream.generate(batch::nextRecordFromSplit)
+                    .takeWhile(Objects::nonNull)
+                    .forEach(fetched -> {
+                        position.moveTo(fetched.nextOffset(), fetched.topicId());
+                        Optional.ofNullable(fetched.record())
+                                .ifPresent(record -> values.add(new String(record.value(), UTF_8)));
+                    });
+        }
+        return position.nextOffset();
     }
 
     private void send(String... texts) {
@@ -149,6 +183,20 @@ class InputFetcherIT {
     private void deleteBefore(long offset) {
         broker.call(admin -> admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(offset)))
                 .all());
+    }
+
+    private void damageOnDisk(String value) throws IOException {
+        int id = broker.call(admin -> admin.describeCluster().controller()).id();
+        String logs = broker.call(admin -> admin.describeLogDirs(List.of(id)).allDescriptions())
+                .get(id)
+                .keySet()
+                .iterator()
+                .next();
+        Path segment = Path.of(logs, partition.toString(), "0".repeat(20) + ".log");
+        try (RandomAccessFile file = new RandomAccessFile(segment.toFile(), "rw")) {
+            file.seek(Files.readString(segment, ISO_8859_1).indexOf(value));
+            file.write('?');
+        }
     }
 
     private void makeAgainWith(String... texts) throws InterruptedException {

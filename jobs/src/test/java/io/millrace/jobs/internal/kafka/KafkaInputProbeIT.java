@@ -48,6 +48,9 @@ class KafkaInputProbeIT {
             assertThat(probe.isCaughtUp(Map.of(INPUT, 2L)))
                     .as("after the record and its transaction's marker")
                     .isTrue();
+            assertThat(probe.isCaughtUp(Map.of(INPUT, 2L, new TopicPartition("in", 99), 0L)))
+                    .as("with a partition that the topic no longer has")
+                    .isTrue();
         }
         assertThatThrownBy(() -> probe.isCaughtUp(Map.of(INPUT, 1L))).isInstanceOf(ExecutionException.class);
         probe.close();

@@ -104,6 +104,10 @@ final class AudioKeyState {
         if (seq == null || (own != null && !own.hasFailed() && seq == own.nextSeq())) {
             return Order.CURRENT;
         }
+        if (own == null && seq == 0 && chunk.utterance() == null) {
+            // Two utterances may well begin alike, as with silence, and only an id could show that they are one.
+            return Order.CURRENT;
+        }
         Ended earlier = ended.get(hash(chunk.utterance()));
         if ((own != null && own.history().contains(chunk))
                 || (earlier != null && earlier.history().contains(chunk))) {

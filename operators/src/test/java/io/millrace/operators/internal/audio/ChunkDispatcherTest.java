@@ -139,9 +139,16 @@ class ChunkDispatcherTest implements ChunkDispatcher.Decoders, ChunkDispatcher.S
 
     @Test
     void trueRepeatsAreDroppedAndCountedDuringAndAfterTheirUtterance() throws IOException {
+        AudioChunk last = numbered("a", 1).withEnd(End.COMPLETE);
+        assertThat(send(numbered("a", 0), numbered("a", 0), last, numbered("a", 0), last, TWO_STEPS))
+                .containsExactly("a:0+2", "repeat", "a:2+6/COMPLETE", "repeat", "repeat", "null:0+2");
+    }
+
+    @Test
+    void withoutAnIdAnUtteranceMayBeginAsTheLastOneDid() throws IOException {
         AudioChunk last = numbered(null, 1).withEnd(End.COMPLETE);
-        assertThat(send(numbered(null, 0), numbered(null, 0), last, numbered(null, 0), last, TWO_STEPS))
-                .containsExactly("null:0+2", "repeat", "null:2+6/COMPLETE", "repeat", "repeat", "null:0+2");
+        assertThat(send(numbered(null, 0), numbered(null, 0), last, last, numbered(null, 0), last))
+                .containsExactly("null:0+2", "repeat", "null:2+6/COMPLETE", "repeat", "null:0+2", "null:2+6/COMPLETE");
     }
 
     @Test
