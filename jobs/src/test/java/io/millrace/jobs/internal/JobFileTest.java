@@ -164,7 +164,7 @@ class JobFileTest {
                         "job.yaml:4: kafka.bootstrap-servers must be host:port, or a list of such, not 'localhost'",
                         "job.yaml:6: kafka.max-age must be a time above 0 with its unit, such as 10s or 2min, not '10'",
                         "job.yaml:7: unknown key 'kafka.propertys.acks'; did you mean 'kafka.properties.acks'?",
-                        "job.yaml:8: unknown key 'output'; did you mean 'kafka.output'?",
+                        "job.yaml:8: unknown key 'output'; did you mean 'kafka.output' or 'classify.output'?",
                         "job.yaml:9: kafka.input is set twice; the other is at job.yaml:5",
                         "job.yaml:10: engine takes keys, not a value, such as engine.threads",
                         "job.yaml: model is required: a path or a URL",
