@@ -1,6 +1,7 @@
 package io.millrace.engine;
 
 import io.millrace.engine.internal.analysis.ActivationEstimator;
+import io.millrace.engine.internal.analysis.RowWise;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.pass.Optimizer;
 import io.millrace.engine.internal.pass.shape.DynamicBatch;
@@ -38,7 +39,8 @@ public final class Engine implements AutoCloseable {
         session = dynamic.orElseGet(() -> open(model.graph(), options));
         try {
             warmUp = WarmUp.find(session, model.inputs());
-            boolean batching = dynamic.isPresent() && Batches.matchSingleRuns(session, warmUp.shapes());
+            boolean batching = dynamic.isPresent()
+                    && (RowWise.holdsFor(model.graph()) || Batches.matchSingleRuns(session, warmUp.shapes()));
             batches = new Batches(session, activations, batching ? options.batchSize() : 1);
             if (!batching && options.batchSize() > 1) {
                 LOG.info("{}: its batch axis cannot be made dynamic, so it runs one input at a time", model.name());

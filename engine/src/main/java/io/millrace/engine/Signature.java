@@ -1,5 +1,6 @@
 package io.millrace.engine;
 
+import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.LinkedHashMap;
@@ -39,16 +40,21 @@ record Signature(List<TensorSpec> inputs) {
                 : given;
         for (TensorSpec input : inputs) {
             Tensor tensor = named.get(input.name());
-            if (tensor == null || !input.accepts(tensor.shape())) {
+            if (tensor == null || !input.accepts(tensor.shape()) || !agreeOnStrings(input, tensor)) {
                 return Optional.empty();
             }
         }
         return Optional.of(named);
     }
 
+    private static boolean agreeOnStrings(TensorSpec input, Tensor tensor) {
+        return (input.type() == DataType.STRING) == (tensor.type() == DataType.STRING);
+    }
+
     /** A change of width is safe. Integers for floats are not: they are mostly pixels that were never scaled. */
     private static Tensor fit(TensorSpec input, Tensor tensor) {
         if (input.accepts(tensor.shape())
+                && agreeOnStrings(input, tensor)
                 && input.type().isFloating() == tensor.type().isFloating()) {
             Tensor cast = tensor.cast(input.type());
             if (input.type() == tensor.type()

@@ -1,13 +1,16 @@
 package io.millrace.operators;
 
 import io.millrace.engine.Failure;
+import io.millrace.engine.Internal;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
+import io.millrace.engine.task.fields.FieldsTask;
 import io.millrace.engine.video.VideoOptions;
 import io.millrace.operators.internal.ClipFunction;
 import io.millrace.operators.internal.ModelHandle;
+import io.millrace.operators.internal.RecordInput;
 import io.millrace.operators.internal.RedactedTask;
 import io.millrace.operators.internal.TensorType;
 import io.millrace.operators.internal.flink.FlinkRuntime;
@@ -17,6 +20,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a task's model on a stream of the user's own records.
@@ -60,24 +64,57 @@ public final class Inference<R> {
      * @throws ModelException if the model cannot be read, or does not suit the task
      */
     public <T> SingleOutputStreamOperator<Prediction<T, R>> applyTo(DataStream<T> records, BytesOf<T> bytes) {
-        InferenceFunction<T, R> function = mapFunction(records, bytes);
+        return apply(records, mapFunction(records, bytes), null);
+    }
+
+    /**
+     * The same, with batches that hold about a megabyte at most.
+     *
+     * @param held the bytes that a record keeps in memory; it must be quick, and must not throw
+     * @hidden
+     */
+    @Internal
+    public <T> SingleOutputStreamOperator<Prediction<T, R>> applyTo(
+            DataStream<T> records, BytesOf<T> bytes, BytesOf<T> held) {
+        return apply(records, mapFunction(records, bytes), held);
+    }
+
+    /**
+     * Like {@link #applyTo(DataStream, BytesOf)}, for a {@link FieldsTask} on each record's fields.
+     *
+     * @throws IllegalStateException if the task is another
+     */
+    public <T> SingleOutputStreamOperator<Prediction<T, R>> applyToFields(DataStream<T> records, FieldsOf<T> fields) {
+        if (!(task instanceof FieldsTask)) {
+            throw new IllegalStateException(
+                    "only a FieldsTask takes a record's fields, and " + task.getClass() + " is none");
+        }
+        FieldsOf<T> cleaned = FlinkRuntime.clean(records.getExecutionEnvironment(), fields);
+        return apply(records, function(records, new RecordInput.Fields<>(cleaned)), null);
+    }
+
+    private <T> SingleOutputStreamOperator<Prediction<T, R>> apply(
+            DataStream<T> records, InferenceFunction<T, R> function, @Nullable BytesOf<T> held) {
         String name = "Millrace " + task.answerType().getSimpleName();
         int batchSize = settings.options().batchSize();
         return batchSize == 1
                 ? records.map(function).name(name)
-                : records.transform(name, function.getProducedType(), new BatchOperator<>(function, settings));
+                : records.transform(name, function.getProducedType(), new BatchOperator<>(function, settings, held));
     }
 
     /** The rich map function itself, for the given stream or another of its type in the same job. */
     public <T> InferenceFunction<T, R> mapFunction(DataStream<T> records, BytesOf<T> bytes) {
+        return function(records, new RecordInput.Bytes<>(FlinkRuntime.clean(records.getExecutionEnvironment(), bytes)));
+    }
+
+    private <T> InferenceFunction<T, R> function(DataStream<T> records, RecordInput<T> input) {
         StreamExecutionEnvironment env = records.getExecutionEnvironment();
         ModelHandle handle = ModelHandle.ship(
                 settings,
                 otherModels,
                 (context, leases) -> Predictor.open(task, context, leases),
                 ModelHandle.cacheOf(env));
-        return new InferenceFunction<>(
-                handle, task, FlinkRuntime.clean(env, bytes), predictionType(records.getType(), AnswerTypes.of(task)));
+        return new InferenceFunction<>(handle, task, input, predictionType(records.getType(), AnswerTypes.of(task)));
     }
 
     /** Like the next method, at five frames a second. */
@@ -114,6 +151,11 @@ public final class Inference<R> {
             TypeInformation<T> recordType, Class<R> answerType) {
         TensorType.register();
         return predictionType(recordType, TypeInformation.of(answerType));
+    }
+
+    /** The same for a task's answer, whose class may not give its whole type. */
+    public static <T, R> TypeInformation<Prediction<T, R>> predictionType(TypeInformation<T> recordType, Task<R> task) {
+        return predictionType(recordType, AnswerTypes.of(task));
     }
 
     @SuppressWarnings("unchecked")

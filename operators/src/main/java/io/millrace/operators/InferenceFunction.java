@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.engine.task.Task;
 import io.millrace.operators.internal.ModelHandle;
+import io.millrace.operators.internal.RecordInput;
 import io.millrace.operators.internal.Slot;
 import io.millrace.operators.internal.SlotPredictor;
 import java.util.Collections;
@@ -25,14 +26,14 @@ public final class InferenceFunction<T, R> extends RichMapFunction<T, Prediction
 
     private final ModelHandle handle;
     private final Task<R> task;
-    private final BytesOf<T> bytes;
+    private final RecordInput<T> input;
     private final TypeInformation<Prediction<T, R>> type;
     private transient @Nullable SlotPredictor<R> predictor;
 
-    InferenceFunction(ModelHandle handle, Task<R> task, BytesOf<T> bytes, TypeInformation<Prediction<T, R>> type) {
+    InferenceFunction(ModelHandle handle, Task<R> task, RecordInput<T> input, TypeInformation<Prediction<T, R>> type) {
         this.handle = handle;
         this.task = task;
-        this.bytes = bytes;
+        this.input = input;
         this.type = type;
     }
 
@@ -47,7 +48,7 @@ public final class InferenceFunction<T, R> extends RichMapFunction<T, Prediction
     }
 
     List<Prediction<T, R>> mapAll(List<T> records) {
-        return requireNonNull(predictor).predict(records, bytes);
+        return requireNonNull(predictor).predictFrom(records, input);
     }
 
     @Override

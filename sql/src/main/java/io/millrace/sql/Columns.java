@@ -29,6 +29,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
+import org.apache.flink.table.utils.EncodingUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,6 +77,27 @@ final class Columns {
             case ERROR -> prediction.failure();
             default -> field(answer, name);
         });
+    }
+
+    /** Whether a column is one of those that every task has. */
+    static boolean isCommon(String name) {
+        return name.equals(MODEL) || name.equals(ERROR);
+    }
+
+    /** The value of such a column. */
+    static @Nullable Object common(Prediction<?, ?> prediction, RowType.RowField column) {
+        return value(column.getName().equals(MODEL) ? prediction.model() : prediction.failure(), column.getType());
+    }
+
+    /** The message for an {@code OUTPUT} that does not fit. */
+    static String describe(RowType offered) {
+        return offered.getFields().stream()
+                .map(field -> EncodingUtils.escapeIdentifier(field.getName()) + " "
+                        + field.getType().asSummaryString())
+                .collect(Collectors.joining(
+                        ", ",
+                        "the model's output must be this, of which any field but `error` may be left out:\nOUTPUT (",
+                        ")"));
     }
 
     private static boolean isPart(LogicalType declared, LogicalType offered) {

@@ -4,18 +4,21 @@ import io.millrace.engine.Internal;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
+import io.millrace.engine.task.fields.FieldsTask;
 import io.millrace.operators.internal.ModelHandle;
 import io.millrace.operators.internal.RedactedTask;
 import io.millrace.operators.internal.Slot;
 import io.millrace.tasks.internal.EachKeys;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.TaskSetup;
+import io.millrace.tasks.internal.TensorTaskType;
 import io.millrace.tasks.internal.settings.JobException;
 import java.net.URI;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.cache.DistributedCache;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.configuration.ConfigOption;
@@ -33,7 +36,6 @@ import org.apache.flink.table.ml.ModelProvider;
 import org.apache.flink.table.ml.PredictRuntimeProvider;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.utils.EncodingUtils;
 
 /**
  * Checks a model's options, columns and file while the query is planned. The options are the job file's keys.
@@ -67,26 +69,16 @@ public final class MillraceProviderFactory implements ModelProviderFactory {
                             .filter(option -> !option.getKey().equals(FactoryUtil.PROVIDER.key()))
                             .map(option -> option.getKey() + "=" + option.getValue())
                             .toList());
-            if (!(setup.type() instanceof PictureTaskType<?> type)) {
-                throw new ValidationException(
-                        "SQL runs the picture tasks, not " + setup.type().name());
-            }
             if (setup.model().options().batchSize() > 1) {
                 throw new ValidationException("ML_PREDICT gives one row at a time, so engine.batch.size must be 1");
             }
-            RedactedTask<?> redacted = RedactedTask.of(type.task(setup.settings()));
-            Task<?> task = redacted.task();
-            checkInput(model.getResolvedInputSchema());
-            List<String> entries = EachKeys.names(setup.settings());
-            RowType output = checkedOutput(
-                    model.getResolvedOutputSchema(), Columns.offered(AttributeColumns.typeOf(task, entries)));
-            ReadableConfig config = context.getConfiguration();
-            ModelHandle handle = ModelHandle.ship(
-                    setup.model(),
-                    redacted.otherModels(),
-                    (models, leases) -> Predictor.open(task, models, leases),
-                    (name, file) -> cache(config, name, file));
-            return new Provider(handle, task, entries, output, Slot.Share.of(config));
+            if (setup.type() instanceof PictureTaskType<?> type) {
+                return forPictures(setup, type, context);
+            } else if (setup.type() instanceof TensorTaskType type) {
+                return forColumns(setup, type.fieldsTask(setup.settings()), context);
+            }
+            throw new ValidationException(
+                    "SQL runs the picture tasks and tensor, not " + setup.type().name());
         } catch (JobException | ModelException e) {
             return new Refusal(new ValidationException(e.getMessage(), e));
         } catch (RuntimeException e) {
@@ -101,18 +93,45 @@ public final class MillraceProviderFactory implements ModelProviderFactory {
         }
     }
 
-    private static RowType checkedOutput(ResolvedSchema output, RowType offered) {
-        RowType declared = (RowType) output.toPhysicalRowDataType().getLogicalType();
-        if (!Columns.fit(declared, offered)) {
-            throw new ValidationException(offered.getFields().stream()
-                    .map(field -> EncodingUtils.escapeIdentifier(field.getName()) + " "
-                            + field.getType().asSummaryString())
-                    .collect(Collectors.joining(
-                            ", ",
-                            "the model's output must be this, of which any field but `error` may be left out:\nOUTPUT (",
-                            ")")));
+    private static Provider forPictures(TaskSetup setup, PictureTaskType<?> type, Context context) {
+        RedactedTask<?> redacted = RedactedTask.of(type.task(setup.settings()));
+        Task<?> task = redacted.task();
+        checkInput(context.getCatalogModel().getResolvedInputSchema());
+        RowType output = rowOf(context.getCatalogModel().getResolvedOutputSchema());
+        List<String> entries = EachKeys.names(setup.settings());
+        RowType offered = Columns.offered(AttributeColumns.typeOf(task, entries));
+        if (!Columns.fit(output, offered)) {
+            throw new ValidationException(Columns.describe(offered));
         }
-        return declared;
+        ReadableConfig config = context.getConfiguration();
+        ModelHandle handle = ModelHandle.ship(
+                setup.model(),
+                redacted.otherModels(),
+                (models, leases) -> Predictor.open(task, models, leases),
+                (name, file) -> cache(config, name, file));
+        Slot.Share share = Slot.Share.of(config);
+        return new Provider(() -> new PictureFunction(handle, task, entries, output, share));
+    }
+
+    private static Provider forColumns(TaskSetup setup, FieldsTask task, Context context) {
+        RowType input = rowOf(context.getCatalogModel().getResolvedInputSchema());
+        RowType output = rowOf(context.getCatalogModel().getResolvedOutputSchema());
+        ReadableConfig config = context.getConfiguration();
+        ModelHandle handle = ModelHandle.ship(
+                setup.model(),
+                Map.of(),
+                (models, leases) -> {
+                    InputColumns.check(input, task.inputs(models.model()));
+                    OutputColumns.check(output, models.model());
+                    return Predictor.open(task, models, leases);
+                },
+                (name, file) -> cache(config, name, file));
+        Slot.Share share = Slot.Share.of(config);
+        return new Provider(() -> new TensorFunction(handle, task, input, output, share));
+    }
+
+    private static RowType rowOf(ResolvedSchema schema) {
+        return (RowType) schema.toPhysicalRowDataType().getLogicalType();
     }
 
     /** A provider is given no environment, but the planner passes this option of the table's configuration on to it. */
@@ -137,11 +156,10 @@ public final class MillraceProviderFactory implements ModelProviderFactory {
         }
     }
 
-    private record Provider(ModelHandle handle, Task<?> task, List<String> entries, RowType output, Slot.Share share)
-            implements PredictRuntimeProvider {
+    private record Provider(Supplier<PredictFunction> function) implements PredictRuntimeProvider {
         @Override
         public PredictFunction createPredictFunction(ModelProvider.Context context) {
-            return new PictureFunction(handle, task, entries, output, share);
+            return function.get();
         }
 
         @Override

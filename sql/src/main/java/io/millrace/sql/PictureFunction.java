@@ -44,13 +44,16 @@ public final class PictureFunction extends PredictFunction {
 
     @Override
     public void open(FunctionContext context) {
-        Slot slot = new Slot(
+        predictor = new SlotPredictor<>(handle, task, slotOf(context, share));
+    }
+
+    static Slot slotOf(FunctionContext context, Slot.Share share) {
+        return new Slot(
                 context.getTaskInfo(),
                 context.getMetricGroup(),
                 context::getCachedFile,
                 context::getExternalResourceInfos,
                 share);
-        predictor = new SlotPredictor<>(handle, task, slot);
     }
 
     @Override

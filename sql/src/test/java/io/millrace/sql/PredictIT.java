@@ -144,7 +144,7 @@ class PredictIT {
             quoteCharacter = '"',
             value = {
                 "picture STRING | 'task' = 'detect', 'model' = 'builtin:shapes' | INPUT (picture BYTES)",
-                "picture BYTES | 'task' = 'tensor', 'model' = 'builtin:shapes' | SQL runs the picture tasks",
+                "picture BYTES | 'task' = 'audio', 'model' = 'builtin:shapes' | SQL runs the picture tasks",
                 "picture BYTES | 'task' = 'detect', 'model' = 'nowhere.onnx' | nowhere.onnx: no such file",
                 "picture BYTES | 'task' = 'detect', 'model' = 'builtin:shapes', 'detect.minscore' = '1' | WITH: unknown key 'detect.minscore'; did you mean 'detect.min-score'"
             })

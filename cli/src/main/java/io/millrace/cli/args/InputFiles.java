@@ -20,7 +20,8 @@ public enum InputFiles {
     PICTURES("jpg|jpeg|jpe|jfif|png|webp|bmp|gif|tif|tiff|heic|heif|avif"),
     VIDEOS(
             "mp4|m4v|mov|mkv|webm|avi|mpg|mpeg|m2ts|mts|ts|flv|wmv|asf|ogv|3gp|mxf|dav|mjpeg|mjpg|h264|264|h265|265|hevc|ivf|y4m"),
-    ARRAYS("npy|npz");
+    ARRAYS("npy|npz"),
+    RECORDS("json|jsonl|ndjson");
 
     private final String extensions;
 

@@ -99,7 +99,7 @@ final class AudioDemo {
     }
 
     private static int stream(List<String> pairs, List<Path> files, Path out) throws IOException, InterruptedException {
-        Utterances utterances = new Utterances(Job.taskOf(pairs), null);
+        Utterances utterances = new Utterances(Job.taskOf(pairs), null, null);
         WavFiles wavs = new WavFiles(new OutputNames(out, files));
         List<String> lines = new ArrayList<>();
         int whole = 0;

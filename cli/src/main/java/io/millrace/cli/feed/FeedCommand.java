@@ -14,6 +14,7 @@ import io.millrace.jobs.internal.format.ImageField;
 import io.millrace.jobs.internal.format.RecordFormats;
 import io.millrace.tasks.internal.AudioTaskType;
 import io.millrace.tasks.internal.PictureTaskType;
+import io.millrace.tasks.internal.TensorTaskType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,6 +41,7 @@ import picocli.CommandLine.Parameters;
         },
         footer = {
             "  millrace feed config/detect.yaml photos/",
+            "  millrace feed config/fraud.yaml config/fraud/payments.jsonl",
             "  millrace feed config/cameras.yaml door=rtsp://user:password@camera/stream",
             "  millrace feed config/cameras.yaml --start 2026-12-24T18:00:00Z door=recording.mp4",
             "  millrace feed config/detect.yaml --fps 5 --realtime door.mp4"
@@ -95,6 +97,13 @@ public final class FeedCommand implements Callable<Integer> {
             description = "For an audio job, the time steps in each record (default: about 100 ms of sound).")
     private @Nullable Integer chunk;
 
+    @Option(
+            names = "--overlap",
+            paramLabel = "N",
+            description =
+                    "For an audio job whose model carries its own state, the steps before each chunk that its record repeats (default: Silero VAD's for that model, and otherwise 0).")
+    private @Nullable Integer overlap;
+
     @Override
     public Integer call() throws IOException {
         Job job = jobFile.read();
@@ -104,7 +113,11 @@ public final class FeedCommand implements Callable<Integer> {
         for (String argument : arguments) {
             for (Source source : Source.parse(
                     argument,
-                    clips ? InputFiles.VIDEOS : InputFiles.of(job.task().type()))) {
+                    clips
+                            ? InputFiles.VIDEOS
+                            : takesJsonFields(job)
+                                    ? InputFiles.RECORDS
+                                    : InputFiles.of(job.task().type()))) {
                 (clips || isVideo(source, job) ? videos : files).add(source);
             }
         }
@@ -121,6 +134,11 @@ public final class FeedCommand implements Callable<Integer> {
         }
     }
 
+    private static boolean takesJsonFields(Job job) {
+        return job.task().type() instanceof TensorTaskType
+                && RecordFormats.isJson(job.task().settings());
+    }
+
     private static boolean isVideo(Source source, Job job) {
         Path file = source.file();
         return file == null
@@ -131,9 +149,10 @@ public final class FeedCommand implements Callable<Integer> {
 
     private void checkOptions(Job job, boolean clips, boolean hasVideos) {
         boolean audio = job.task().type() instanceof AudioTaskType;
-        if (chunk != null && !audio) {
-            throw new CommandFailure("--chunk is for audio jobs, and this one's task is "
-                    + job.task().type().name());
+        if ((chunk != null || overlap != null) && !audio) {
+            throw new CommandFailure(
+                    (chunk != null ? "--chunk" : "--overlap") + " is for audio jobs, and this one's task is "
+                            + job.task().type().name());
         } else if (audio && hasVideos) {
             throw new CommandFailure("an audio job takes .npy and .npz files, not video");
         } else if (clips && fps != null) {
@@ -168,7 +187,8 @@ public final class FeedCommand implements Callable<Integer> {
     private boolean sendFiles(List<Source> files, Job job, Feeder feeder, BooleanSupplier stopped, boolean showProgress)
             throws IOException {
         UnaryOperator<byte[]> wrap = ImageField.wrapper(job.task().settings());
-        Utterances utterances = job.task().type() instanceof AudioTaskType ? new Utterances(job.task(), chunk) : null;
+        Utterances utterances =
+                job.task().type() instanceof AudioTaskType ? new Utterances(job.task(), chunk, overlap) : null;
         boolean allSent = true;
         Pace pace = new Pace();
         try (Progress progress = showProgress ? Terminal.progress("Files", files.size()) : done -> {}) {
@@ -178,6 +198,12 @@ public final class FeedCommand implements Callable<Integer> {
                 try {
                     if (utterances != null) {
                         utterances.send(feeder, key, utterances.read(file), realtime);
+                    } else if (takesJsonFields(job) && JsonLines.matches(file)) {
+                        allSent &= JsonLines.send(
+                                file,
+                                feeder,
+                                key,
+                                () -> pace.awaitSecond(fps == null ? 0 : (double) feeder.sent() / fps));
                     } else {
                         pace.awaitSecond(fps == null ? 0 : i / fps);
                         byte[] value = InputFiles.read(

@@ -1,6 +1,7 @@
 package io.millrace.cli.feed;
 
 import io.millrace.cli.args.InputFiles;
+import io.millrace.cli.console.CommandFailure;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
@@ -18,6 +19,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -28,21 +31,38 @@ public final class Utterances {
     private final ChunkSignature ports;
     private final Limits limits;
     private final double stepSeconds;
-    private final int chunkSteps;
+    private final Windows windows;
 
     /** Loads the job's model to learn where time lies. With no length given, a chunk holds about 100 ms of sound. */
-    public Utterances(TaskSetup setup, @Nullable Integer steps) {
+    public Utterances(TaskSetup setup, @Nullable Integer steps, @Nullable Integer overlap) {
+        Set<String> state = setup.settings().properties(AudioTaskType.STATE).keySet();
+        Optional<Windows> silero;
         limits = setup.model().limits();
         Model model = Model.read(setup.model().location(), limits);
         try (AudioDecoder decoder = AudioDecoder.open(
                 AudioTaskType.INSTANCE.task(setup.settings()), model, EngineOptions.DEFAULT, limits)) {
             ports = decoder.signature();
-            stepSeconds = Math.max(1.0, (double) ports.outputBytesPerStep() / Float.BYTES) / decoder.sampleRate();
+            silero = Windows.ofSilero(model, ports.input(), state, decoder.sampleRate());
+            stepSeconds = silero.isPresent()
+                    ? 1.0 / decoder.sampleRate()
+                    : Math.max(1.0, (double) ports.outputBytesPerStep() / Float.BYTES) / decoder.sampleRate();
         }
         long fixedSteps = ports.input().shape()[ports.timeAxis()];
-        chunkSteps = steps != null
-                ? steps
-                : (int) (fixedSteps > 0 ? fixedSteps : Math.max(1, Math.round(CHUNK_SECONDS / stepSeconds)));
+        int repeated = overlap != null ? overlap : silero.map(Windows::overlap).orElse(0);
+        long usualSteps =
+                silero.map(known -> (long) known.hop()).orElse(Math.max(1, Math.round(CHUNK_SECONDS / stepSeconds)));
+        // A length that is given may be the model's whole window, with the overlap in it.
+        boolean wholeWindow = steps == null
+                ? fixedSteps > 0
+                : steps == (fixedSteps > 0 ? fixedSteps : silero.isPresent() ? usualSteps + repeated : 0);
+        long given = steps != null ? steps : fixedSteps > 0 ? fixedSteps : usualSteps;
+        windows = new Windows((int) (wholeWindow ? given - repeated : given), repeated);
+        if (repeated != 0 && state.isEmpty()) {
+            throw new CommandFailure(
+                    "--overlap is for a model with audio.state; the job keeps any other's context itself");
+        } else if (repeated < 0 || windows.hop() < 1) {
+            throw new CommandFailure("--overlap must be from 0 to less than the model's window");
+        }
     }
 
     /** The one array in an {@code .npy} or {@code .npz} file, or a {@link RecordException}. */
@@ -62,14 +82,14 @@ public final class Utterances {
         Pace pace = new Pace();
         int from = 0;
         do {
-            int to = from + Math.min(length - from, chunkSteps);
+            int to = from + Math.min(length - from, windows.hop());
             Map<String, String> headers = new HashMap<>(
-                    Map.of(AudioHeaders.UTTERANCE, id, AudioHeaders.SEQ, Integer.toString(from / chunkSteps)));
+                    Map.of(AudioHeaders.UTTERANCE, id, AudioHeaders.SEQ, Integer.toString(from / windows.hop())));
             if (to == length) {
                 headers.put(AudioHeaders.END, "true");
             }
             pace.awaitSecond(realtime ? from * stepSeconds : 0);
-            feeder.send(key, Npy.write(utterance.slice(ports.timeAxis(), from, to)), headers);
+            feeder.send(key, Npy.write(windows.cut(utterance, ports.timeAxis(), from)), headers);
             from = to;
         } while (from < length);
     }

@@ -1,5 +1,7 @@
 package io.millrace.cli.model;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.cli.args.ModelArgument;
@@ -11,6 +13,7 @@ import io.millrace.engine.Streaming;
 import io.millrace.engine.internal.analysis.Cost;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.task.fields.FieldsTask;
 import io.millrace.engine.tensor.TensorSpec;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.ResultJson;
@@ -68,6 +71,7 @@ public final class InspectCommand implements Runnable {
         line("Model", model.id());
         signature("Input", model.inputs(), facts.putArray("inputs"));
         signature("Output", model.outputs(), facts.putArray("outputs"));
+        example(model);
         operators(model.graph());
         facts.put("sizeBytes", model.graph().weightBytes());
         line("Weights", Terminal.size(model.graph().weightBytes()));
@@ -87,6 +91,15 @@ public final class InspectCommand implements Runnable {
             }
             line(title, spec.toString());
         }
+    }
+
+    /** A record for `task: tensor` with `kafka.format: json`. */
+    private void example(Model model) {
+        FieldsTask.exampleRecord(model).ifPresent(record -> {
+            JsonNode example = new ObjectMapper().valueToTree(record);
+            facts.set("exampleRecord", example);
+            line("Record", example.toString());
+        });
     }
 
     private void operators(Graph graph) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.Limits;
+import io.millrace.engine.task.fields.Output;
 import io.millrace.engine.tensor.Npz;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
 import io.millrace.tasks.internal.ResultJson;
@@ -18,6 +19,8 @@ import org.apache.kafka.common.header.Header;
 /** The job's output records as lines of JSON. */
 public final class Results {
     private static final ObjectMapper JSON = new ObjectMapper();
+
+    private static final int MAX_VALUES_SHOWN = 100;
 
     private Results() {}
 
@@ -39,7 +42,7 @@ public final class Results {
         }
         String type = header(record, "content-type").orElse("");
         if (type.startsWith("application/json")) {
-            return JSON.readTree(record.value());
+            return ResultJson.parse(new String(record.value(), UTF_8));
         }
         ObjectNode line = ResultJson.object();
         key(record).ifPresent(key -> line.put("key", key));
@@ -50,7 +53,13 @@ public final class Results {
                         headers.put(header.key(), header(record, header.key()).orElse(null)));
         if (type.equals("application/x-npz")) {
             ObjectNode tensors = line.putObject("tensors");
-            Npz.read(record.value(), Limits.DEFAULT).forEach((name, tensor) -> tensors.put(name, tensor.toString()));
+            Npz.read(record.value(), Limits.DEFAULT).forEach((name, tensor) -> {
+                tensors.put(name, tensor.toString());
+                if (tensor.count() > 0 && tensor.count() <= MAX_VALUES_SHOWN) {
+                    line.withObjectProperty("values")
+                            .set(name, JSON.valueToTree(new Output(name, tensor, List.of()).value()));
+                }
+            });
         }
         return line;
     }

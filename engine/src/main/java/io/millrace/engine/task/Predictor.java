@@ -104,6 +104,24 @@ public final class Predictor<R> implements AutoCloseable {
         return complete(records, record -> handler.prepare(limits.check(record.get())));
     }
 
+    /** The answer of a {@code FieldsTask} for a record's fields, or a {@link RecordException}. */
+    public R predictFields(Map<String, ?> fields) {
+        return predictFields(List.of(fields), record -> record).get(0).answerOrThrow();
+    }
+
+    /**
+     * Like {@link #predictAll}, for the fields of any records.
+     *
+     * @param fields may throw a {@link RecordException}
+     * @throws IllegalStateException if the task is not a {@code FieldsTask}
+     */
+    public <T> List<Outcome<R>> predictFields(List<T> records, Function<T, Map<String, ?>> fields) {
+        if (!(handler instanceof FieldsHandler<R> filling)) {
+            throw new IllegalStateException("only a FieldsTask takes a record's fields");
+        }
+        return complete(records, record -> filling.prepareFields(fields.apply(record)));
+    }
+
     /** The answer of a {@link PictureTask} for a decoded picture, or a {@link RecordException}. */
     public R predictPicture(Picture picture) {
         return predictPictures(List.of(picture)).get(0).answerOrThrow();

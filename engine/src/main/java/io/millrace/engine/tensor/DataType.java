@@ -24,7 +24,9 @@ public enum DataType {
     /** Only for a model's weights, two to a byte. */
     UINT4(21, 4),
     /** Only for a model's weights, two to a byte. */
-    INT4(22, 4);
+    INT4(22, 4),
+    /** Text of any length. Its {@link #bits} are those of a reference, for estimates of size. */
+    STRING(8, 64);
 
     private final int onnxCode;
     private final int bits;

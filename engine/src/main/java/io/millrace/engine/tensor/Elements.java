@@ -28,7 +28,7 @@ final class Elements {
             case UINT4 -> (data.get(index / 2) >> (index % 2 * 4)) & 15;
             case INT4 -> (data.get(index / 2) << (28 - index % 2 * 4)) >> 28;
             case FLOAT32, FLOAT64, FLOAT16, BFLOAT16 -> (long) getDouble(data, type, index);
-            case UNDEFINED -> throw new IllegalArgumentException("no element has an undefined type");
+            case STRING, UNDEFINED -> throw new IllegalArgumentException(type + " elements are not numbers");
         };
     }
 
@@ -51,7 +51,8 @@ final class Elements {
             case INT8, UINT8 -> data.put((byte) value);
             case BOOL -> data.put((byte) (value == 0 ? 0 : 1));
             case FLOAT32, FLOAT64, FLOAT16, BFLOAT16 -> putDouble(data, type, (double) value);
-            case UINT4, INT4, UNDEFINED -> throw new IllegalArgumentException("cannot write " + type + " elements");
+            case UINT4, INT4, STRING, UNDEFINED ->
+                throw new IllegalArgumentException("cannot write " + type + " elements");
         }
     }
 

@@ -15,12 +15,13 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** NumPy's {@code .npy} format: one array of numbers, in either byte order and either axis order. */
+/** NumPy's {@code .npy} format: one array of numbers or strings, in either byte order and either axis order. */
 public final class Npy {
     private static final byte[] MAGIC = "\u0093NUMPY".getBytes(ISO_8859_1);
     private static final int MAX_HEADER_BYTES = 10_000;
@@ -28,6 +29,11 @@ public final class Npy {
     private static final Pattern TYPE = Pattern.compile("['\"]descr['\"]\\s*:\\s*['\"]([<>|=]?)(\\w+)['\"]");
     private static final Pattern COLUMN_MAJOR = Pattern.compile("['\"]fortran_order['\"]\\s*:\\s*True");
     private static final Pattern SHAPE = Pattern.compile("['\"]shape['\"]\\s*:\\s*\\(([\\d\\s,L]*)\\)");
+    private static final Pattern STRINGS = Pattern.compile("U([1-9]\\d{0,7})");
+
+    /** What a string takes on the heap beside its characters. */
+    private static final int STRING_OVERHEAD_BYTES = 48;
+
     private static final Pattern NUMBER = Pattern.compile("\\d+");
     private static final Map<DataType, String> CODES = Map.ofEntries(
             Map.entry(DataType.FLOAT16, "f2"),
@@ -56,53 +62,63 @@ public final class Npy {
 
     /** Writes one array. NumPy has no {@code bfloat16}, so that is written as {@code float32}. */
     public static byte[] write(Tensor tensor) {
-        if (!CODES.containsKey(tensor.type())) {
+        boolean strings = tensor.type() == DataType.STRING;
+        if (!strings && !CODES.containsKey(tensor.type())) {
             return write(tensor.cast(tensor.type().isFloating() ? DataType.FLOAT32 : DataType.INT8));
         }
         String lengths = Arrays.stream(tensor.shape()).mapToObj(Long::toString).collect(Collectors.joining(", "));
         String header = "{'descr': '%s%s', 'fortran_order': False, 'shape': (%s%s), }"
                 .formatted(
                         tensor.type().bits() == 8 ? "|" : "<",
-                        CODES.get(tensor.type()),
+                        strings ? "U" + NpyStrings.width(tensor) : CODES.get(tensor.type()),
                         lengths,
                         tensor.rank() == 1 ? "," : "");
         header += " ".repeat(Math.floorMod(-(header.length() + 11), 64)) + "\n";
-        byte[] file = new byte[10 + header.length() + tensor.sizeBytes()];
+        ByteBuffer elements = strings ? NpyStrings.encode(tensor) : tensor.bytes();
+        byte[] file = new byte[10 + header.length() + elements.remaining()];
         ByteBuffer.wrap(file)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .put(MAGIC)
                 .put(new byte[] {1, 0})
                 .putShort((short) header.length())
                 .put(header.getBytes(ISO_8859_1))
-                .put(tensor.bytes());
+                .put(elements);
         return file;
     }
 
     static Tensor read(InputStream in, long maxBytes) throws IOException {
         String header = header(in);
         Matcher typeField = TYPE.matcher(header);
-        DataType type = type(typeField.find() ? typeField.group(2) : "");
+        String code = typeField.find() ? typeField.group(2) : "";
+        Matcher strings = STRINGS.matcher(code);
+        int stringWidth = strings.matches() ? Integer.parseInt(strings.group(1)) : 0;
+        DataType type = stringWidth > 0 ? DataType.STRING : type(code);
         long[] shape = shape(header);
         if (shape.length > MAX_AXES) {
             throw new RecordException(TOO_LARGE, "the array has more than NumPy's limit of " + MAX_AXES + " axes");
         }
-        long sizeBytes = type.sizeBytes(shape);
-        if (sizeBytes > maxBytes || Arrays.stream(shape).anyMatch(length -> length > maxBytes)) {
+        double count = (double) DataType.UINT8.sizeBytes(shape);
+        double sizeBytes = count * (stringWidth > 0 ? Integer.BYTES * stringWidth : type.bits() / 8.0);
+        if (sizeBytes + (stringWidth > 0 ? count * STRING_OVERHEAD_BYTES : 0) > (double) maxBytes
+                || Arrays.stream(shape).anyMatch(length -> length > maxBytes)) {
             throw new RecordException(
                     TOO_LARGE,
                     "the array " + type + Arrays.toString(shape) + " is past the limit of " + maxBytes + " bytes");
         }
         byte[] data = exactly(in, (int) sizeBytes);
         if (typeField.group(1).equals(">")) {
-            swapBytes(data, type.bits() / 8);
+            swapBytes(data, stringWidth > 0 ? Integer.BYTES : type.bits() / 8);
         }
+        Function<long[], Tensor> shaped = lengths -> stringWidth > 0
+                ? NpyStrings.decode(data, stringWidth, lengths)
+                : Tensor.wrap(type, ByteBuffer.wrap(data), lengths);
         if (!COLUMN_MAJOR.matcher(header).find()) {
-            return Tensor.wrap(type, ByteBuffer.wrap(data), shape);
+            return shaped.apply(shape);
         }
         int[] reversed =
                 IntStream.range(0, shape.length).map(i -> shape.length - 1 - i).toArray();
         long[] stored = Arrays.stream(reversed).mapToLong(i -> shape[i]).toArray();
-        return Tensor.wrap(type, ByteBuffer.wrap(data), stored).transpose(reversed);
+        return shaped.apply(stored).transpose(reversed);
     }
 
     private static String header(InputStream in) throws IOException {
@@ -128,7 +144,7 @@ public final class Npy {
                         UNSUPPORTED_FORMAT,
                         code.startsWith("O")
                                 ? "the array holds pickled objects, which are refused; save an array of numbers"
-                                : "the array does not hold plain real numbers or booleans"));
+                                : "the array does not hold plain real numbers, booleans or Unicode strings"));
     }
 
     private static long[] shape(String header) {

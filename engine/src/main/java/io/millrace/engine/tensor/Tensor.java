@@ -2,14 +2,18 @@ package io.millrace.engine.tensor;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An immutable array of numbers with a type and a shape. A scalar has the empty shape. Wherever an axis is asked for, a
+ * An immutable array of numbers or strings with a type and a shape. A scalar has the empty shape. Wherever an axis is asked for, a
  * negative one counts from the last.
  */
 public final class Tensor {
@@ -17,14 +21,28 @@ public final class Tensor {
     private final long[] shape;
     private final ByteBuffer data;
 
+    /** The elements of a tensor of strings, which has no {@code data}. Otherwise empty. */
+    private final List<String> strings;
+
     private Tensor(DataType type, long[] shape, ByteBuffer data) {
-        if (type == DataType.UNDEFINED || type.sizeBytes(shape) != data.remaining()) {
+        if (type == DataType.UNDEFINED || type == DataType.STRING || type.sizeBytes(shape) != data.remaining()) {
             throw new IllegalArgumentException(
                     data.remaining() + " bytes do not make a tensor of " + type + Arrays.toString(shape));
         }
         this.type = type;
         this.shape = shape.clone();
         this.data = data.slice().order(ByteOrder.LITTLE_ENDIAN);
+        this.strings = List.of();
+    }
+
+    private Tensor(List<String> strings, long[] shape) {
+        if (DataType.UINT8.sizeBytes(shape) != strings.size()) {
+            throw new IllegalArgumentException(strings.size() + " strings do not fill " + Arrays.toString(shape));
+        }
+        this.type = DataType.STRING;
+        this.shape = shape.clone();
+        this.data = ByteBuffer.allocate(0);
+        this.strings = List.copyOf(strings);
     }
 
     /** A tensor over the buffer's remaining bytes, which are little-endian and must not change afterwards. */
@@ -32,7 +50,11 @@ public final class Tensor {
         return new Tensor(type, shape, data);
     }
 
+    /** A tensor of zeros, or of empty strings. */
     public static Tensor zeros(DataType type, long... shape) {
+        if (type == DataType.STRING) {
+            return new Tensor(Collections.nCopies(Math.toIntExact(DataType.UINT8.sizeBytes(shape)), ""), shape);
+        }
         return new Tensor(type, shape, allocate(type, shape));
     }
 
@@ -57,6 +79,11 @@ public final class Tensor {
         return new Tensor(DataType.FLOAT64, shape, data);
     }
 
+    /** A tensor of strings. */
+    public static Tensor ofStrings(List<String> values, long... shape) {
+        return new Tensor(values, shape);
+    }
+
     /** Joins tensors of one type along an axis. All their other lengths must agree. */
     public static Tensor concat(int axis, List<Tensor> parts) {
         Tensor first = parts.get(0);
@@ -72,8 +99,18 @@ public final class Tensor {
             }
             shape[along] += part.shape[along];
         }
-        ByteBuffer joined = allocate(first.type, shape);
         int rows = first.rowsBefore(along);
+        if (first.type == DataType.STRING) {
+            List<String> joined = new ArrayList<>();
+            for (int row = 0; row < rows; row++) {
+                for (Tensor part : parts) {
+                    int rowLength = part.count() / rows;
+                    joined.addAll(part.strings.subList(row * rowLength, (row + 1) * rowLength));
+                }
+            }
+            return new Tensor(joined, shape);
+        }
+        ByteBuffer joined = allocate(first.type, shape);
         for (int row = 0; row < rows; row++) {
             for (Tensor part : parts) {
                 int rowBytes = part.sizeBytes() / rows;
@@ -104,12 +141,28 @@ public final class Tensor {
         return rowsBefore(shape.length);
     }
 
+    /** The size of the elements. For strings it is an estimate. */
     public int sizeBytes() {
-        return data.remaining();
+        long sizeBytes = data.remaining();
+        for (String string : strings) {
+            sizeBytes += Long.BYTES + string.length();
+        }
+        return (int) Math.min(sizeBytes, Integer.MAX_VALUE);
     }
 
-    /** A read-only, little-endian view of the elements. */
+    /** The elements of a tensor of strings, in row-major order. */
+    public List<String> strings() {
+        if (type != DataType.STRING) {
+            throw new IllegalArgumentException(this + " holds no strings");
+        }
+        return strings;
+    }
+
+    /** A read-only, little-endian view of the elements, which must be numbers. */
     public ByteBuffer bytes() {
+        if (type == DataType.STRING) {
+            throw new IllegalArgumentException(this + " holds no numbers");
+        }
         return data.asReadOnlyBuffer().order(ByteOrder.LITTLE_ENDIAN);
     }
 
@@ -136,7 +189,7 @@ public final class Tensor {
     }
 
     public Tensor reshape(long... newShape) {
-        return new Tensor(type, newShape, data);
+        return type == DataType.STRING ? new Tensor(strings, newShape) : new Tensor(type, newShape, data);
     }
 
     /** The same values in another type, as a cast in C gives them. */
@@ -158,6 +211,9 @@ public final class Tensor {
     /** A copy of the positions from {@code from} up to, but not including, {@code to} along an axis. */
     public Tensor slice(int axis, int from, int to) {
         Objects.checkFromToIndex(from, to, length(axis));
+        if (type == DataType.STRING) {
+            return rearranged(positions -> positions.slice(axis, from, to));
+        }
         int along = movable(axis);
         long[] newShape = shape();
         newShape[along] = (long) to - from;
@@ -171,6 +227,9 @@ public final class Tensor {
 
     /** A copy whose axis {@code i} is this tensor's axis {@code order[i]}. */
     public Tensor transpose(int... order) {
+        if (type == DataType.STRING) {
+            return rearranged(positions -> positions.transpose(order));
+        }
         int[] axes = Arrays.stream(order).map(this::movable).distinct().toArray();
         if (axes.length != order.length || axes.length != shape.length) {
             throw new IllegalArgumentException(Arrays.toString(order) + " is no order of the axes of " + this);
@@ -203,18 +262,26 @@ public final class Tensor {
         return other instanceof Tensor that
                 && type == that.type
                 && Arrays.equals(shape, that.shape)
-                && data.equals(that.data);
+                && data.equals(that.data)
+                && strings.equals(that.strings);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(type, Arrays.hashCode(shape), data);
+        return Objects.hash(type, Arrays.hashCode(shape), data, strings);
     }
 
     /** The type and shape, such as {@code float32[1, 3]}. */
     @Override
     public String toString() {
         return type + Arrays.toString(shape);
+    }
+
+    /** Moves the strings as an operation moves the numbers of their positions. */
+    private Tensor rearranged(UnaryOperator<Tensor> operation) {
+        Tensor moved = operation.apply(of(LongStream.range(0, count()).toArray(), shape));
+        return new Tensor(
+                Arrays.stream(moved.longs()).mapToObj(i -> strings.get((int) i)).toList(), moved.shape);
     }
 
     private int position(int axis) {

@@ -8,8 +8,6 @@ import io.millrace.operators.Prediction;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Runs a task in one subtask, on the current version of its model, and records the metrics. */
 public final class SlotPredictor<R> implements AutoCloseable {
@@ -23,13 +21,16 @@ public final class SlotPredictor<R> implements AutoCloseable {
 
     /** One prediction for each record, in order, all from the same version of the model. */
     public <T> List<Prediction<T, R>> predict(List<T> records, BytesOf<T> bytes) {
-        List<Supplier<byte @Nullable []>> inputs = new ArrayList<>();
-        records.forEach(record -> inputs.add(() -> bytes.from(record)));
+        return predictFrom(records, new RecordInput.Bytes<>(bytes));
+    }
+
+    /** The same, for records in any form. */
+    public <T> List<Prediction<T, R>> predictFrom(List<T> records, RecordInput<T> input) {
         try (ModelVersions<Predictor<R>>.Pin pin = versions.pin()) {
             Predictor<R> predictor = pin.current().instance();
             Iterator<T> inOrder = records.iterator();
             List<Prediction<T, R>> predictions = new ArrayList<>();
-            for (Outcome<R> outcome : predictor.predictSupplied(inputs)) {
+            for (Outcome<R> outcome : input.predict(predictor, records)) {
                 metrics.record(outcome);
                 predictions.add(
                         new Prediction<>(inOrder.next(), predictor.modelId(), outcome.answer(), outcome.failure()));

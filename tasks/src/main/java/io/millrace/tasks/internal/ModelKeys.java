@@ -54,7 +54,8 @@ public final class ModelKeys {
             "engine.batch.size",
             ValueType.wholeNumber(1),
             DEFAULT.options().batchSize(),
-            "The most records in one run of the model. For `audio` the default is " + AudioTaskType.BATCH_SIZE + ".");
+            "The most records in one run of the model. For `audio` the default is " + AudioTaskType.BATCH_SIZE
+                    + ", and for `tensor` on JSON or Avro it is " + TensorTaskType.FIELDS_BATCH_SIZE + ".");
     static final Setting<Duration> BATCH_WAIT = Setting.withDefault(
             "engine.batch.wait",
             ValueType.DURATION,

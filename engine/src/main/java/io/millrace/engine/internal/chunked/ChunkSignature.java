@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.chunked.derive.Trace;
+import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.ArrayList;
@@ -95,6 +96,8 @@ public record ChunkSignature(
         }
         Tensor shaped = array.reshape(shape.stream().mapToLong(Long::longValue).toArray());
         if (!input.accepts(shaped.shape())
+                || array.type() == DataType.STRING
+                || input.type() == DataType.STRING
                 || input.type().isFloating() != array.type().isFloating()) {
             throw new RecordException(FailureKind.BAD_SHAPE, "the model takes " + input + ", not " + array);
         }

@@ -53,13 +53,15 @@ public final class OnnxReader {
     public static Decoded read(ByteBuffer encoded, ExternalData external, Limits limits) {
         Wire.Model model = parse(encoded, limits);
         OnnxReader reader = new OnnxReader(external, opsets(model));
-        Graph graph = reader.graph(model.getGraph());
+        ContainerOutputs.Flattened flat = ContainerOutputs.flatten(reader.graph(model.getGraph()));
         Stream.concat(model.getGraph().getInputList().stream(), model.getGraph().getOutputList().stream())
+                .filter(value -> !flat.replaced().contains(value.getName()))
                 .filter(value -> value.hasType() && spec(value).type() == DataType.UNDEFINED)
-                .forEach(value ->
-                        reader.unsupported.add("an input or output that is not a tensor of numbers", value.getName()));
+                .forEach(value -> reader.unsupported.add("an input or output that is not a tensor", value.getName()));
         reader.unsupported.throwIfAny();
-        return new Decoded(graph, entries(model.getMetadataList()));
+        Map<String, String> metadata = new HashMap<>(entries(model.getMetadataList()));
+        metadata.putAll(flat.metadata());
+        return new Decoded(flat.graph(), metadata);
     }
 
     private static Wire.Model parse(ByteBuffer encoded, Limits limits) {
@@ -163,7 +165,9 @@ public final class OnnxReader {
         }
         long[] shape = wire.getDimList().stream().mapToLong(Long::longValue).toArray();
         try {
-            return Tensor.wrap(type, data(wire, type, type.sizeBytes(shape)), shape);
+            return type == DataType.STRING
+                    ? Tensor.ofStrings(wire.getStringsList(), shape)
+                    : Tensor.wrap(type, data(wire, type, type.sizeBytes(shape)), shape);
         } catch (IllegalArgumentException e) {
             throw new ModelException("the weights '" + wire.getName() + "' are damaged: " + e.getMessage(), e);
         }

@@ -146,7 +146,7 @@ public final class OnnxWriter {
     }
 
     private Wire.Tensor.Builder constant(Tensor tensor) {
-        return tensor.sizeBytes() <= INLINE_BYTES
+        return tensor.sizeBytes() <= INLINE_BYTES || tensor.type() == DataType.STRING
                 ? inline(tensor)
                 : external(tensor.type(), tensor.shape(), List.of(tensor));
     }
@@ -164,7 +164,10 @@ public final class OnnxWriter {
     }
 
     private static Wire.Tensor.Builder inline(Tensor tensor) {
-        return header(tensor.type(), tensor.shape()).setRaw(ByteString.copyFrom(tensor.bytes()));
+        Wire.Tensor.Builder wire = header(tensor.type(), tensor.shape());
+        return tensor.type() == DataType.STRING
+                ? wire.addAllStrings(tensor.strings())
+                : wire.setRaw(ByteString.copyFrom(tensor.bytes()));
     }
 
     private static Wire.Tensor.Builder header(DataType type, long[] shape) {

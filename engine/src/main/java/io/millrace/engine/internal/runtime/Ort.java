@@ -72,7 +72,8 @@ final class Ort {
             throws OrtException {
         try (TemporaryFolder folder = new TemporaryFolder()) {
             Path file = folder.path().resolve("model.onnx");
-            new OnnxWriter(UnsignedInputs.carriedAsSigned(graph), Map.of(), deferred).write(file);
+            new OnnxWriter(RuntimeStrings.prepare(UnsignedInputs.carriedAsSigned(graph)), Map.of(), deferred)
+                    .write(file);
             return createSession(file, options);
         } catch (IOException e) {
             throw new ModelException("cannot write the model to the temporary folder: " + e, e);

@@ -159,13 +159,16 @@ public final class Session implements AutoCloseable {
     }
 
     private static OnnxTensor stage(Tensor tensor, ByteBuffer staging) throws OrtException {
+        if (tensor.type() == DataType.STRING) {
+            return RuntimeStrings.stage(tensor);
+        }
         ByteBuffer place = staging.slice(staging.position(), tensor.sizeBytes()).order(ByteOrder.nativeOrder());
         staging.position(staging.position() + stagedBytes(tensor));
         return OnnxTensor.createTensor(
                 Ort.environment(), place.put(tensor.bytes()).flip(), tensor.shape(), Ort.carrier(tensor.type()));
     }
 
-    private static Map<String, Tensor> copyOut(OrtSession.Result result) {
+    private static Map<String, Tensor> copyOut(OrtSession.Result result) throws OrtException {
         Map<String, Tensor> outputs = new LinkedHashMap<>();
         long leftBytes = Math.min(Runtime.getRuntime().maxMemory() / 8, 1 << 30);
         for (Map.Entry<String, OnnxValue> output : result) {
@@ -182,7 +185,11 @@ public final class Session implements AutoCloseable {
             }
             outputs.put(
                     output.getKey(),
-                    sizeBytes == 0 ? Tensor.zeros(type, shape) : Tensor.wrap(type, value.getByteBuffer(), shape));
+                    sizeBytes == 0
+                            ? Tensor.zeros(type, shape)
+                            : type == DataType.STRING
+                                    ? RuntimeStrings.copyOut(value)
+                                    : Tensor.wrap(type, value.getByteBuffer(), shape));
         }
         return outputs;
     }

@@ -79,8 +79,7 @@ public final class ModelCompiler {
         List<TensorSpec> outputs = graph.outputs().stream()
                 .map(output -> Optional.ofNullable(specs.get(output.name()))
                         .filter(spec -> spec.type() != DataType.UNDEFINED)
-                        .orElseThrow(() ->
-                                new ModelException("the output '" + output.name() + "' is not a tensor of numbers")))
+                        .orElseThrow(() -> new ModelException("the output '" + output.name() + "' is not a tensor")))
                 .toList();
         outputs.forEach(output -> checkSize(output, limits.maxTensorBytes()));
         specs.values().forEach(spec -> checkSize(spec, MAX_VALUE_BYTES));

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.support;
 
+import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.util.Arrays;
 
@@ -11,6 +12,9 @@ public final class Distance {
     public static double relative(Tensor reference, Tensor other) {
         if (!Arrays.equals(reference.shape(), other.shape())) {
             return Double.POSITIVE_INFINITY;
+        }
+        if (reference.type() == DataType.STRING) {
+            return reference.equals(other) ? 0 : 1;
         }
         float[] expected = reference.floats();
         float[] actual = other.floats();

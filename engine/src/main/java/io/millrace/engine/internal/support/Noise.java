@@ -10,9 +10,12 @@ import java.util.Random;
 public final class Noise {
     private Noise() {}
 
-    /** A tensor of a static shape, with values drawn uniformly from {@code low} up to {@code high}. */
+    /** A tensor of a static shape, with values drawn uniformly from {@code low} up to {@code high}. Strings are empty. */
     public static Tensor of(TensorSpec spec, Random random, double low, double high) {
         long[] shape = spec.shape();
+        if (spec.type() == DataType.STRING) {
+            return Tensor.zeros(DataType.STRING, shape);
+        }
         double[] values =
                 random.doubles(DataType.UINT8.sizeBytes(shape), low, high).toArray();
         return Tensor.of(values, shape).cast(spec.type());

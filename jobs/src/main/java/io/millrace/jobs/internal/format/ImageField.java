@@ -40,8 +40,7 @@ public final class ImageField implements Serializable {
             "kafka.image-field",
             ValueType.matching("a JSON pointer, such as /image", "/.*"),
             "the value is the picture",
-            "Where in a JSON value the picture is, as base64 or a `data:` URI. The other fields come back under"
-                    + " `record`.");
+            "Where the picture is: base64 or a `data:` URI in JSON, or `bytes` in Avro. The other fields come back under `record`.");
 
     private static final long serialVersionUID = 1L;
     private static final Pattern DATA_URI = Pattern.compile("(?i)data:[^,]{0,200};base64,");
@@ -72,6 +71,11 @@ public final class ImageField implements Serializable {
 
     /** For a sender: makes a picture into the value that a job with these settings takes. */
     public static UnaryOperator<byte[]> wrapper(Settings settings) {
+        if (settings.isSet(SETTING) && !RecordFormats.isJson(settings)) {
+            throw settings.refusal(
+                    RecordFormats.FORMAT,
+                    "is Avro, which this command does not write; send the pictures with an Avro serializer");
+        }
         return picture -> settings.find(SETTING)
                 .map(JsonPointer::compile)
                 .map(pointer -> {

@@ -29,6 +29,11 @@ record JsonRecordFormat() implements RecordFormat {
                 record -> new PictureRecord(record, null, otherFields(field, record)));
     }
 
+    @Override
+    public FieldsReader fieldsReader(Settings settings) {
+        return record -> new DecodedRecord(record, record.value(), null, null);
+    }
+
     private static @Nullable String otherFields(ImageField field, KafkaRecord record) {
         try {
             return field.rest(record.value());

@@ -49,7 +49,7 @@ public record PictureEncoder<R>(PictureTaskType<R> type)
                 .withTimestamp(result.at("/frame/timestamp").asLong(source.timestamp()));
     }
 
-    private static ObjectNode source(KafkaRecord record) {
+    static ObjectNode source(KafkaRecord record) {
         ObjectNode source = ResultJson.object()
                 .put("topic", record.topic())
                 .put("partition", record.partition())

@@ -14,4 +14,14 @@ interface RecordFormat {
 
     /** Reads pictures as the settings say, or throws a {@link JobException}. */
     PictureReader pictureReader(Settings settings);
+
+    /** The keys that it reads for the tensor task. */
+    default List<Setting<?>> fieldSettings() {
+        return List.of();
+    }
+
+    /** Reads records' fields as the settings say, or throws a {@link JobException}. */
+    default FieldsReader fieldsReader(Settings settings) {
+        throw settings.refusal(RecordFormats.FORMAT, name() + " is for the picture tasks");
+    }
 }

@@ -23,7 +23,7 @@ public interface Pipeline {
         if (setup.type() instanceof PictureTaskType<?> pictures) {
             return new PicturePipeline<>(pictures, setup);
         }
-        return setup.type() instanceof AudioTaskType ? new AudioPipeline(setup) : new TensorPipeline(setup);
+        return setup.type() instanceof AudioTaskType ? new AudioPipeline(setup) : TensorPipeline.forFormat(setup);
     }
 
     /** The keys that a job with this task takes beside those of every job: the task's own, and its pipeline's. */

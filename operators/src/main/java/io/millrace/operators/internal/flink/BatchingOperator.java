@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.flink;
 
 import java.time.Duration;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -128,7 +129,18 @@ public abstract class BatchingOperator<T, O, F extends Function> extends Abstrac
         }
     }
 
+    /** A view, since a copy for each record would take quadratic time. */
     private List<T> values(List<StreamRecord<T>> records) {
-        return records.stream().map(StreamRecord::getValue).toList();
+        return new AbstractList<>() {
+            @Override
+            public T get(int index) {
+                return records.get(index).getValue();
+            }
+
+            @Override
+            public int size() {
+                return records.size();
+            }
+        };
     }
 }

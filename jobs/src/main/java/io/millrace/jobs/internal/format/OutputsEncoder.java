@@ -1,0 +1,86 @@
+package io.millrace.jobs.internal.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.RecordException;
+import io.millrace.engine.task.fields.Outputs;
+import io.millrace.jobs.internal.kafka.KafkaRecord;
+import io.millrace.jobs.internal.kafka.OutputRecord;
+import io.millrace.operators.Prediction;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.functions.MapFunction;
+
+/** Writes a model's outputs as JSON beside their record, and a failure as a dead letter. */
+public record OutputsEncoder(long maxBytes) implements MapFunction<Prediction<DecodedRecord, Outputs>, OutputRecord> {
+    private static final JsonFactory JSON = new ObjectMapper(JsonFactory.builder()
+                    .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
+                    .build())
+            .getFactory();
+
+    @Override
+    public OutputRecord map(Prediction<DecodedRecord, Outputs> prediction) throws IOException {
+        KafkaRecord source = prediction.record().source();
+        if (prediction.failed()) {
+            return OutputRecord.deadLetter(source, requireNonNull(prediction.failure()));
+        }
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
+        try (JsonGenerator out = JSON.createGenerator(bytes)) {
+            out.writeStartObject();
+            out.writeFieldName("source");
+            write(PictureEncoder.source(source), out, bytes);
+            out.writeStringField("model", prediction.model());
+            out.writeFieldName("record");
+            out.writeRawValue(oneLine(requireNonNull(prediction.record().json())));
+            out.writeFieldName("outputs");
+            write(requireNonNull(prediction.answer()).asMap(), out, bytes);
+            out.writeEndObject();
+        } catch (RecordException e) {
+            return OutputRecord.deadLetter(source, e.failure());
+        }
+        return OutputRecord.result(source, prediction.model(), "application/json", bytes.toByteArray(), List.of());
+    }
+
+    /** Valid JSON has a byte-order mark only at its start, and line breaks only between its tokens. */
+    private static String oneLine(byte[] json) {
+        int from = json[0] == (byte) 0xEF ? 3 : 0;
+        return new String(json, from, json.length - from, UTF_8)
+                .replace('\n', ' ')
+                .replace('\r', ' ');
+    }
+
+    private void write(Object value, JsonGenerator out, ByteArrayOutputStream written) throws IOException {
+        if (written.size() > maxBytes) {
+            throw new RecordException(
+                    FailureKind.TOO_LARGE, "the result's JSON is past the limit of " + maxBytes + " bytes");
+        }
+        if (value instanceof Float number) {
+            out.writeNumber(number);
+        } else if (value instanceof String text) {
+            out.writeString(text);
+        } else if (value instanceof Map<?, ?> map) {
+            out.writeStartObject();
+            for (Map.Entry<?, ?> entry : map.entrySet()) {
+                out.writeFieldName(entry.getKey().toString());
+                write(entry.getValue(), out, written);
+            }
+            out.writeEndObject();
+        } else if (value instanceof List<?> items) {
+            out.writeStartArray();
+            for (Object item : items) {
+                write(item, out, written);
+            }
+            out.writeEndArray();
+        } else {
+            out.writeObject(value);
+        }
+    }
+}
