@@ -10,6 +10,11 @@
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
     </file>
+    <!-- At the top too, where the manual's commands expect it. -->
+    <file>
+      <source>../millrace</source>
+      <fileMode>0755</fileMode>
+    </file>
     <file>
       <source>../cli/target/millrace-cli.jar</source>
     </file>
@@ -32,10 +37,13 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>NOTICE</include>
         <include>config/**</include>
         <include>docs/**</include>
+        <include>examples/pom.xml</include>
+        <include>examples/src/**</include>
       </includes>
       <excludes>
         <exclude>**/.millrace/**</exclude>

@@ -30,6 +30,8 @@ def main() -> None:
     colours = onnx.parser.parse_model(HEADER + COLOURS)
     onnx.helper.set_model_props(colours, {"names": "['red', 'green', 'blue']"})
     onnx.save(colours, OUT / "colours.onnx")
+    onnx.helper.set_model_props(colours, {"names": "['scarlet', 'emerald', 'azure']"})
+    onnx.save(colours, OUT / "shades.onnx")
     onnx.save(onnx.parser.parse_model(HEADER + BRIGHTNESS_AS_YAW), OUT / "brightness-as-yaw.onnx")
 
 

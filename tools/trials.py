@@ -1,4 +1,4 @@
-"""Runs the long trials of docs/operations.md on the built launcher and jars, and exits 1 if one falls short.
+"""Runs the long trials of docs/performance.md on the built launcher and jars, and exits 1 if one falls short.
 
 Usage: python tools/trials.py [--flink DIR] [--scale FRACTION] [--model MODEL] [TRIAL...]
 

@@ -122,9 +122,12 @@ def sizing(site: Site) -> Iterator[Finding]:
 
     without = resident_mib("nothing", nothing, npy(np.zeros(1, np.float32)))
     loaded = resident_mib("model", site.options.model, zeros.getvalue())
-    foretold = int(facts["flink"]["taskmanager.memory.task.off-heap.size"].removesuffix("m"))
-    taken = loaded - without
-    yield Finding(abs(foretold - taken) <= taken / 4, f"{SLOTS} slots: {foretold} MiB off-heap foretold, {taken} taken")
+    predicted = int(facts["flink"]["taskmanager.memory.task.off-heap.size"].removesuffix("m"))
+    measured = loaded - without
+    yield Finding(
+        abs(predicted - measured) <= measured / 4,
+        f"{SLOTS} slots: {predicted} MiB off-heap predicted, {measured} measured",
+    )
     memory = rest(f"{cluster.web}/taskmanagers")["taskmanagers"][0]["memoryConfiguration"]
     allowed = memory["totalProcessMemory"] >> 20
     yield Finding(loaded <= allowed, f"the whole process: {loaded} MiB resident, of the {allowed} that Flink asks for")

@@ -70,7 +70,7 @@ public final class SqlRace {
                 .toArray();
         System.out.printf(
                 Locale.ROOT,
-                "SQL %.2f ms, DataStream %.2f ms a picture. SQL runs at %.2f of the rate; the middle half of %d rounds is"
+                "SQL %.2f ms, DataStream %.2f ms a picture. SQL runs at %.2f of the rate; the quartiles of %d rounds are"
                         + " %.2f to %.2f.%n",
                 quantile(sqlMs, 0.5),
                 quantile(streamMs, 0.5),

@@ -52,7 +52,7 @@ def hardware() -> str:
 
 
 def table(rows: list[Row]) -> str:
-    lines = ["| Work | ms | Against | ms | Ratio | Middle half | Of peak |", "|---|--:|---|--:|--:|--:|--:|"]
+    lines = ["| Work | ms | Against | ms | Ratio | Interquartile range | Of peak |", "|---|--:|---|--:|--:|--:|--:|"]
     for row in rows:
         spread = f"{row.quartiles[0]:.2f} to {row.quartiles[1]:.2f}"
         share = f"{row.share_of_peak:.0%}" if row.share_of_peak else ""
@@ -72,7 +72,7 @@ def plot(rows: list[Row], file: Path) -> None:
     axes.axvline(1, color="grey", linestyle="--")
     axes.set_yticks(places, [f"{row.work}\nagainst {row.against}" for row in rows], fontsize=8)
     axes.invert_yaxis()
-    axes.set_xlabel("Times as fast: ratio of medians, and the middle half of the rounds")
+    axes.set_xlabel("Times as fast: ratio of medians, and the interquartile range of the rounds")
     figure.savefig(file, metadata={"Date": None})
 
 

@@ -26,7 +26,10 @@ public record ClassifyTask() implements Task<ClassifyTask.Best> {
 
     @Override
     public Handler<Best> open(TaskContext context) {
-        Model model = context.model();
+        return handler(context, context.model());
+    }
+
+    static Handler<Best> handler(TaskContext context, Model model) {
         List<String> labels = model.labels();
         if (labels.isEmpty()) {
             throw model.refusal("it names no classes; list them under `names` in a metadata.yaml beside it");
