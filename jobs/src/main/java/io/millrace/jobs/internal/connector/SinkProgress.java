@@ -1,7 +1,6 @@
 package io.millrace.jobs.internal.connector;
 
 import java.io.IOException;
-import java.io.Serializable;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.stream.LongStream;
@@ -18,11 +17,8 @@ final class SinkProgress {
     private final int subtask;
     private final Minimum minimum;
 
-    /** One subtask has committed all its transactions up to a checkpoint. */
-    private record Report(int subtask, long checkpointId) implements Serializable {}
-
     /** All subtasks have committed their transactions up to a checkpoint. */
-    private record Status(boolean holdsLeases, long checkpointId) implements Serializable {}
+    private record Status(boolean holdsLeases, long checkpointId) {}
 
     SinkProgress(GlobalAggregateManager jobManager, String submission, TaskInfo task) {
         this.jobManager = jobManager;
@@ -49,31 +45,34 @@ final class SinkProgress {
     }
 
     private Status send(long checkpointId) throws IOException {
-        return jobManager.updateGlobalAggregate(
-                "millrace-sink-of-" + minimum.parallelism(), new Report(subtask, checkpointId), minimum);
+        long[] status = jobManager.updateGlobalAggregate(
+                "millrace-sink-of-" + minimum.parallelism(), new long[] {subtask, checkpointId}, minimum);
+        return new Status(status[0] == 1, status[1]);
     }
 
-    /** Runs in the JobManager, on the latest report of each subtask. */
-    private record Minimum(String submission, int parallelism) implements AggregateFunction<Report, long[], Status> {
+    /**
+     * Runs in the JobManager, on the latest report of each subtask. A report is a subtask and its checkpoint, and the
+     * result is a {@link Status}. Both travel as arrays, because Flink's RPC cannot load a class of the job's.
+     */
+    private record Minimum(String submission, int parallelism) implements AggregateFunction<long[], long[], long[]> {
         @Override
         public long[] createAccumulator() {
             return LongStream.generate(() -> NOTHING).limit(parallelism).toArray();
         }
 
         @Override
-        public long[] add(Report report, long[] bySubtask) {
-            bySubtask[report.subtask()] = report.checkpointId();
+        public long[] add(long[] report, long[] bySubtask) {
+            bySubtask[(int) report[0]] = report[1];
             JobCoordinator.of(submission).ifPresent(job -> job.resultsCommittedThrough(of(bySubtask)));
             return bySubtask;
         }
 
         @Override
-        public Status getResult(long[] bySubtask) {
-            return new Status(
-                    JobCoordinator.of(submission)
-                            .filter(JobCoordinator::holdsLeases)
-                            .isPresent(),
-                    of(bySubtask));
+        public long[] getResult(long[] bySubtask) {
+            boolean holdsLeases = JobCoordinator.of(submission)
+                    .filter(JobCoordinator::holdsLeases)
+                    .isPresent();
+            return new long[] {holdsLeases ? 1 : 0, of(bySubtask)};
         }
 
         @Override
