@@ -130,8 +130,11 @@ class ClipCutterTest {
     @Test
     void joinsAStreamLongBeforeItsFirstKeyFrame() throws IOException {
         Path file = Files.createFile(folder.resolve("late.ts"));
-        for (int i = 0; i < 600; i++) {
-            Files.write(file, Cases.bytes("no-key-frame.ts"), StandardOpenOption.APPEND);
+        // This file has a key frame after all, in its second half.
+        byte[] predicted = Cases.bytes("no-key-frame.ts");
+        predicted = Arrays.copyOf(predicted, predicted.length / 188 / 2 * 188);
+        for (int i = 0; i < 1200; i++) {
+            Files.write(file, predicted, StandardOpenOption.APPEND);
         }
         Files.write(file, Cases.bytes("b-frames.ts"), StandardOpenOption.APPEND);
 
