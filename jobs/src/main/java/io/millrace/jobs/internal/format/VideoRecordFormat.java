@@ -42,7 +42,7 @@ record VideoRecordFormat() implements RecordFormat {
                     .uid("millrace-inference")
                     .map(
                             Clips::describe,
-                            Inference.predictionType(TypeInformation.of(PictureRecord.class), task.answerType()))
+                            Inference.predictionType(TypeInformation.of(PictureRecord.class), task))
                     .name("Read")
                     .uid("millrace-read");
         }
