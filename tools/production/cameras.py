@@ -23,12 +23,15 @@ CAMERAS = PARTITIONS
 FPS, CLIP_S, CLIPS = 10, 2, 8
 FRAMES_TAKEN = 5 * CLIP_S
 SIDE = 90
-JOB = {
+SHAPES = {
     "task": "detect",
     "model": "builtin:shapes",
     "kafka.format": "video",
     # A machine that is busy with a backlog must not pass for a broker that is down.
     "kafka.properties": {"default.api.timeout.ms": 1000 * PATIENCE_S},
+}
+JOB = {
+    **SHAPES,
     "lines": {"gate": [[320, 480], [320, 0]]},
     "zones": {"left": [[0, 0], [260, 0], [260, 480], [0, 480]]},
     "track": {"idle-timeout": "30s"},

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from servers import HOST, Server, Stalled, free_port, rest
 
+from .cameras import SHAPES
 from .memory import levels_off
 from .site import Finding, Site
 from .topics import Topics
@@ -57,8 +58,8 @@ def live_cameras(site: Site) -> Iterator[Finding]:
     server = rtsp_server(site, port)
     cameras = [camera(site, name, port) for name in ENCODERS]
     topics = Topics(site.stack, site.broker.greeting, "rtsp")
-    kafka = {"bootstrap-servers": topics.servers, "format": "video", "input": topics.input, "output": topics.output}
-    job = {"task": "detect", "model": "builtin:shapes", "lines": {"middle": [[200, 240], [200, 0]]}, "kafka": kafka}
+    kafka = {"bootstrap-servers": topics.servers, "input": topics.input, "output": topics.output}
+    job = {**SHAPES, "lines": {"middle": [[200, 240], [200, 0]]}, "kafka": kafka}
     file = site.folder / "rtsp.yaml"
     file.write_text(json.dumps(job))
     run = site.run(file)
