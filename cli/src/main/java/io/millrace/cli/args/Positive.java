@@ -3,7 +3,7 @@ package io.millrace.cli.args;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Makes a number that is not above 0 a wrong call. */
+/** Reports a number that is not above 0 as a usage error. */
 public final class Positive {
     private Positive() {}
 

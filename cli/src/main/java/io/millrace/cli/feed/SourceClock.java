@@ -1,6 +1,6 @@
 package io.millrace.cli.feed;
 
-import io.millrace.video.internal.source.Segment;
+import io.millrace.video.internal.source.VideoSegment;
 import java.util.function.LongSupplier;
 
 /**
@@ -31,12 +31,12 @@ final class SourceClock {
     }
 
     /** Starts one whose latest frame was captured just now. */
-    void startBefore(Segment latest) {
+    void startBefore(VideoSegment latest) {
         startAt(nowMs.getAsLong() - latest.lastMs());
     }
 
     /** Follows a camera whose clock runs fast or slow, in steps too small to disturb a track. */
-    void follow(Segment latest) {
+    void follow(VideoSegment latest) {
         long lagMs = -aheadMs(latest);
         if (Math.abs(lagMs) > MAX_LAG_MS) {
             slewMs += Long.signum(lagMs) * MAX_SLEW * (double) (latest.lastMs() - lastPositionMs);
@@ -46,11 +46,11 @@ final class SourceClock {
     }
 
     /** How far the segment's last frame lies in the future. */
-    long aheadMs(Segment segment) {
+    long aheadMs(VideoSegment segment) {
         return originMs + segment.lastMs() - nowMs.getAsLong();
     }
 
-    long stamp(Segment segment) {
+    long stamp(VideoSegment segment) {
         originMs = Math.max(originMs, lastMs + 1 - segment.firstMs());
         lastMs = originMs + segment.lastMs();
         lastPositionMs = segment.lastMs();

@@ -31,24 +31,25 @@ public final class Utterances {
     private final ChunkSignature ports;
     private final Limits limits;
     private final double stepSeconds;
-    private final Windows windows;
+    private final ChunkWindows windows;
 
     /** Loads the job's model to learn where time lies. With no length given, a chunk holds about 100 ms of sound. */
     public Utterances(TaskSetup setup, @Nullable Integer steps, @Nullable Integer overlap) {
         Set<String> state = setup.settings().properties(AudioTaskType.STATE).keySet();
-        Optional<Windows> silero;
+        Optional<ChunkWindows> silero;
         limits = setup.model().limits();
         Model model = Model.read(setup.model().location(), limits);
         try (AudioDecoder decoder = AudioDecoder.open(
                 AudioTaskType.INSTANCE.task(setup.settings()), model, EngineOptions.DEFAULT, limits)) {
             ports = decoder.signature();
-            silero = Windows.ofSilero(model, ports.input(), state, decoder.sampleRate());
+            silero = ChunkWindows.ofSilero(model, ports.input(), state, decoder.sampleRate());
             stepSeconds = silero.isPresent()
                     ? 1.0 / decoder.sampleRate()
                     : Math.max(1.0, (double) ports.outputBytesPerStep() / Float.BYTES) / decoder.sampleRate();
         }
         long fixedSteps = ports.input().shape()[ports.timeAxis()];
-        int repeated = overlap != null ? overlap : silero.map(Windows::overlap).orElse(0);
+        int repeated =
+                overlap != null ? overlap : silero.map(ChunkWindows::overlap).orElse(0);
         long usualSteps =
                 silero.map(known -> (long) known.hop()).orElse(Math.max(1, Math.round(CHUNK_SECONDS / stepSeconds)));
         // A length that is given may be the model's whole window, with the overlap in it.
@@ -56,7 +57,7 @@ public final class Utterances {
                 ? fixedSteps > 0
                 : steps == (fixedSteps > 0 ? fixedSteps : silero.isPresent() ? usualSteps + repeated : 0);
         long given = steps != null ? steps : fixedSteps > 0 ? fixedSteps : usualSteps;
-        windows = new Windows((int) (wholeWindow ? given - repeated : given), repeated);
+        windows = new ChunkWindows((int) (wholeWindow ? given - repeated : given), repeated);
         if (repeated != 0 && state.isEmpty()) {
             throw new CommandFailure(
                     "--overlap is for a model with audio.state; the job keeps any other's context itself");

@@ -52,7 +52,7 @@ public final class VideoFeed implements AutoCloseable {
     private final TaskSetup task;
     private final VideoSettings settings;
     private final long nowMs = System.currentTimeMillis();
-    private final Stop stop = new Stop();
+    private final StopSignal stop = new StopSignal();
 
     /** Files that are sent as fast as they can be take turns, so that a large folder does not fill the memory. */
     private final ExecutorService inTurn =

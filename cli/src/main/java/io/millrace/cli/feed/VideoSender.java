@@ -11,9 +11,9 @@ import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.video.internal.source.ClipCutter;
 import io.millrace.video.internal.source.ClipSize;
 import io.millrace.video.internal.source.JpegFrames;
-import io.millrace.video.internal.source.Segment;
-import io.millrace.video.internal.source.Segments;
 import io.millrace.video.internal.source.SourceFrames;
+import io.millrace.video.internal.source.VideoSegment;
+import io.millrace.video.internal.source.VideoSegments;
 import io.millrace.video.internal.source.VideoSource;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -34,7 +34,7 @@ final class VideoSender {
     private final Feeder feeder;
     private final TaskSetup task;
     private final VideoSettings settings;
-    private final Stop stop;
+    private final StopSignal stop;
     private final boolean clips;
     private final UnaryOperator<byte[]> wrap;
     private final SourceClock clock = new SourceClock(System::currentTimeMillis);
@@ -43,7 +43,7 @@ final class VideoSender {
     private long sentOfSource;
     private boolean lostFrames;
 
-    VideoSender(Feeder feeder, TaskSetup task, VideoSettings settings, Stop stop) {
+    VideoSender(Feeder feeder, TaskSetup task, VideoSettings settings, StopSignal stop) {
         this.feeder = feeder;
         this.task = task;
         this.settings = settings;
@@ -71,13 +71,13 @@ final class VideoSender {
      */
     void send(Source source, VideoSource video, OptionalLong startMs, Progress progress) {
         sentOfSource = 0;
-        try (Segments segments = segments(source, video)) {
+        try (VideoSegments segments = segments(source, video)) {
             if (startMs.isPresent()) {
                 clock.startAt(startMs.getAsLong());
             } else {
                 sendBacklog(source, segments);
             }
-            for (Segment next = segments.next(); next != null; next = segments.next()) {
+            for (VideoSegment next = segments.next(); next != null; next = segments.next()) {
                 if (video.isLive()) {
                     clock.follow(next);
                 } else if (settings.realtime() || startMs.isEmpty()) {
@@ -97,12 +97,12 @@ final class VideoSender {
      * Reads on while the video comes over twice as fast as real time, and takes its latest frame to be the present. That
      * suits a camera that starts with what it has buffered, and makes a short recording in a pipe end now.
      */
-    private void sendBacklog(Source source, Segments segments) {
-        List<Segment> held = new ArrayList<>();
+    private void sendBacklog(Source source, VideoSegments segments) {
+        List<VideoSegment> held = new ArrayList<>();
         long startNanos = System.nanoTime();
         long heldBytes = 0;
         try {
-            for (Segment next = segments.next(); next != null; next = segments.next()) {
+            for (VideoSegment next = segments.next(); next != null; next = segments.next()) {
                 held.add(next);
                 heldBytes += next.bytes().length;
                 long elapsedMs = (System.nanoTime() - startNanos) / 1_000_000;
@@ -120,7 +120,7 @@ final class VideoSender {
     }
 
     /** A frame's headers are not under {@code millrace.}, so that results keep them. */
-    private void send(Source source, Segment segment) {
+    private void send(Source source, VideoSegment segment) {
         feeder.send(
                 source.key(),
                 clock.stamp(segment),
@@ -134,7 +134,7 @@ final class VideoSender {
         sent++;
     }
 
-    private Segments segments(Source source, VideoSource video) {
+    private VideoSegments segments(Source source, VideoSource video) {
         long maxPixels = task.model().limits().maxPixels();
         LongConsumer damage = positionMs -> {
             if (!video.isLive()) {

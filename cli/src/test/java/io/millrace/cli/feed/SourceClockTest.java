@@ -2,7 +2,7 @@ package io.millrace.cli.feed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.video.internal.source.Segment;
+import io.millrace.video.internal.source.VideoSegment;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,7 +40,7 @@ class SourceClockTest {
         }
     }
 
-    private static Segment clip(int number) {
-        return new Segment(new byte[0], 2000L * number, 2000L * number + 1960);
+    private static VideoSegment clip(int number) {
+        return new VideoSegment(new byte[0], 2000L * number, 2000L * number + 1960);
     }
 }

@@ -34,7 +34,7 @@ final class PictureInput {
     Preprocessing adapt(Preprocessing defaults, Preprocessing.Overrides overrides) {
         if (length(0) > 1) {
             throw model.refusal(
-                    "it takes " + length(0) + " pictures at once; export it with a batch of 1, or a free one");
+                    "it takes " + length(0) + " pictures at once; export it with a batch of 1, or a dynamic one");
         }
         Layout layout = requireNonNullElse(overrides.layout, layout(defaults.layout));
         long fixedWidth = length(layout.axis('W'));
@@ -81,7 +81,7 @@ final class PictureInput {
         return values != null && values.length > 1;
     }
 
-    /** A family's fit of varying size gives way to its nearest kin where the model's size is fixed. */
+    /** If the model has a fixed size, a fit of varying size is replaced by the closest fixed one. */
     private Fit fit(Fit usual, @Nullable Fit asked, boolean fixedSize) {
         Fit fit = requireNonNullElse(asked, usual);
         if (!fixedSize || (fit != Fit.RECTANGLE && fit != Fit.SHRINK)) {

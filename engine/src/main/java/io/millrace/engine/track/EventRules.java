@@ -31,7 +31,7 @@ final class EventRules {
     /** Follows a track from the box that it had before to its last. */
     void follow(Track track, Box before, EventLog events) {
         Box box = track.last().box();
-        Segment step = new Segment(anchor.of(before), anchor.of(box));
+        LineSegment step = new LineSegment(anchor.of(before), anchor.of(box));
         double deadBand =
                 Math.max(MIN_DEAD_BAND_PIXELS, DEAD_BAND * track.motion().size());
         for (LineRule line : lines) {

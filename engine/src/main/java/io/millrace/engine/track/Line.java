@@ -10,7 +10,7 @@ import java.io.Serializable;
 public record Line(String name, Point from, Point to) implements Serializable {
     /** Throws an {@link IllegalArgumentException} unless there are two different points. */
     public Line {
-        double length = new Segment(from, to).length();
+        double length = new LineSegment(from, to).length();
         if (!(length > 0 && Double.isFinite(length))) {
             throw new IllegalArgumentException("a line needs two different points");
         }

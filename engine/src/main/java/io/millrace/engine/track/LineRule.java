@@ -12,13 +12,13 @@ final class LineRule {
     private static final long HOLD_MS = 150;
 
     private final String name;
-    private final Segment line;
+    private final LineSegment line;
     private final long shape;
     private final Box picture;
 
     LineRule(Line line, Box picture) {
         this.name = line.name();
-        this.line = new Segment(line.from(), line.to());
+        this.line = new LineSegment(line.from(), line.to());
         this.picture = picture;
         long hash = 0;
         for (double coordinate : new double[] {
@@ -30,7 +30,7 @@ final class LineRule {
     }
 
     /** Follows a track's step, which ends at its last box. */
-    void follow(Track track, Segment step, double deadBand, EventLog events) {
+    void follow(Track track, LineSegment step, double deadBand, EventLog events) {
         LineSide state = track.lines().get(name);
         if (state == null || state.shape != shape) {
             state = new LineSide(shape);

@@ -17,7 +17,7 @@ public record Zone(String name, List<Point> corners) implements Serializable {
             throw new IllegalArgumentException(
                     "a zone needs from 3 to " + MAX_CORNERS + " different corners, not " + corners.size());
         }
-        List<Segment> edges = edges(corners);
+        List<LineSegment> edges = edges(corners);
         for (int i = 0; i < edges.size(); i++) {
             for (int j = i + 2; j < edges.size() - (i == 0 ? 1 : 0); j++) {
                 if (edges.get(i).meets(edges.get(j))) {
@@ -44,15 +44,15 @@ public record Zone(String name, List<Point> corners) implements Serializable {
                         .toList());
     }
 
-    static List<Segment> edges(List<Point> corners) {
+    static List<LineSegment> edges(List<Point> corners) {
         return IntStream.range(0, corners.size())
-                .mapToObj(i -> new Segment(corners.get(i), corners.get((i + 1) % corners.size())))
+                .mapToObj(i -> new LineSegment(corners.get(i), corners.get((i + 1) % corners.size())))
                 .toList();
     }
 
-    static double area(List<Segment> edges) {
+    static double area(List<LineSegment> edges) {
         double twice = 0;
-        for (Segment edge : edges) {
+        for (LineSegment edge : edges) {
             twice += edge.side(edges.get(0).from());
         }
         return Math.abs(twice) / 2;
@@ -60,7 +60,7 @@ public record Zone(String name, List<Point> corners) implements Serializable {
 
     private static List<Point> withoutRepeats(List<Point> corners) {
         List<Point> kept = new ArrayList<>();
-        for (Segment edge : edges(corners)) {
+        for (LineSegment edge : edges(corners)) {
             if (edge.length() != 0) {
                 kept.add(edge.from());
             }

@@ -21,8 +21,8 @@ final class ZoneRule {
     private static final double BORDER = 0.01;
 
     private final String name;
-    private final List<Segment> edges;
-    private final List<Segment> crossable;
+    private final List<LineSegment> edges;
+    private final List<LineSegment> crossable;
     private final double maxDeadBand;
 
     ZoneRule(Zone zone, Box picture) {
@@ -33,7 +33,7 @@ final class ZoneRule {
                 edges.stream().filter(edge -> !runsAlongBorder(edge, picture)).toList();
         // A narrow zone must keep a middle that is clear of both its sides.
         double perimeter = 0;
-        for (Segment edge : edges) {
+        for (LineSegment edge : edges) {
             perimeter += edge.length();
         }
         maxDeadBand = Zone.area(edges) / perimeter / 2;
@@ -89,9 +89,9 @@ final class ZoneRule {
     /** By the even-odd rule. A point on an edge is inside. */
     private boolean contains(Point point) {
         boolean inside = false;
-        for (Segment edge : edges) {
+        for (LineSegment edge : edges) {
             double side = edge.side(point);
-            if (side == 0 && edge.meets(new Segment(point, point))) {
+            if (side == 0 && edge.meets(new LineSegment(point, point))) {
                 return true;
             }
             if ((edge.from().y() > point.y()) != (edge.to().y() > point.y()) && (side > 0) == (edge.dy() > 0)) {
@@ -101,15 +101,15 @@ final class ZoneRule {
         return inside;
     }
 
-    private static double distance(List<Segment> edges, Point point) {
+    private static double distance(List<LineSegment> edges, Point point) {
         double least = Double.POSITIVE_INFINITY;
-        for (Segment edge : edges) {
+        for (LineSegment edge : edges) {
             least = Math.min(least, edge.distance(point));
         }
         return least;
     }
 
-    private static boolean runsAlongBorder(Segment edge, Box picture) {
+    private static boolean runsAlongBorder(LineSegment edge, Box picture) {
         Box inner = new Box(BORDER, BORDER, 1 - BORDER, 1 - BORDER).within(picture);
         return picture.area() > 0
                 && (Math.max(edge.from().x(), edge.to().x()) <= inner.x1()

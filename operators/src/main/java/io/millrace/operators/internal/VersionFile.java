@@ -1,6 +1,6 @@
 package io.millrace.operators.internal;
 
-import io.millrace.engine.internal.store.Versions;
+import io.millrace.engine.internal.store.VersionNames;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -12,7 +12,7 @@ record VersionFile(long number, Path path, long sizeBytes, long modifiedMs) {
     static List<VersionFile> in(Path folder) throws IOException {
         return FlinkFolder.entries(folder).stream()
                 .map(file -> new VersionFile(
-                        Versions.number(file.getPath().getName()),
+                        VersionNames.number(file.getPath().getName()),
                         file.getPath(),
                         file.getLen(),
                         file.getModificationTime()))

@@ -16,7 +16,7 @@ import java.util.Map;
 record BufferUntilEnd(ChunkSignature signature, Engine engine, int limitSteps, String reason)
         implements ChunkingStrategy.Unbatched {
     @Override
-    public ChunkResult advance(ChunkInput request, Deadline deadline) {
+    public ChunkResult advance(ChunkInput request, TimeBudget budget) {
         long steps = request.state().steps() + request.chunk().length(signature.timeAxis());
         if (steps > limitSteps) {
             throw new RecordException(
@@ -27,7 +27,7 @@ record BufferUntilEnd(ChunkSignature signature, Engine engine, int limitSteps, S
         return new ChunkResult(
                 new ChunkState(steps, held),
                 request.ends() && steps > 0
-                        ? deadline.run(
+                        ? budget.run(
                                 engine, Map.of(signature.input().name(), Tensor.concat(signature.timeAxis(), held)))
                         : Map.of());
     }

@@ -75,8 +75,8 @@ public record ChunkSignature(
     }
 
     ChunkSignature ofAnyLength() {
-        TensorSpec free = TensorSpec.of(input.name(), input.type(), shapeWith(-1));
-        return new ChunkSignature(free, timeAxis, outputAxes, multichannel, outputBytesPerStep);
+        TensorSpec dynamic = TensorSpec.of(input.name(), input.type(), shapeWith(-1));
+        return new ChunkSignature(dynamic, timeAxis, outputAxes, multichannel, outputBytesPerStep);
     }
 
     /**

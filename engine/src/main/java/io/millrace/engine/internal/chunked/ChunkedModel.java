@@ -44,14 +44,14 @@ public final class ChunkedModel {
      * @throws RecordException if any of them fails
      */
     public List<ChunkResult> advance(List<ChunkInput> requests, Duration timeout) {
-        Deadline deadline = Deadline.after(timeout);
+        TimeBudget budget = TimeBudget.after(timeout);
         int axis = signature.timeAxis();
         int maxSteps = strategy.maxSteps();
         if (requests.stream().allMatch(request -> request.chunk().length(axis) <= maxSteps)) {
-            return strategy.advanceAll(requests, deadline);
+            return strategy.advanceAll(requests, budget);
         }
         return requests.stream()
-                .map(request -> inPieces(request, piece -> maxSteps, deadline))
+                .map(request -> inPieces(request, piece -> maxSteps, budget))
                 .toList();
     }
 
@@ -60,11 +60,11 @@ public final class ChunkedModel {
      */
     public Map<String, Tensor> stream(Tensor utterance, IntUnaryOperator chunkSteps, Duration timeout) {
         IntUnaryOperator bounded = chunk -> Math.min(chunkSteps.applyAsInt(chunk), strategy.maxSteps());
-        return inPieces(new ChunkInput(ChunkState.EMPTY, utterance, true), bounded, Deadline.after(timeout))
+        return inPieces(new ChunkInput(ChunkState.EMPTY, utterance, true), bounded, TimeBudget.after(timeout))
                 .outputs();
     }
 
-    private ChunkResult inPieces(ChunkInput request, IntUnaryOperator pieceSteps, Deadline deadline) {
+    private ChunkResult inPieces(ChunkInput request, IntUnaryOperator pieceSteps, TimeBudget budget) {
         int length = request.chunk().length(signature.timeAxis());
         List<Map<String, Tensor>> outputs = new ArrayList<>();
         ChunkState state = request.state();
@@ -73,9 +73,9 @@ public final class ChunkedModel {
             int to = from + Math.min(length - from, pieceSteps.applyAsInt(outputs.size()));
             ChunkInput piece = new ChunkInput(
                     state, request.chunk().slice(signature.timeAxis(), from, to), request.ends() && to == length);
-            ChunkResult advance = strategy.advanceAll(List.of(piece), deadline).get(0);
-            state = advance.state();
-            outputs.add(advance.outputs());
+            ChunkResult result = strategy.advanceAll(List.of(piece), budget).get(0);
+            state = result.state();
+            outputs.add(result.outputs());
             from = to;
         } while (from < length);
         return new ChunkResult(state, signature.join(outputs));

@@ -9,16 +9,16 @@ import java.util.List;
 sealed interface ChunkingStrategy permits DerivedState, ChunkingStrategy.Unbatched {
     /** A strategy that cannot batch streams. */
     sealed interface Unbatched extends ChunkingStrategy permits RecomputedContext, BufferUntilEnd, ExplicitState {
-        ChunkResult advance(ChunkInput request, Deadline deadline);
+        ChunkResult advance(ChunkInput request, TimeBudget budget);
 
         @Override
-        default List<ChunkResult> advanceAll(List<ChunkInput> requests, Deadline deadline) {
-            return requests.stream().map(request -> advance(request, deadline)).toList();
+        default List<ChunkResult> advanceAll(List<ChunkInput> requests, TimeBudget budget) {
+            return requests.stream().map(request -> advance(request, budget)).toList();
         }
     }
 
     /** Processes one chunk for each stream, and returns the results in the same order. */
-    List<ChunkResult> advanceAll(List<ChunkInput> requests, Deadline deadline);
+    List<ChunkResult> advanceAll(List<ChunkInput> requests, TimeBudget budget);
 
     Streaming description();
 

@@ -13,8 +13,8 @@ import java.util.List;
  */
 record DerivedState(StepGraph step, Engine engine, int maxSteps) implements ChunkingStrategy {
     @Override
-    public List<ChunkResult> advanceAll(List<ChunkInput> requests, Deadline deadline) {
-        return step.advance(requests, inputs -> deadline.run(engine, inputs));
+    public List<ChunkResult> advanceAll(List<ChunkInput> requests, TimeBudget budget) {
+        return step.advance(requests, inputs -> budget.run(engine, inputs));
     }
 
     @Override

@@ -20,14 +20,14 @@ import java.util.Map;
  */
 record ExplicitState(TensorRoles roles, Engine engine, long limitBytes) implements ChunkingStrategy.Unbatched {
     @Override
-    public ChunkResult advance(ChunkInput request, Deadline deadline) {
+    public ChunkResult advance(ChunkInput request, TimeBudget budget) {
         if (request.chunk().count() == 0) {
             return new ChunkResult(request.state(), Map.of());
         }
         Map<String, Tensor> inputs =
                 roles.inputs(request.chunk(), request.state().buffers());
         engine.checkInnerTensors(inputs, limitBytes);
-        Map<String, Tensor> outputs = new LinkedHashMap<>(deadline.run(engine, inputs));
+        Map<String, Tensor> outputs = new LinkedHashMap<>(budget.run(engine, inputs));
         List<Tensor> next = roles.state().values().stream()
                 .map(name -> requireNonNull(outputs.get(name)))
                 .toList();

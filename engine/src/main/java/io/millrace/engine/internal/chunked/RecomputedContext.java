@@ -22,7 +22,7 @@ import java.util.Map;
 record RecomputedContext(ChunkSignature signature, Engine engine, ReceptiveField field, int maxSteps, String whyNoState)
         implements ChunkingStrategy.Unbatched {
     @Override
-    public ChunkResult advance(ChunkInput request, Deadline deadline) {
+    public ChunkResult advance(ChunkInput request, TimeBudget budget) {
         int axis = signature.timeAxis();
         List<Tensor> kept = request.state().buffers();
         Tensor context = kept.isEmpty() ? request.chunk() : Tensor.concat(axis, List.of(kept.get(0), request.chunk()));
@@ -33,7 +33,7 @@ record RecomputedContext(ChunkSignature signature, Engine engine, ReceptiveField
         Map<String, Tensor> outputs = new LinkedHashMap<>();
         if (request.ends() ? steps > 0 : to > from) {
             int usable = context.length(axis) - (request.ends() ? 0 : (int) (steps % field.period()));
-            deadline.run(engine, Map.of(signature.input().name(), context.slice(axis, 0, usable)))
+            budget.run(engine, Map.of(signature.input().name(), context.slice(axis, 0, usable)))
                     .forEach((name, output) -> {
                         int frames = requireNonNull(field.frames().get(name));
                         int outputAxis = signature.timeAxis(name);

@@ -107,8 +107,8 @@ public final class ModelCompiler {
         }
         List<String> names = folder.list();
         Optional<String> newest = names.stream()
-                .filter(name -> Versions.number(name) >= 0)
-                .max(Comparator.comparingLong(Versions::number));
+                .filter(name -> VersionNames.number(name) >= 0)
+                .max(Comparator.comparingLong(VersionNames::number));
         if (newest.isPresent()) {
             return new ModelLocation(folder, newest.get());
         }

@@ -73,7 +73,7 @@ final class GraphTransform {
                 input.accepts(1, 3, 480, 640) && input.accepts(1, 3, 640, 480) ? MAX_SIDE : 0);
     }
 
-    /** The size of the input, which is the given one where it is free, and then the size after each step. */
+    /** The size of the input, which is the given one where it is dynamic, and then the size after each step. */
     private List<Box> sizes(int width, int height) {
         long[] shape = {1, 3, height, width};
         for (int axis = 0; axis < input.rank(); axis++) {

@@ -258,7 +258,7 @@ class ChunkedModelTest {
                         .get(step / 20)
                         .advance(
                                 new ChunkInput(state, input.slice(2, step, step + 1), step == 39),
-                                Deadline.after(TIMEOUT));
+                                TimeBudget.after(TIMEOUT));
                 state = advance.state();
                 pieces.add(advance.outputs());
             }

@@ -8,7 +8,7 @@ import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.functions.AggregateFunction;
 import org.apache.flink.runtime.taskexecutor.GlobalAggregateManager;
 
-/** One sink subtask's line to the other subtasks and to the {@link JobCoordinator}: a global aggregate of Flink's. */
+/** One sink subtask's channel to the other subtasks and to the {@link JobCoordinator}: a global aggregate of Flink's. */
 final class SinkProgress {
     private static final long NOTHING = -1;
     private static final Duration PAUSE = Duration.ofMillis(50);

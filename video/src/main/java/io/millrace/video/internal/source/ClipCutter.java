@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Cuts a source into clips at its key frames, without decoding it. A GOP, which is a key frame with the frames up to
  * the next, is re-encoded only if it cannot be a clip as it is.
  */
-public final class ClipCutter implements Segments {
+public final class ClipCutter implements VideoSegments {
     private final VideoSource source;
     private final ClipSize size;
     private final long maxPixels;
@@ -57,7 +57,7 @@ public final class ClipCutter implements Segments {
     }
 
     @Override
-    public @Nullable Segment next() {
+    public @Nullable VideoSegment next() {
         while (clips.isEmpty() && !ended) {
             Packet packet = null;
             try {

@@ -16,7 +16,7 @@ final class ClipQueue {
     /** Longer than any step of a frame rate, so that a source's first frame is always taken. */
     private static final long FIRST_GAP_MS = 1_000_000_000;
 
-    private final Queue<Segment> clips = new ArrayDeque<>();
+    private final Queue<VideoSegment> clips = new ArrayDeque<>();
     private long lastMs = -FIRST_GAP_MS;
 
     /** Makes a clip of the run, if it holds anything, and empties it. */
@@ -28,7 +28,7 @@ final class ClipQueue {
         Map<String, String> tags = Map.of(Clip.GAP_TAG, Long.toString(firstMs - lastMs));
         lastMs = run.lastMs();
         try {
-            clips.add(new Segment(Muxer.matroska(parameters, run.take(), tags), firstMs, lastMs));
+            clips.add(new VideoSegment(Muxer.matroska(parameters, run.take(), tags), firstMs, lastMs));
         } catch (FfmpegException e) {
             throw new RecordException(FailureKind.CORRUPT, "its video cannot be cut into clips: " + e.getMessage(), e);
         }
@@ -44,7 +44,7 @@ final class ClipQueue {
     }
 
     @Nullable
-    Segment poll() {
+    VideoSegment poll() {
         return clips.poll();
     }
 }

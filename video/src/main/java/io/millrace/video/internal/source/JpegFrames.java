@@ -8,7 +8,7 @@ import io.millrace.video.internal.ffmpeg.Encoder;
 import org.jspecify.annotations.Nullable;
 
 /** Each frame as a JPEG file. It owns the frames. */
-public final class JpegFrames implements Segments {
+public final class JpegFrames implements VideoSegments {
     private final Frames frames;
     private @Nullable Encoder encoder;
     private @Nullable Box size;
@@ -18,7 +18,7 @@ public final class JpegFrames implements Segments {
     }
 
     @Override
-    public @Nullable Segment next() {
+    public @Nullable VideoSegment next() {
         Frame frame = frames.next();
         if (frame == null) {
             return null;
@@ -29,7 +29,7 @@ public final class JpegFrames implements Segments {
             encoder = Encoder.jpeg(picture.width(), picture.height());
             size = picture.bounds();
         }
-        return new Segment(encoder.encode(picture, 0).data(), frame.timestampMs(), frame.timestampMs());
+        return new VideoSegment(encoder.encode(picture, 0).data(), frame.timestampMs(), frame.timestampMs());
     }
 
     @Override

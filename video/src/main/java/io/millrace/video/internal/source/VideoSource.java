@@ -36,7 +36,7 @@ public final class VideoSource implements AutoCloseable {
     private final VideoLocation location;
     private final Demuxer demuxer;
     private final boolean live;
-    private @Nullable Timeline timeline;
+    private @Nullable SourceTimeline timeline;
     private long arrivalUs = Long.MIN_VALUE;
 
     private VideoSource(VideoLocation location, Demuxer demuxer) {
@@ -130,7 +130,7 @@ public final class VideoSource implements AutoCloseable {
             if (packet == null) {
                 throw new RecordException(FailureKind.CORRUPT, "it has no key frame to start from");
             }
-            timeline = new Timeline(
+            timeline = new SourceTimeline(
                     packet.isShown() ? packet.timeUs() : demuxer.startUs(),
                     live ? MAX_LIVE_GAP_US : demuxer.mayJump() ? MAX_RECORDED_GAP_US : Long.MAX_VALUE);
         }

@@ -55,7 +55,7 @@ class ClipCutterTest {
                 "flipped.mp4"
             })
     void copiedClipsHoldTheVeryFramesOfTheirSource(String name) {
-        List<Segment> clips = cut(Cases.path(name), new ClipSize(1300, 1 << 20));
+        List<VideoSegment> clips = cut(Cases.path(name), new ClipSize(1300, 1 << 20));
 
         assertThat(reasons).isEmpty();
         assertThat(exactly(frames(clips, EVERY_FRAME)))
@@ -65,10 +65,10 @@ class ClipCutterTest {
     @Test
     void cutsAtTheKeyFrameNearestToTheTarget() {
         assertThat(cut(Cases.path("whole.mp4"), USUAL))
-                .extracting(Segment::firstMs)
+                .extracting(VideoSegment::firstMs)
                 .containsExactly(0L, 1667L);
         assertThat(cut(Cases.path("mjpeg.mkv"), new ClipSize(500, 1 << 20)))
-                .extracting(Segment::firstMs)
+                .extracting(VideoSegment::firstMs)
                 .containsExactly(0L, 500L, 1000L, 1500L);
     }
 
@@ -114,7 +114,7 @@ class ClipCutterTest {
         "vp8.webm, 20, 'a clip cannot hold its codec, vp8'"
     })
     void reencodesWhatCannotBeCopiedAndSaysWhy(String name, int frameCount, String reason) {
-        List<Segment> clips = cut(Cases.path(name), USUAL);
+        List<VideoSegment> clips = cut(Cases.path(name), USUAL);
         List<Frame> frames = frames(clips, EVERY_FRAME);
 
         assertThat(reasons).containsExactly(reason);
@@ -162,7 +162,7 @@ class ClipCutterTest {
             }
         }
 
-        List<Segment> clips = cut(file, new ClipSize(2000, 20_000));
+        List<VideoSegment> clips = cut(file, new ClipSize(2000, 20_000));
 
         assertThat(reasons).containsExactly("a clip would not fit a record of 20000 bytes");
         assertThat(clips).allMatch(clip -> clip.bytes().length <= 20_000);
@@ -175,18 +175,19 @@ class ClipCutterTest {
         return Cases.number(frame) == frame.timestampMs() / 100 % 30;
     }
 
-    private List<Segment> cut(Path file, ClipSize size) {
-        List<Segment> clips = new ArrayList<>();
+    private List<VideoSegment> cut(Path file, ClipSize size) {
+        List<VideoSegment> clips = new ArrayList<>();
         try (VideoSource source = VideoSource.open(file);
-                Segments cutter = new ClipCutter(source, size, 1 << 20, reasons::add, ms -> reasons.add("damage"))) {
-            for (Segment clip = cutter.next(); clip != null; clip = cutter.next()) {
+                VideoSegments cutter =
+                        new ClipCutter(source, size, 1 << 20, reasons::add, ms -> reasons.add("damage"))) {
+            for (VideoSegment clip = cutter.next(); clip != null; clip = cutter.next()) {
                 clips.add(clip);
             }
         }
         return clips;
     }
 
-    private static List<Frame> frames(List<Segment> clips, VideoOptions options) {
+    private static List<Frame> frames(List<VideoSegment> clips, VideoOptions options) {
         return clips.stream()
                 .flatMap(clip -> Cases.decode(clip.bytes(), clip.firstMs(), options).stream())
                 .toList();

@@ -92,9 +92,9 @@ class SourceFramesTest {
     @Test
     void singleFramesAreUprightJpegFiles() {
         try (VideoSource source = VideoSource.open(Cases.path("turned-90.mp4"));
-                Segments frames = new JpegFrames(new SourceFrames(source, 5, 1 << 20, damage::add))) {
+                VideoSegments frames = new JpegFrames(new SourceFrames(source, 5, 1 << 20, damage::add))) {
             frames.next();
-            Segment second = frames.next();
+            VideoSegment second = frames.next();
             Picture picture = Picture.decode(second.bytes(), Limits.DEFAULT);
 
             assertThat(second.firstMs()).isEqualTo(200);

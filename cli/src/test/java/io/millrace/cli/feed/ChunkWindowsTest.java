@@ -13,16 +13,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class WindowsTest {
+class ChunkWindowsTest {
     @Test
     void eachWindowStartsWithTheEndOfTheOneBeforeAndZerosFillBothEnds() {
         Tensor utterance = Tensor.of(new float[] {1, 2, 3, 4, 5, 6, 7}, 1, 7);
-        Windows windows = new Windows(3, 2);
+        ChunkWindows windows = new ChunkWindows(3, 2);
 
         assertThat(windows.cut(utterance, 1, 0).floats()).containsExactly(0, 0, 1, 2, 3);
         assertThat(windows.cut(utterance, 1, 3).floats()).containsExactly(2, 3, 4, 5, 6);
         assertThat(windows.cut(utterance, 1, 6).floats()).containsExactly(5, 6, 7, 0, 0);
-        assertThat(new Windows(3, 0).cut(utterance, 1, 6).floats()).containsExactly(7);
+        assertThat(new ChunkWindows(3, 0).cut(utterance, 1, 6).floats()).containsExactly(7);
     }
 
     @ParameterizedTest
@@ -42,8 +42,8 @@ class WindowsTest {
                 graph.add("Neg", graph.input(TensorSpec.of("state", DataType.FLOAT32, 2, 1, stateWidth))),
                 TensorSpec.unknown("stateN"));
 
-        assertThat(Windows.ofSilero(Models.of(graph.build()), input, Set.of("state"), sampleRate)
-                        .orElse(new Windows(0, 0)))
-                .isEqualTo(new Windows(hop, overlap));
+        assertThat(ChunkWindows.ofSilero(Models.of(graph.build()), input, Set.of("state"), sampleRate)
+                        .orElse(new ChunkWindows(0, 0)))
+                .isEqualTo(new ChunkWindows(hop, overlap));
     }
 }

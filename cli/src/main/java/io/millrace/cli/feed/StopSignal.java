@@ -4,7 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Tells a feed's threads to finish. Unlike an interrupt, it lets them send what they have read. */
-final class Stop {
+final class StopSignal {
     private final CompletableFuture<Boolean> requested = new CompletableFuture<>();
 
     void request() {

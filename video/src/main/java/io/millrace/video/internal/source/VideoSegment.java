@@ -6,4 +6,4 @@ package io.millrace.video.internal.source;
  * @param firstMs the position of its first frame
  * @param lastMs the position of its last frame
  */
-public record Segment(byte[] bytes, long firstMs, long lastMs) {}
+public record VideoSegment(byte[] bytes, long firstMs, long lastMs) {}

@@ -3,7 +3,7 @@ package io.millrace.engine.track;
 import io.millrace.engine.image.Point;
 
 /** The plane geometry of lines and zones. The y axis runs down. */
-record Segment(Point from, Point to) {
+record LineSegment(Point from, Point to) {
     double length() {
         return Math.sqrt(dx() * dx() + dy() * dy());
     }
@@ -17,11 +17,11 @@ record Segment(Point from, Point to) {
         double x = point.x() - from.x();
         double y = point.y() - from.y();
         double along = Math.max(0, Math.min(1, (x * dx() + y * dy()) / (dx() * dx() + dy() * dy())));
-        return new Segment(new Point(along * dx(), along * dy()), new Point(x, y)).length();
+        return new LineSegment(new Point(along * dx(), along * dy()), new Point(x, y)).length();
     }
 
     /** Whether the two have a point in common. */
-    boolean meets(Segment other) {
+    boolean meets(LineSegment other) {
         return straddles(other)
                 && other.straddles(this)
                 && overlap(from.x(), to.x(), other.from.x(), other.to.x())
@@ -36,7 +36,7 @@ record Segment(Point from, Point to) {
         return to.y() - from.y();
     }
 
-    private boolean straddles(Segment other) {
+    private boolean straddles(LineSegment other) {
         return other.side(from) * other.side(to) <= 0;
     }
 

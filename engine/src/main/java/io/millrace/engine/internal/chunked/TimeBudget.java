@@ -6,9 +6,9 @@ import java.time.Duration;
 import java.util.Map;
 
 /** One time limit for several runs. */
-record Deadline(Duration limit, long startNanos) {
-    static Deadline after(Duration limit) {
-        return new Deadline(limit, System.nanoTime());
+record TimeBudget(Duration limit, long startNanos) {
+    static TimeBudget after(Duration limit) {
+        return new TimeBudget(limit, System.nanoTime());
     }
 
     Map<String, Tensor> run(Engine engine, Map<String, Tensor> inputs) {

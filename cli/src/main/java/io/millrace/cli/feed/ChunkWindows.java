@@ -13,7 +13,7 @@ import java.util.Set;
  * @param hop the new time steps in each
  * @param overlap the steps before those that it repeats
  */
-record Windows(int hop, int overlap) {
+record ChunkWindows(int hop, int overlap) {
     private static final int SILERO_STATE_WIDTH = 128;
     private static final int SILERO_HOP_16K = 512;
 
@@ -21,7 +21,7 @@ record Windows(int hop, int overlap) {
      * Silero VAD's windows, if the model has its signature: one row of samples, and an LSTM's state. Each window is 32 ms
      * of new samples, or a multiple where the model fixes its length, after the last 4 ms of the window before.
      */
-    static Optional<Windows> ofSilero(Model model, TensorSpec input, Set<String> stateInputs, int sampleRate) {
+    static Optional<ChunkWindows> ofSilero(Model model, TensorSpec input, Set<String> stateInputs, int sampleRate) {
         List<TensorSpec> state = model.inputs().stream()
                 .filter(spec -> stateInputs.contains(spec.name()))
                 .toList();
@@ -35,10 +35,10 @@ record Windows(int hop, int overlap) {
         int overlap = hop / 8;
         int fixedLength = (int) input.shape()[1];
         if (fixedLength < 0) {
-            return Optional.of(new Windows(hop, overlap));
+            return Optional.of(new ChunkWindows(hop, overlap));
         }
         return fixedLength > hop && fixedLength % hop == overlap
-                ? Optional.of(new Windows(fixedLength - overlap, overlap))
+                ? Optional.of(new ChunkWindows(fixedLength - overlap, overlap))
                 : Optional.empty();
     }
 

@@ -3,7 +3,7 @@ package io.millrace.video.internal.source;
 import io.millrace.video.internal.ffmpeg.Packet;
 
 /** Turns a source's times into positions: whole milliseconds from its first frame, with jumps of its clock taken out. */
-final class Timeline {
+final class SourceTimeline {
     /** Only the leading frames of an open GOP are shown before their key frame, and never by this much. */
     private static final long MAX_LEAD_US = 10_000_000;
 
@@ -20,7 +20,7 @@ final class Timeline {
      *
      * @param maxGapUs a longer pause between frames is a jump
      */
-    Timeline(long originUs, long maxGapUs) {
+    SourceTimeline(long originUs, long maxGapUs) {
         this.originUs = originUs;
         this.maxGapUs = maxGapUs;
     }
