@@ -1,11 +1,12 @@
 """Checks `millrace predict` on the files that Ultralytics' own exporter writes.
 
-    pip install ultralytics onnx onnxslim onnxruntime openvino && pip uninstall openvino-telemetry
+    pip install ultralytics onnx onnxslim onnxruntime openvino coremltools && pip uninstall openvino-telemetry
     python tools/check_yolo_exports.py FOLDER [--only WORD]
 
 It trains narrow models from nothing on the demo's scenes, which takes some minutes on a CPU, and exports them in many
 ways. Each detection export must find every shape of some unseen scenes and nothing else. Each segment, pose, obb and
 classify export must give Ultralytics' own answers for the same file, and `detect` must refuse it and name its task.
+Core ML runs only on macOS, so such an export is compared with Ultralytics' answers for its twin in ONNX.
 Ultralytics is under the AGPL: keep FOLDER out of the repository.
 """
 
@@ -61,11 +62,17 @@ def train_detector(folder: Path, name: str, start: Path, labels: tuple[str, ...]
 
 def variants(architecture: str) -> dict[str, dict[str, Any]]:
     """The end of each export's name, and the exporter's arguments."""
+    formats: dict[str, dict[str, Any]] = {
+        ".onnx": {},
+        "-dynamic.onnx": {"dynamic": True},
+        "_openvino_model": {"format": "openvino"},
+        ".mlpackage": {"format": "coreml"},
+    }
     if architecture.endswith("cls"):
-        return {".onnx": {}, "_openvino_model": {"format": "openvino"}}
+        return formats
     if architecture.startswith("yolo26"):
-        return {"-end-to-end.onnx": {"nms": False}, "-end-to-end_openvino_model": {"format": "openvino", "nms": False}}
-    return {".onnx": {}, "-nms.onnx": {"nms": True}, "_openvino_model": {"format": "openvino"}}
+        return {f"-end-to-end{ending}": {**how, "nms": False} for ending, how in formats.items()}
+    return {**formats, "-nms.onnx": {"nms": True}, "-nms_openvino_model": {"format": "openvino", "nms": True}}
 
 
 def task_exports(folder: Path, word: str) -> Iterator[tuple[str, Path]]:
@@ -97,10 +104,10 @@ def check_detector(command: str, model: Path) -> tuple[bool, str]:
 
 def check_task(command: str, task: str, model: Path) -> tuple[bool, str]:
     pictures = datasets.write_tilted(model.parent / "tilted")
-    reference = training.load(model.parent, model, task)
+    reference = training.load(model.parent, model.with_suffix(".onnx") if model.suffix == ".mlpackage" else model, task)
     agreement = Agreement()
     for name, result in predictions.predict(command, task, model, pictures).items():
-        agreement.add(result, reference.predict(pictures / name, imgsz=training.SIZE, verbose=False)[0])
+        agreement.add(result, reference.predict(pictures / name, imgsz=training.SIZE, rect=False, verbose=False)[0])
     try:
         predictions.predict(command, "detect", model, pictures)
     except predictions.Refused as refusal:

@@ -1,6 +1,6 @@
 package com.example;
 
-import com.example.ClassifyTask.Best;
+import com.example.BestClassTask.Best;
 import io.millrace.engine.task.Step;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.task.TaskContext;
@@ -20,8 +20,8 @@ public record CascadeTask(String largeModel, double minProbability) implements T
 
     @Override
     public Handler<Best> open(TaskContext context) {
-        Handler<Best> small = ClassifyTask.handler(context, context.model());
-        Handler<Best> large = ClassifyTask.handler(context, context.model(largeModel));
+        Handler<Best> small = BestClassTask.handler(context, context.model());
+        Handler<Best> large = BestClassTask.handler(context, context.model(largeModel));
         return record -> small.prepare(record)
                 .then(best -> best.probability() >= minProbability ? new Step.Done<>(best) : large.prepare(record));
     }

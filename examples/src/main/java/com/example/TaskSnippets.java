@@ -1,32 +1,32 @@
 package com.example;
 
-import java.util.ArrayList;
-import io.millrace.engine.task.each.Attributed;
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.engine.Model;
 import io.millrace.engine.image.Box;
-import io.millrace.engine.task.detect.Candidate;
+import io.millrace.engine.image.Placement;
+import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.classify.Classification;
 import io.millrace.engine.task.classify.Classifications;
+import io.millrace.engine.task.classify.ClassifyTask;
+import io.millrace.engine.task.detect.Candidate;
 import io.millrace.engine.task.detect.DetectTask;
 import io.millrace.engine.task.detect.Detections;
 import io.millrace.engine.task.detect.DetectorFamily;
+import io.millrace.engine.task.each.Attributed;
 import io.millrace.engine.task.each.EachTask;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import io.millrace.engine.Model;
-import java.nio.file.Path;
-import io.millrace.engine.image.Placement;
-import io.millrace.engine.task.Predictor;
-import io.millrace.engine.task.segment.Segment;
 import io.millrace.engine.task.segment.SegmentTask;
-import io.millrace.engine.task.segment.Segments;
+import io.millrace.engine.task.segment.SegmentedDetection;
+import io.millrace.engine.task.segment.SegmentedDetections;
 import io.millrace.engine.tensor.Tensor;
-import static java.util.Objects.requireNonNull;
-
-import io.millrace.engine.task.classify.ClassifyTask;
 import io.millrace.operators.Inference;
 import io.millrace.operators.Prediction;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** The code on the manual's pages about the picture tasks, so that the compiler checks it. */
@@ -47,8 +47,9 @@ final class TaskSnippets {
 
     static void segment(Path photo) throws IOException {
         SegmentTask task = SegmentTask.of(DetectTask.builder().minScore(0.4).build());
-        try (Predictor<Segments> segmenter = Predictor.open(task, Model.read("yolo11n-seg.onnx"))) {
-            for (Segment found : segmenter.predict(Files.readAllBytes(photo)).detections()) {
+        try (Predictor<SegmentedDetections> segmenter = Predictor.open(task, Model.read("yolo11n-seg.onnx"))) {
+            for (SegmentedDetection found :
+                    segmenter.predict(Files.readAllBytes(photo)).detections()) {
                 System.out.println(found.label() + " has " + found.polygons().size() + " parts");
             }
         }
@@ -57,7 +58,8 @@ final class TaskSnippets {
     static void classify(Path photo) throws IOException {
         ClassifyTask task = ClassifyTask.builder().top(3).build();
         try (Predictor<Classifications> classifier = Predictor.open(task, Model.read("vit/model.onnx"))) {
-            Classification best = classifier.predict(Files.readAllBytes(photo)).classes().get(0);
+            Classification best =
+                    classifier.predict(Files.readAllBytes(photo)).classes().get(0);
         }
     }
 

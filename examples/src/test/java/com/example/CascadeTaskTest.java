@@ -12,7 +12,7 @@ class CascadeTaskTest {
     @Test
     void asksTheSecondModelOnlyWhenTheFirstIsUnsure() throws Exception {
         CascadeTask task = new CascadeTask("src/test/resources/shades.onnx", 0.9);
-        try (Predictor<ClassifyTask.Best> cascade =
+        try (Predictor<BestClassTask.Best> cascade =
                 Predictor.open(task, Model.read("src/test/resources/colours.onnx"))) {
             byte[] green = Pictures.plain(Color.GREEN);
             byte[] greyish = Pictures.plain(new Color(128, 128, 122));

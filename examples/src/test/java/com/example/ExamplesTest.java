@@ -38,7 +38,7 @@ class ExamplesTest {
                 .input(frames)
                 .output(labels)
                 .build();
-        kafka.write(Inference.of("src/test/resources/colours.onnx", new ClassifyTask())
+        kafka.write(Inference.of("src/test/resources/colours.onnx", new BestClassTask())
                 .applyTo(kafka.read(env), KafkaInput::value)
                 .map(KafkaOutput::of));
         env.executeAsync();

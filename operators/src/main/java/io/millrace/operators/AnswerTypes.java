@@ -1,10 +1,10 @@
 package io.millrace.operators;
 
 import io.millrace.engine.task.Task;
-import io.millrace.engine.task.each.Attribute;
+import io.millrace.engine.task.each.CropAnswer;
 import io.millrace.engine.task.each.EachTask;
-import io.millrace.engine.task.segment.Segment;
-import io.millrace.operators.internal.SegmentTypeFactory;
+import io.millrace.engine.task.segment.SegmentedDetection;
+import io.millrace.operators.internal.SegmentedDetectionTypeFactory;
 import io.millrace.operators.internal.TensorType;
 import io.millrace.operators.internal.flink.FlinkRuntime;
 import java.util.Map;
@@ -17,12 +17,12 @@ final class AnswerTypes {
 
     static <R> TypeInformation<R> of(Task<R> task) {
         TensorType.register();
-        FlinkRuntime.registerType(Segment.class, SegmentTypeFactory.class);
+        FlinkRuntime.registerType(SegmentedDetection.class, SegmentedDetectionTypeFactory.class);
         if (!(task instanceof EachTask<?, ?> each)) {
             return TypeInformation.of(task.answerType());
         }
         TypeInformation<?> attribute =
-                Types.POJO(Attribute.class, Map.of("index", Types.INT, "answer", of(each.second())));
+                Types.POJO(CropAnswer.class, Map.of("index", Types.INT, "answer", of(each.second())));
         return Types.POJO(task.answerType(), Map.of("objects", of(each.first()), "attributes", Types.LIST(attribute)));
     }
 }

@@ -13,5 +13,15 @@ public enum Fit {
     /** The picture goes in at its own size, scaled down only if it is larger than the input. */
     SHRINK,
     /** A letterbox with all of its padding at the right and the bottom, as YOLOX has it. */
-    LETTERBOX_TOP_LEFT
+    LETTERBOX_TOP_LEFT,
+    /**
+     * The picture keeps its proportions, with no padding. Its shorter side gets the smaller number of the size, unless
+     * its longer side would then pass the larger number. DETR's makers resize this way.
+     */
+    SHORTEST_EDGE;
+
+    /** Whether the input's size depends on the picture, so that the model must take any size. */
+    public boolean varies() {
+        return this == RECTANGLE || this == SHRINK || this == SHORTEST_EDGE;
+    }
 }

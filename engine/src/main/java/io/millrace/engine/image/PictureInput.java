@@ -84,12 +84,13 @@ final class PictureInput {
     /** If the model has a fixed size, a fit of varying size is replaced by the closest fixed one. */
     private Fit fit(Fit usual, @Nullable Fit asked, boolean fixedSize) {
         Fit fit = requireNonNullElse(asked, usual);
-        if (!fixedSize || (fit != Fit.RECTANGLE && fit != Fit.SHRINK)) {
+        if (!fixedSize || !fit.varies()) {
             return fit;
         }
         if (asked != null) {
-            throw model.refusal("the fit '" + asked.name().toLowerCase(Locale.ROOT)
-                    + "' needs a model that takes any size, but this one takes " + spec);
+            throw model.refusal(
+                    "the fit '" + asked.name().toLowerCase(Locale.ROOT).replace('_', '-')
+                            + "' needs a model that takes any size, but this one takes " + spec);
         }
         return fit == Fit.RECTANGLE ? Fit.LETTERBOX : Fit.STRETCH;
     }

@@ -35,7 +35,20 @@ public record Placement(int width, int height, Box source, Box target) {
                         new Box(0, 0, Math.max(1, (int) (source.width() * scale)), Math.max(1, (int)
                                 (source.height() * scale))));
             case SHRINK -> centred(source, innerWidth, innerHeight, innerWidth, innerHeight);
+            case SHORTEST_EDGE -> byShortestEdge(source, Math.min(width, height), Math.max(width, height));
         };
+    }
+
+    /** As Transformers rounds: the shorter side to the nearest pixel, and the longer one down. */
+    private static Placement byShortestEdge(Box source, int shortestEdge, int longestEdge) {
+        double shorter = Math.min(source.width(), source.height());
+        double longer = Math.max(source.width(), source.height());
+        double exact = Math.min(shortestEdge, longestEdge * shorter / longer);
+        int across = (int) Math.max(1, Math.rint(exact));
+        int along = (int) Math.max(1, exact * longer / shorter);
+        return source.width() < source.height()
+                ? of(Fit.STRETCH, source, across, along)
+                : of(Fit.STRETCH, source, along, across);
     }
 
     /** A box in the input's pixels, in those of the picture. It may reach past the picture's edges. */

@@ -120,6 +120,15 @@ class PreprocessingTest {
                 .isCloseTo(1, within(1e-9));
     }
 
+    /** The expected sizes are those of Transformers' DetrImageProcessor. */
+    @ParameterizedTest
+    @CsvSource({"640, 480, 1066, 800", "810, 1080, 800, 1066", "1000, 300, 1333, 400", "50, 50, 800, 800"})
+    void scalesTheShortestEdgeAsFarAsTheLongestAllows(int width, int height, int inputWidth, int inputHeight) {
+        Placement placement = Placement.of(Fit.SHORTEST_EDGE, new Box(0, 0, width, height), 1333, 800);
+
+        assertThat(List.of(placement.width(), placement.height())).containsExactly(inputWidth, inputHeight);
+    }
+
     @Test
     void refusesOverridesThatTheModelCannotTake() {
         Model fixed = taking(DataType.UINT8, 1, 8, 8, 3);

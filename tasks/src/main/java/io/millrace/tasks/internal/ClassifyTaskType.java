@@ -28,7 +28,7 @@ record ClassifyTaskType() implements PictureTaskType<Classifications> {
                             ValueType.LOCATION.map(file -> task -> task.labels(Path.of(file))),
                             "a list of names, or a file"),
             "the model's",
-            "The classes' names, in their order. A file has one on each line.");
+            "The classes' names, in their order. A file has one on each line, or is YAML or JSON.");
     private static final Setting<String> OUTPUT = Setting.optional(
             "classify.output", ValueType.TEXT, "the only one", "The output to read, for a model that has several.");
 

@@ -6,8 +6,8 @@ import io.millrace.engine.Model;
 import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Drawing;
 import io.millrace.engine.task.detect.Trackable;
-import io.millrace.engine.task.each.Attribute;
 import io.millrace.engine.task.each.Attributed;
+import io.millrace.engine.task.each.CropAnswer;
 import io.millrace.engine.task.each.EachTask;
 import io.millrace.tasks.internal.settings.Setting;
 import io.millrace.tasks.internal.settings.Settings;
@@ -61,7 +61,7 @@ record EachTaskType<R extends Trackable, A>(DetectorTaskType<R> first, String en
     @Override
     public void write(Attributed<R, A> answer, ObjectNode result) {
         first.write(answer.objects(), result);
-        for (Attribute<A> attribute : answer.attributes()) {
+        for (CropAnswer<A> attribute : answer.attributes()) {
             ObjectNode fields = objects(result)
                     .get(attribute.index())
                     .withObjectProperty(ATTRIBUTES)

@@ -6,11 +6,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.image.Drawing;
 import io.millrace.engine.task.detect.YoloTask;
 import io.millrace.engine.task.segment.SegmentTask;
-import io.millrace.engine.task.segment.Segments;
+import io.millrace.engine.task.segment.SegmentedDetections;
 import io.millrace.tasks.internal.settings.Settings;
 
 /** Objects with their outlines. */
-record SegmentTaskType() implements ObjectTaskType<Segments> {
+record SegmentTaskType() implements ObjectTaskType<SegmentedDetections> {
     @Override
     public YoloTask kind() {
         return YoloTask.SEGMENT;
@@ -22,7 +22,7 @@ record SegmentTaskType() implements ObjectTaskType<Segments> {
     }
 
     @Override
-    public void writeShape(Segments answer, int index, ObjectNode detection) {
+    public void writeShape(SegmentedDetections answer, int index, ObjectNode detection) {
         ArrayNode polygons = detection.putArray("polygons");
         answer.detections()
                 .get(index)
@@ -32,6 +32,6 @@ record SegmentTaskType() implements ObjectTaskType<Segments> {
 
     @Override
     public Drawing drawOn(Drawing drawing, JsonNode result) {
-        return ResultJson.read(result, Segments.class).drawOn(drawing);
+        return ResultJson.read(result, SegmentedDetections.class).drawOn(drawing);
     }
 }

@@ -27,7 +27,7 @@ public final class HubConfig {
     static final List<String> NAMES = List.of(MODEL, PREPROCESSOR);
 
     private static final List<String> MODEL_KEYS =
-            List.of("architectures", "model_type", "problem_type", "pretrained_cfg");
+            List.of("architectures", "model_type", "problem_type", "pretrained_cfg", "num_classes", "num_features");
     private static final Pattern OF_A_LIBRARY = Pattern.compile("\"(id2label|pretrained_cfg|model_type)\"");
     private static final ObjectMapper JSON = JsonMapper.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.task;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.engine.Model;
+import io.millrace.engine.ModelException;
 import io.millrace.engine.image.ChannelOrder;
 import io.millrace.engine.image.Fit;
 import io.millrace.engine.image.Interpolation;
@@ -41,7 +42,9 @@ public final class ImageProcessor {
     public boolean keepsRatio() {
         JsonNode size = config.path("size");
         boolean shorterSide = size.has("shortest_edge")
-                || (size.isNumber() && BY_SHORTER_SIDE.matcher(kind).lookingAt());
+                || (size.isNumber()
+                        && (config.has("max_size")
+                                || BY_SHORTER_SIDE.matcher(kind).lookingAt()));
         return shorterSide && !(kind.startsWith("convnext") && side(size, "width") >= CONVNEXT_STRETCH_SIDE);
     }
 
@@ -71,7 +74,21 @@ public final class ImageProcessor {
                             .map(std -> Math.pow(std, divisions) * white)
                             .toArray());
         } catch (IllegalArgumentException e) {
-            throw model.refusal("its preprocessor_config.json cannot be used: " + e.getMessage());
+            throw unusable(e);
+        }
+    }
+
+    /** The pixels of a processor that keeps the proportions and the whole picture, as a detector's does. */
+    public Preprocessing uncropped(int usualLongestEdge) {
+        Preprocessing square = preprocessing();
+        int longestEdge = config.path("size")
+                .path("longest_edge")
+                .asInt(config.path("max_size").asInt(usualLongestEdge));
+        try {
+            return square.withSize(longestEdge, Math.min(square.height(), longestEdge))
+                    .withFit(Fit.SHORTEST_EDGE);
+        } catch (IllegalArgumentException e) {
+            throw unusable(e);
         }
     }
 
@@ -89,6 +106,10 @@ public final class ImageProcessor {
                         keepsRatio(),
                         true)
                 : new CentreCrop(1, 1, true, true);
+    }
+
+    private ModelException unusable(IllegalArgumentException cause) {
+        return model.refusal("its preprocessor_config.json cannot be used: " + cause.getMessage());
     }
 
     private boolean crops() {

@@ -17,11 +17,16 @@ public final class Probabilities {
 
     /** A model's score, from 0 to 1, or a {@link RecordException}. */
     public static double checked(double score) {
+        check(score);
+        return Math.max(0, Math.min(1, score));
+    }
+
+    /** Throws a {@link RecordException} for a value that is no score. */
+    public static void check(double score) {
         if (!holds(score)) {
             throw new RecordException(
                     FailureKind.INFERENCE, "the model gives " + (float) score + " where a score from 0 to 1 should be");
         }
-        return Math.max(0, Math.min(1, score));
     }
 
     public static double sigmoid(double logit) {

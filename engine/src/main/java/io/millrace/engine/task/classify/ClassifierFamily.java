@@ -5,6 +5,7 @@ import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.task.CentreCrop;
 import io.millrace.engine.internal.task.ModelFamily;
 import java.util.List;
+import java.util.Optional;
 
 /** One kind of classifier. Their outputs are alike, so they differ in how they want a picture, and in what says so. */
 interface ClassifierFamily extends ModelFamily {
@@ -26,6 +27,11 @@ interface ClassifierFamily extends ModelFamily {
     /** What a fit of {@link Fit#CROP} keeps. */
     default CentreCrop crop(Model model) {
         return CentreCrop.torchvision(1);
+    }
+
+    /** Why the output holds no class scores, where the family's conventions or files show that. */
+    default Optional<String> misfit(Model model, ClassScores scores) {
+        return Optional.empty();
     }
 
     /** Whether the family can be named for a model that does not show it. */

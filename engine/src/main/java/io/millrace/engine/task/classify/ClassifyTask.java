@@ -68,6 +68,9 @@ public final class ClassifyTask implements PictureTask<Classifications> {
         Preprocessing preprocessing = kind.preprocessing(model).forModel(model, overrides);
         CentreCrop crop = kind.crop(model);
         ClassScores scores = ClassScores.of(model, kind.name(), preprocessing, output);
+        kind.misfit(model, scores).ifPresent(reason -> {
+            throw ModelFamily.misfit(model, kind.name(), reason);
+        });
         List<String> names = names(model, scores.count());
         String input = Preprocessing.pictureInput(model).name();
         Engine engine = context.load(model);
@@ -141,7 +144,7 @@ public final class ClassifyTask implements PictureTask<Classifications> {
             return this;
         }
 
-        /** Reads the names now, from a UTF-8 file with one on each line. */
+        /** Reads the names now, from a UTF-8 file with one on each line, YAML or JSON. */
         public Builder labels(Path file) {
             return labels(LabelFile.read(file));
         }

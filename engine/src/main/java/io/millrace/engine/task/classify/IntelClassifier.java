@@ -8,6 +8,7 @@ import io.millrace.engine.internal.store.HubConfig;
 import io.millrace.engine.internal.task.GraphEvidence;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.List;
+import java.util.Optional;
 
 /** The models of Intel's Open Model Zoo, which have any normalisation in their graph. */
 final class IntelClassifier implements ClassifierFamily {
@@ -33,5 +34,13 @@ final class IntelClassifier implements ClassifierFamily {
     @Override
     public Preprocessing preprocessing(Model model) {
         return Preprocessing.of(224, 224, Fit.STRETCH, ChannelOrder.BGR);
+    }
+
+    /** Its attributes have their sigmoid in the graph, so a bare number is a measurement, such as an age. */
+    @Override
+    public Optional<String> misfit(Model model, ClassScores scores) {
+        return scores.activation() == ClassScores.Activation.SIGMOID
+                ? Optional.of("its output '" + scores.output() + "' is a measurement, not a class's score")
+                : Optional.empty();
     }
 }

@@ -8,6 +8,7 @@ import io.millrace.engine.image.Interpolation;
 import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.store.HubConfig;
 import io.millrace.engine.internal.task.CentreCrop;
+import java.util.Optional;
 
 /** timm's models, whose {@code config.json} has a {@code pretrained_cfg}. */
 final class TimmClassifier implements ClassifierFamily {
@@ -51,6 +52,17 @@ final class TimmClassifier implements ClassifierFamily {
         JsonNode config = config(model);
         double share = config.path("crop_pct").asDouble(ImageNetClassifier.CROP_SHARE);
         return new CentreCrop(share, share, !config.path("crop_mode").asText().equals("squash"), false);
+    }
+
+    @Override
+    public Optional<String> misfit(Model model, ClassScores scores) {
+        JsonNode config = HubConfig.model(model);
+        boolean features = config.path("num_classes").asInt() != scores.count()
+                && config.path("num_features").asInt() == scores.count();
+        return features
+                ? Optional.of("by its config.json, the " + scores.count()
+                        + " values that it gives are features, not class scores")
+                : Optional.empty();
     }
 
     private static JsonNode config(Model model) {

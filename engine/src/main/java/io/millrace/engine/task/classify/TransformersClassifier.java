@@ -6,6 +6,7 @@ import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.store.HubConfig;
 import io.millrace.engine.internal.task.CentreCrop;
 import io.millrace.engine.internal.task.ImageProcessor;
+import java.util.Optional;
 
 /** Hugging Face Transformers' models, with {@code config.json} and {@code preprocessor_config.json}. */
 final class TransformersClassifier implements ClassifierFamily {
@@ -38,5 +39,12 @@ final class TransformersClassifier implements ClassifierFamily {
     @Override
     public CentreCrop crop(Model model) {
         return new ImageProcessor(model).crop();
+    }
+
+    @Override
+    public Optional<String> misfit(Model model, ClassScores scores) {
+        return HubConfig.model(model).path("problem_type").asText().equals("regression")
+                ? Optional.of("by its config.json it is a regression, which has no classes")
+                : Optional.empty();
     }
 }

@@ -33,13 +33,14 @@ public final class Candidate {
         this.extras = extras;
     }
 
-    /** For each row of class scores its best class, if that exceeds the score. The first column is {@code firstId}. */
-    static List<Candidate> ofBestClasses(OutputMatrix scores, int firstId, double minScore, IntFunction<Box> boxOfRow) {
+    /** For each row of class scores its best class, if that exceeds the score. The classes begin at {@code firstColumn}, whose number is {@code firstId}. */
+    static List<Candidate> ofBestClasses(
+            OutputMatrix scores, int firstColumn, int firstId, double minScore, IntFunction<Box> boxOfRow) {
         List<Candidate> candidates = new ArrayList<>();
         for (int row = 0; row < scores.count(); row++) {
-            int best = scores.best(row, 0, scores.width());
+            int best = scores.best(row, firstColumn, scores.width());
             if (scores.get(row, best) > minScore) {
-                candidates.add(new Candidate(firstId + best, scores.get(row, best), boxOfRow.apply(row)));
+                candidates.add(new Candidate(firstId + best - firstColumn, scores.get(row, best), boxOfRow.apply(row)));
             }
         }
         return candidates;

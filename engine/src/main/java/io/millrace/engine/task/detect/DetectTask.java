@@ -178,7 +178,7 @@ public final class DetectTask implements PictureTask<Detections> {
             return this;
         }
 
-        /** Reads the names now, from a UTF-8 file with one on each line, or from a TensorFlow label map. */
+        /** Reads the names now, from a UTF-8 file with one on each line, a TensorFlow label map, YAML or JSON. */
         public Builder labels(Path file) {
             return labels(LabelFile.read(file));
         }

@@ -83,7 +83,12 @@ public final class Detector {
         engine = context.load(model);
         Preprocessing.Prepared trial = preprocessing.apply(TrialRun.picture());
         TrialRun.checkFit(
-                model, family, Step.run(engine, inputs(trial), outputs -> checkAll(outputs, trial.placement())));
+                model,
+                family,
+                Step.run(
+                        engine,
+                        inputs(trial),
+                        outputs -> checkAll(outputs, trial.placement(), Yolo.describesItself(model))));
     }
 
     /** A handler whose answer is the detections themselves. */
@@ -136,12 +141,27 @@ public final class Detector {
         return instances;
     }
 
-    /** Checks every candidate, however weak, or throws a {@link RecordException}. */
-    private List<Candidate> checkAll(Map<String, Tensor> outputs, Placement placement) {
-        List<Candidate> all = decoder.decode(outputs, placement, Double.NEGATIVE_INFINITY).stream()
+    /**
+     * Checks every candidate, however weak, or throws a {@link RecordException}.
+     *
+     * @param mayInvert whether weak boxes may have any sign, as YOLO26's do
+     */
+    private List<Candidate> checkAll(Map<String, Tensor> outputs, Placement placement, boolean mayInvert) {
+        List<Candidate> proposed = decoder.decode(outputs, placement, Double.NEGATIVE_INFINITY).stream()
                 .map(Candidate::checked)
+                .toList();
+        List<Candidate> all = proposed.stream()
                 .filter(candidate -> candidate.box().area() > 0)
                 .toList();
+        long inverted = proposed.stream()
+                .map(Candidate::box)
+                .filter(box -> box.width() < 0 || box.height() < 0)
+                .count();
+        if (inverted > all.size() && !mayInvert) {
+            throw new RecordException(
+                    FailureKind.INFERENCE,
+                    "read that way, most of its boxes have a negative size, so they are not decoded");
+        }
         long far = all.stream()
                 .map(Candidate::box)
                 .filter(box -> Math.abs(box.centreX()) > FAR * placement.width()

@@ -42,7 +42,9 @@ record DetectorSettings(
     /** The preprocessing for a network that halves its input five times, and so cannot take just any size. */
     Preprocessing inStepsOf32(Model model, Preprocessing usual) {
         Preprocessing input = usual.forModel(model, overrides);
-        boolean uneven = input.fit() == Fit.SHRINK || input.width() % 32 != 0 || input.height() % 32 != 0;
+        boolean uneven = (input.fit().varies() && input.fit() != Fit.RECTANGLE)
+                || input.width() % 32 != 0
+                || input.height() % 32 != 0;
         if (uneven && !Preprocessing.pictureInput(model).isFixed()) {
             throw model.refusal("each side of its input must be a multiple of 32; change preprocess.size or the fit");
         }

@@ -110,7 +110,7 @@ final class Detr implements BuiltInFamily {
         Preprocessing input = (hasPatchEmbedding(model) ? INPUT.withImageNetStatistics() : INPUT)
                 .forModel(model, settings.overrides());
         boolean takesSize = model.inputs().stream().anyMatch(spec -> spec.name().equals(TARGET_SIZES));
-        if (takesSize && (input.fit() == Fit.RECTANGLE || input.fit() == Fit.SHRINK)) {
+        if (takesSize && input.fit().varies()) {
             throw model.refusal("it needs an input of one size; use the fit 'stretch' or 'letterbox'");
         }
         int classes = classCount(model);

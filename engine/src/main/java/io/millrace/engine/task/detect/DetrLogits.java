@@ -37,7 +37,8 @@ record DetrLogits(String logits, String boxes) {
     private static final Set<String> SOFTMAX_TYPES = Set.of("detr", "table-transformer", "yolos");
 
     private static final String PIXEL_MASK = "pixel_mask";
-    private static final int LONGEST_SIDE = 1333;
+    private static final int SHORTEST_EDGE = 800;
+    private static final int LONGEST_EDGE = 1333;
 
     static Optional<DetrLogits> outputs(Model model) {
         return NAMINGS.stream()
@@ -98,16 +99,14 @@ record DetrLogits(String logits, String boxes) {
     }
 
     private Preprocessing preprocessing(Model model, boolean softmax) {
-        Preprocessing anySize = Detr.INPUT.withSize(LONGEST_SIDE, LONGEST_SIDE).withFit(Fit.SHRINK);
+        Preprocessing anySize = Detr.INPUT.withSize(LONGEST_EDGE, SHORTEST_EDGE).withFit(Fit.SHORTEST_EDGE);
         if (HubConfig.preprocessor(model).isMissingNode()) {
             return softmax
                     ? anySize.withImageNetStatistics()
                     : equals(RF_DETR) ? Detr.INPUT.withImageNetStatistics() : Detr.INPUT;
         }
         ImageProcessor processor = new ImageProcessor(model);
-        return processor.keepsRatio()
-                ? processor.preprocessing().withSize(LONGEST_SIDE, LONGEST_SIDE).withFit(Fit.SHRINK)
-                : processor.preprocessing();
+        return processor.keepsRatio() ? processor.uncropped(LONGEST_EDGE) : processor.preprocessing();
     }
 
     /** In a picture of nothing, a softmax model puts its last class first. A sigmoid model's logits are negative. */

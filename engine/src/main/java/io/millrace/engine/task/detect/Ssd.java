@@ -7,6 +7,7 @@ import io.millrace.engine.image.Fit;
 import io.millrace.engine.image.Placement;
 import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.task.GraphEvidence;
+import io.millrace.engine.internal.task.TrialRun;
 import io.millrace.engine.tensor.TensorSpec;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,9 @@ final class Ssd implements BuiltInFamily {
     /** These models resize for themselves, in floats, so only a very large picture is made smaller first. */
     private static final int LARGEST_SIDE = 1920;
 
+    /** No picture has objects in most of this many boxes. */
+    private static final int MANY_BOXES = 100;
+
     @Override
     public String name() {
         return "ssd";
@@ -41,8 +45,12 @@ final class Ssd implements BuiltInFamily {
         boolean raw = model.outputs().size() == 2
                 && OutputMatrix.find(model, -1, -1, 1, 4).isPresent()
                 && OutputMatrix.find(model, -1, -1, -1).isPresent();
-        if (raw || named(model).isPresent()) {
+        if (named(model).isPresent()) {
             return Match.CERTAIN;
+        }
+        if (raw) {
+            // Darknet's YOLOs in ONNX give the same two outputs, with x first, and want other pixels.
+            return model.inputs().stream().anyMatch(Ssd::takesPlanesOfFloats) ? Match.POSSIBLE : Match.CERTAIN;
         }
         if (unnamed(model).isEmpty() || YoloPipelines.isTensorFlow(model)) {
             return Match.NO;
@@ -68,7 +76,8 @@ final class Ssd implements BuiltInFamily {
         }
         TensorSpec scores = OutputMatrix.find(model, -1, -1, -1).orElseThrow();
         String boxes = OutputMatrix.find(model, -1, -1, 1, 4).orElseThrow().name();
-        int classes = (int) scores.shape()[2];
+        int firstClass = hasBackgroundColumn(model, input, scores) ? 1 : 0;
+        int classes = scores.shape()[2] < 0 ? ClassNames.UNKNOWN_COUNT : (int) scores.shape()[2] - firstClass;
         List<String> labels = settings.labels(model, classes == Coco.IDS ? Coco.NAMES : List.of());
         return new DetectorPlan(
                 model,
@@ -78,8 +87,27 @@ final class Ssd implements BuiltInFamily {
                 (outputs, placement, minScore) -> {
                     OutputMatrix corners = new OutputMatrix(outputs, boxes);
                     return Candidate.ofBestClasses(
-                            new OutputMatrix(outputs, scores.name()), 1, minScore, row -> box(corners, row, placement));
+                            new OutputMatrix(outputs, scores.name()),
+                            firstClass,
+                            1,
+                            minScore,
+                            row -> box(corners, row, placement));
                 });
+    }
+
+    private static boolean takesPlanesOfFloats(TensorSpec input) {
+        return input.type().isFloating() && input.rank() == 4 && input.shape()[1] == 3;
+    }
+
+    /** coco-ssd cuts the background's column off. Where a softmax keeps it, it is the best for nearly every box. */
+    private static boolean hasBackgroundColumn(Model model, Preprocessing input, TensorSpec scores) {
+        long columns = scores.shape()[2];
+        if (columns == 1 || columns == Coco.IDS || columns == Coco.IDS + 1) {
+            return columns == Coco.IDS + 1;
+        }
+        OutputMatrix trial = new OutputMatrix(TrialRun.output(model, input, scores.name()));
+        return trial.count() >= MANY_BOXES
+                && trial.column(0, 0).stream().filter(score -> score > 0.5).count() > trial.count() / 2;
     }
 
     /**

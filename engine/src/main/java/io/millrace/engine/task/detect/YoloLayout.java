@@ -69,6 +69,9 @@ enum YoloLayout {
                 int best = output.best(row, firstClass, end);
                 double score = Probabilities.checked(objectness) * Probabilities.checked(output.get(row, best));
                 if (score > minScore) {
+                    for (int column = firstClass; column < end; column++) {
+                        Probabilities.check(output.get(row, column));
+                    }
                     candidates.add(new Candidate(best - firstClass, score, boxOfRow.apply(row), output.row(row, end)));
                 }
             }
@@ -94,6 +97,9 @@ enum YoloLayout {
         List<Candidate> candidates = new ArrayList<>();
         for (int cell = 0; cell < best.length; cell++) {
             if (best[cell] > minScore) {
+                for (int row = 4; row < end; row++) {
+                    Probabilities.check(output.get(row, cell));
+                }
                 Box box =
                         Box.around(output.get(0, cell), output.get(1, cell), output.get(2, cell), output.get(3, cell));
                 candidates.add(new Candidate(classIds[cell], best[cell], box, output.column(cell, end)));

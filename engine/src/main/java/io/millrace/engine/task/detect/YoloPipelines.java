@@ -76,6 +76,6 @@ final class YoloPipelines {
         OutputMatrix scores = new OutputMatrix(outputs, "confidence");
         OutputMatrix boxes = new OutputMatrix(outputs, "coordinates");
         return Candidate.ofBestClasses(
-                scores, 0, minScore, row -> boxes.centreAndSize(row).scaled(input.width(), input.height()));
+                scores, 0, 0, minScore, row -> boxes.centreAndSize(row).scaled(input.width(), input.height()));
     }
 }

@@ -11,12 +11,12 @@ import java.util.Optional;
  * @param objects the first task's answer, unchanged
  * @param attributes in the objects' order. An object of another class, or past the most crops, has none.
  */
-public record Attributed<R extends Trackable, A>(R objects, List<Attribute<A>> attributes) implements Trackable {
+public record Attributed<R extends Trackable, A>(R objects, List<CropAnswer<A>> attributes) implements Trackable {
     /** The second task's answer for the object at this place among the boxes. */
     public Optional<A> attributeOf(int index) {
         return attributes.stream()
                 .filter(attribute -> attribute.index() == index)
-                .map(Attribute::answer)
+                .map(CropAnswer::answer)
                 .findFirst();
     }
 

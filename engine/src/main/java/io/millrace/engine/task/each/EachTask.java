@@ -10,6 +10,7 @@ import io.millrace.engine.task.Step;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.task.detect.Detection;
 import io.millrace.engine.task.detect.Trackable;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -106,12 +107,14 @@ public final class EachTask<R extends Trackable, A> implements PictureTask<Attri
         List<Detection> boxes = found.boxes();
         List<Integer> chosen = IntStream.range(0, boxes.size())
                 .filter(i -> wanted.test(boxes.get(i)))
-                .limit(maxCrops)
                 .boxed()
+                .sorted(Comparator.comparingDouble(i -> -boxes.get(i).score()))
+                .limit(maxCrops)
+                .sorted()
                 .toList();
         return Crops.map(chosen, i -> attributes
                         .prepare(picture, boxes.get(i).box())
-                        .then(answer -> new Step.Done<>(new Attribute<>(i, answer))))
+                        .then(answer -> new Step.Done<>(new CropAnswer<>(i, answer))))
                 .then(answers -> new Step.Done<>(new Attributed<>(found, answers)));
     }
 }

@@ -33,7 +33,6 @@ public record Poses(int width, int height, List<Pose> detections) implements Tra
 
     /** Adds each object's box and visible keypoints to a drawing of the picture, and limbs for COCO's 17. */
     public Drawing drawOn(Drawing drawing) {
-        new Detections(width, height, boxes()).drawOn(drawing);
         for (Pose found : detections) {
             List<Keypoint> points = found.keypoints();
             for (int i = 0; i < COCO_LIMBS.length && points.size() == COCO_KEYPOINTS; i++) {
@@ -47,6 +46,6 @@ public record Poses(int width, int height, List<Pose> detections) implements Tra
                     .filter(point -> point.score() >= VISIBLE)
                     .forEach(point -> drawing.dot(new Point(point.x(), point.y()), Drawing.colour(3)));
         }
-        return drawing;
+        return new Detections(width, height, boxes()).drawOn(drawing);
     }
 }

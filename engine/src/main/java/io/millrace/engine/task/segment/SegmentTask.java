@@ -19,7 +19,7 @@ import java.util.List;
  * SegmentTask task = SegmentTask.of(DetectTask.builder().minScore(0.4).build());
  * }</pre>
  */
-public final class SegmentTask implements PictureTask<Segments> {
+public final class SegmentTask implements PictureTask<SegmentedDetections> {
     private static final long serialVersionUID = 1L;
 
     private final DetectTask detection;
@@ -39,12 +39,12 @@ public final class SegmentTask implements PictureTask<Segments> {
     }
 
     @Override
-    public Class<Segments> answerType() {
-        return Segments.class;
+    public Class<SegmentedDetections> answerType() {
+        return SegmentedDetections.class;
     }
 
     @Override
-    public PictureHandler<Segments> openForPictures(TaskContext context) {
+    public PictureHandler<SegmentedDetections> openForPictures(TaskContext context) {
         Detector detector = detection.open(context, YoloTask.SEGMENT);
         String output = YoloTask.prototypes(context.model()).orElseThrow().name();
         boolean channelsLast = YoloTask.isChannelsLast(context.model());
@@ -53,8 +53,8 @@ public final class SegmentTask implements PictureTask<Segments> {
     }
 
     /** As in Ultralytics, an object whose mask is empty is dropped. */
-    private static Segments segments(Detector.Found found, Prototypes prototypes) {
-        List<Segment> segments = new ArrayList<>();
+    private static SegmentedDetections segments(Detector.Found found, Prototypes prototypes) {
+        List<SegmentedDetection> segments = new ArrayList<>();
         for (Detector.Instance instance : found.instances()) {
             List<List<Point>> polygons =
                     Contours.of(prototypes.mask(instance.extras(), instance.inputBox(), found.placement()));
@@ -62,9 +62,10 @@ public final class SegmentTask implements PictureTask<Segments> {
                     point -> found.region().clamp(found.placement().toPicture(point))));
             Detection object = instance.detection();
             if (!polygons.isEmpty()) {
-                segments.add(new Segment(object.label(), object.classId(), object.score(), object.box(), polygons));
+                segments.add(new SegmentedDetection(
+                        object.label(), object.classId(), object.score(), object.box(), polygons));
             }
         }
-        return new Segments(found.width(), found.height(), segments);
+        return new SegmentedDetections(found.width(), found.height(), segments);
     }
 }

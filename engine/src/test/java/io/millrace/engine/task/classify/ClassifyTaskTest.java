@@ -24,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ClassifyTaskTest {
     private static final Map<String, String> ULTRALYTICS = Map.of("task", "classify");
@@ -115,6 +117,32 @@ class ClassifyTaskTest {
         Model model = Model.read(Models.write(meanColour(), folder.resolve("model.onnx")));
 
         assertThat(scores(ClassifyTask.builder(), model)).containsExactly(softmax(0, 2, -1), within(1e-6));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+                    timm | {"pretrained_cfg": {}, "num_classes": 0, "num_features": 3} | features
+                    transformers | {"id2label": ["a", "b", "c"], "problem_type": "regression"} | regression
+                    """)
+    void refusesWhatItsConfigurationShowsToBeNoClassifier(String family, String config, String reason)
+            throws IOException {
+        Files.writeString(folder.resolve("config.json"), config);
+        Files.writeString(folder.resolve("preprocessor_config.json"), "{}");
+        Model model = Model.read(Models.write(meanColour(), folder.resolve("model.onnx")));
+
+        assertThatThrownBy(() -> scores(ClassifyTask.builder().family(family), model))
+                .hasMessageContaining(reason);
+    }
+
+    @Test
+    void refusesAnIntelMeasurement() {
+        Model age = Detectors.model(Map.of("age", Tensor.of(new float[] {0.31f}, 1, 1, 1, 1)), Map.of());
+
+        assertThatThrownBy(() -> scores(ClassifyTask.builder().family("intel"), age))
+                .hasMessageContaining("measurement");
     }
 
     @Test

@@ -70,6 +70,31 @@ class LabelsTest {
     void keepsNamesThatBeginWithANumber() throws IOException {
         assertThat(LabelFile.read(Files.writeString(folder.resolve("labels"), "20 km/h\n30 km/h")))
                 .containsExactly("20 km/h", "30 km/h");
+        assertThat(LabelFile.read(Files.writeString(folder.resolve("labels"), "1 euro\n2 euro")))
+                .containsExactly("1 euro", "2 euro");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "data.yaml|path: pets\nnames:\n  1: no\n  0: sea lion\n",
+                "data.yml|nc: 2\r\nnames: ['sea lion', no]",
+                "labels.json|\uFEFF[\n\t\"sea lion\",\n\t\"no\"\n]",
+                "config.json|{\"id2label\": {\"1\": \"no\", \"0\": \"sea lion\"}}",
+                "index.json|{\"0\": [\"n01\", \"sea lion\"], \"1\": [\"n02\", \"no\"]}"
+            })
+    void readsYamlAndJson(String nameAndText) throws IOException {
+        String[] parts = nameAndText.split("\\|", -1);
+
+        assertThat(LabelFile.read(Files.writeString(folder.resolve(parts[0]), parts[1])))
+                .containsExactly("sea lion", "no");
+    }
+
+    @Test
+    void refusesJsonThatHoldsOtherThings() throws IOException {
+        Path file = Files.writeString(folder.resolve("labels.json"), "{\"cat\": 0, \"dog\": 1}");
+
+        assertThatThrownBy(() -> LabelFile.read(file)).hasMessageContaining("names by number");
     }
 
     @Test

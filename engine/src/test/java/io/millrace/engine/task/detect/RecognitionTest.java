@@ -72,6 +72,53 @@ class RecognitionTest {
     }
 
     @Test
+    void refusesANegativeValueBesideTheBestScore() {
+        Model inRows = model(rows(3 * CELLS, new float[] {32, 32, 16, 8, 0.75f, -0.5f, 0.25f, 1}));
+        Model inColumns = model(Detectors.columns(new float[] {32, 32, 16, 8, 0.75f, -0.5f}));
+
+        assertThatThrownBy(() -> detect(inRows))
+                .isInstanceOf(ModelException.class)
+                .hasMessageContaining("-0.5");
+        assertThatThrownBy(() -> detect(inColumns))
+                .isInstanceOf(ModelException.class)
+                .hasMessageContaining("-0.5");
+    }
+
+    @Test
+    void refusesOffsetsWhereSizesShouldBe() {
+        Model model = model(rows(
+                3 * CELLS,
+                new float[] {0.25f, 0.5f, 0.5f, 0.75f, 0.75f, 1, 0},
+                new float[] {0.5f, 0.25f, -0.5f, 0.25f, 0.01f, 1, 0},
+                new float[] {0.5f, 0.25f, 0.5f, -1, 0.01f, 1, 0}));
+
+        assertThatThrownBy(() -> detect(model)).hasMessageContainingAll("not decoded", "no known family");
+    }
+
+    @Test
+    void doesNotTakeDarknetsYoloForAnSsd() {
+        Map<String, Tensor> outputs = Map.of(
+                "boxes", rows(1, new float[] {0, 0.25f, 0.5f, 1}).reshape(1, 1, 1, 4),
+                "confs", rows(1, new float[] {0, 0.75f}));
+
+        assertThatThrownBy(() -> detect(Detectors.model(outputs, Map.of()))).hasMessageContaining("no known family");
+    }
+
+    @Test
+    void skipsTheBackgroundsColumnOfAnSsd() {
+        float[][] scores = new float[200][];
+        Arrays.fill(scores, new float[] {1, 0, 0});
+        scores[0] = new float[] {0.25f, 0, 0.75f};
+        Map<String, Tensor> outputs = Map.of(
+                "scores", rows(200, scores),
+                "boxes", rows(200, new float[] {0, 0.25f, 0.5f, 1}).reshape(1, 200, 1, 4));
+        Model model = Models.of(Pictures.answering(outputs, 1, 64, 64, 3).build());
+
+        assertThat(detect(DetectTask.builder().labels(List.of("cat", "dog")), model))
+                .containsExactly(new Detection("dog", 2, 0.75, new Box(32, 0, 128, 32)));
+    }
+
+    @Test
     void refusesLogitsEvenWhereNonePassesTheThreshold() {
         float[] values = new float[6 * CELLS];
         Arrays.fill(values, -7);

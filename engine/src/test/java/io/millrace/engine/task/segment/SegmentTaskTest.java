@@ -47,10 +47,10 @@ class SegmentTaskTest {
         Graph graph = Pictures.answering(outputs, last ? new long[] {1, 64, 64, 3} : new long[] {1, 3, 64, 64})
                 .build();
 
-        List<Segment> found = segment(Models.of(graph, SEGMENT, List.of("cat", "dog")));
+        List<SegmentedDetection> found = segment(Models.of(graph, SEGMENT, List.of("cat", "dog")));
 
         assertThat(found)
-                .extracting(Segment::label, Segment::score, Segment::box)
+                .extracting(SegmentedDetection::label, SegmentedDetection::score, SegmentedDetection::box)
                 .containsExactly(tuple("dog", 0.75, new Box(32, 16, 96, 48)));
         assertThat(found.get(0).polygons()).hasSize(1);
         assertThat(path(found.get(0).polygons()).getBounds2D()).isEqualTo(new Rectangle2D.Double(32, 16, 32, 32));
@@ -106,7 +106,7 @@ class SegmentTaskTest {
         return path;
     }
 
-    private static List<Segment> segment(Model model) {
+    private static List<SegmentedDetection> segment(Model model) {
         return Pictures.predict(SegmentTask.of(), model, Pictures.black(128, 64))
                 .detections();
     }

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** A task of one's own: names what a picture shows. Millrace adds the loading, limits, metrics and failures. */
-public record ClassifyTask() implements Task<ClassifyTask.Best> {
+public record BestClassTask() implements Task<BestClassTask.Best> {
     /** The most likely class. */
     public record Best(String label, double probability) {}
 

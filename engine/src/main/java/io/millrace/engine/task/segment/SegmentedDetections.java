@@ -8,7 +8,7 @@ import io.millrace.engine.task.detect.Trackable;
 import java.util.List;
 
 /** The size of an upright picture, and what was found in it, best score first. */
-public record Segments(int width, int height, List<Segment> detections) implements Trackable {
+public record SegmentedDetections(int width, int height, List<SegmentedDetection> detections) implements Trackable {
     @Override
     public List<Detection> boxes() {
         return detections.stream()
@@ -23,7 +23,7 @@ public record Segments(int width, int height, List<Segment> detections) implemen
 
     /** Adds each object's shaded mask and labelled box to a drawing of the picture. */
     public Drawing drawOn(Drawing drawing) {
-        for (Segment found : detections) {
+        for (SegmentedDetection found : detections) {
             found.polygons().forEach(polygon -> drawing.shade(polygon, Drawing.colour(found.classId()), 0.45));
         }
         return new Detections(width, height, boxes()).drawOn(drawing);

@@ -9,4 +9,4 @@ import java.util.List;
  *
  * @param polygons one for each separate part, largest first. A hole is joined to its outline by a cut of no width.
  */
-public record Segment(String label, int classId, double score, Box box, List<List<Point>> polygons) {}
+public record SegmentedDetection(String label, int classId, double score, Box box, List<List<Point>> polygons) {}

@@ -2,19 +2,19 @@ package io.millrace.operators.internal;
 
 import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Point;
-import io.millrace.engine.task.segment.Segment;
+import io.millrace.engine.task.segment.SegmentedDetection;
 import java.lang.reflect.Type;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 
-/** Flink's type for {@link Segment}. Left to itself, Flink would give its list of lists to Kryo. */
-public final class SegmentTypeFactory extends TypeInfoFactory<Segment> {
+/** Flink's type for {@link SegmentedDetection}. Left to itself, Flink would give its list of lists to Kryo. */
+public final class SegmentedDetectionTypeFactory extends TypeInfoFactory<SegmentedDetection> {
     @Override
-    public TypeInformation<Segment> createTypeInfo(Type type, Map<String, TypeInformation<?>> parameters) {
+    public TypeInformation<SegmentedDetection> createTypeInfo(Type type, Map<String, TypeInformation<?>> parameters) {
         return Types.POJO(
-                Segment.class,
+                SegmentedDetection.class,
                 Map.of(
                         "label", Types.STRING,
                         "classId", Types.INT,

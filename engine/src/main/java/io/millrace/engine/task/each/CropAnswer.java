@@ -5,4 +5,4 @@ package io.millrace.engine.task.each;
  *
  * @param index the object's place among the first answer's boxes
  */
-public record Attribute<A>(int index, A answer) {}
+public record CropAnswer<A>(int index, A answer) {}
