@@ -81,6 +81,7 @@ class PictureJobIT {
                     .isEqualTo(Map.of(
                             "trace", key(result),
                             "content-type", "application/json",
+                            "millrace.source.timestamp", String.valueOf(TIMESTAMP),
                             "millrace.model", json.get("model").asText()));
         });
         assertThat(dead).allSatisfy(letter -> {
