@@ -42,6 +42,7 @@
     <onnxruntime.artifact>onnxruntime</onnxruntime.artifact>
     <protobuf.version>4.36.2</protobuf.version>
     <jackson.version>2.21.4</jackson.version>
+    <okhttp.version>5.3.2</okhttp.version>
     <twelvemonkeys.version>3.15.0</twelvemonkeys.version>
     <!-- The line that Flink's own lib/ folder has. -->
     <slf4j.version>1.7.36</slf4j.version>

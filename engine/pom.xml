@@ -55,6 +55,23 @@
       <artifactId>commons-compress</artifactId>
       <version>1.26.2</version>
     </dependency>
+    <dependency>
+      <groupId>com.squareup.okhttp3</groupId>
+      <artifactId>okhttp-jvm</artifactId>
+      <version>${okhttp.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.jetbrains</groupId>
+          <artifactId>annotations</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.squareup.okhttp3</groupId>
+      <artifactId>okhttp-tls</artifactId>
+      <version>${okhttp.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -136,6 +153,18 @@
                   <pattern>org.apache.commons</pattern>
                   <shadedPattern>io.millrace.engine.internal.shaded.commons</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>okhttp3.</pattern>
+                  <shadedPattern>io.millrace.engine.internal.shaded.okhttp3.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>okio.</pattern>
+                  <shadedPattern>io.millrace.engine.internal.shaded.okio.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>kotlin.</pattern>
+                  <shadedPattern>io.millrace.engine.internal.shaded.kotlin.</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <filter>
@@ -147,6 +176,13 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>module-info.class</exclude>
                     <exclude>google/protobuf/**</exclude>
+                    <exclude>META-INF/*.kotlin_module</exclude>
+                    <exclude>META-INF/proguard/**</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>**/*.kotlin_builtins</exclude>
+                    <exclude>_COROUTINE/**</exclude>
+                    <!-- Only cookies need it. -->
+                    <exclude>okhttp3/internal/publicsuffix/PublicSuffixDatabase.list</exclude>
                   </excludes>
                 </filter>
               </filters>

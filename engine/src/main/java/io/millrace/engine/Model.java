@@ -4,6 +4,7 @@ import io.millrace.engine.internal.analysis.Profile;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.pass.shape.ExtractSubgraph;
 import io.millrace.engine.internal.source.ModelLocation;
+import io.millrace.engine.internal.source.ModelSource;
 import io.millrace.engine.internal.store.CompiledModel;
 import io.millrace.engine.internal.store.EngineFile;
 import io.millrace.engine.internal.store.ModelCompiler;
@@ -61,7 +62,7 @@ public final class Model {
      * @hidden
      */
     @Internal
-    public static Model read(String typed, Supplier<ModelLocation> location, Limits limits) {
+    public static Model read(String typed, Supplier<ModelSource> location, Limits limits) {
         String name = ModelLocation.redacted(typed);
         try {
             return new Model(name, ModelCompiler.compile(location.get(), limits), "");

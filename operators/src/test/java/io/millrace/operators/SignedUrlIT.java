@@ -80,7 +80,7 @@ class SignedUrlIT {
                 exchange.sendResponseHeaders(200, model.length);
                 exchange.getResponseBody().write(model);
             } else {
-                exchange.sendResponseHeaders(500, -1);
+                exchange.sendResponseHeaders(403, -1);
             }
             exchange.close();
         });

@@ -44,7 +44,7 @@ public final class DemoModels {
             return setting.key() + "=" + model.location();
         } catch (ModelException e) {
             String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-            throw new JobException(reason.replaceFirst("#sha256=\\p{XDigit}+", "") + "\n" + model.otherwise(), e);
+            throw new JobException(reason + "\n" + model.otherwise(), e);
         }
     }
 

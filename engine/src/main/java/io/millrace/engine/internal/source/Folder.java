@@ -21,6 +21,13 @@ public interface Folder {
         return Optional.empty();
     }
 
+    /**
+     * Called with all the files that a model was read from, in their order of use, before the model is run or kept.
+     *
+     * @throws io.millrace.engine.ModelException if they do not match the location's pin, or may be incomplete
+     */
+    default void verify(List<Path> opened) throws IOException {}
+
     /** What to tell the user of a model that is not found here. */
     default String absence() {
         return "no such file or folder";

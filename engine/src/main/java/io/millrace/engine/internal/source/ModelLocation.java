@@ -10,14 +10,16 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** Where a model is: the name of its file or folder, and the folder that holds that. */
-public record ModelLocation(Folder folder, String name) {
+public record ModelLocation(Folder folder, String name) implements ModelSource {
     /** The name of the small detector that is in the jar. */
     public static final String DEMO = "builtin:shapes";
 
+    private static final Duration FIRST_RETRY = Duration.ofMillis(500);
     private static final Pattern REMOTE = Pattern.compile("(?i)(https?|hf)://.*");
     /** A password may hold a slash or a question mark that nobody escaped; a port is none. */
     private static final Pattern LOGIN = Pattern.compile("^([^/]*//)(?:[^/?#]*|[^/:\\[]*:(?!\\d+/).*?)@");
@@ -25,12 +27,16 @@ public record ModelLocation(Folder folder, String name) {
     private static final Pattern URI_SCHEME = Pattern.compile("[a-zA-Z][\\w+.-]+:/.*");
 
     /** A path, an {@code https://} URL, or {@code hf://owner/repo/path[@revision]}. */
-    public static ModelLocation parse(String text) {
+    public static ModelSource parse(String text) {
         if (text.equals(DEMO)) {
             return demo();
         } else if (REMOTE.matcher(text).matches()) {
-            return RemoteFolder.locate(
-                    text, System.getenv(), new Downloads(Cache.root().resolve("downloads")));
+            Environment environment = new Environment(System.getenv());
+            return RemoteModel.parse(
+                    text,
+                    environment,
+                    new Http(environment, FIRST_RETRY),
+                    new DownloadCache(Cache.root().resolve("downloads"), Cache.downloadLimitBytes(environment)));
         } else if (text.startsWith("file:/")) {
             return ofFileUri(text);
         } else if (isForFileSystem(text)) {
@@ -47,6 +53,11 @@ public record ModelLocation(Folder folder, String name) {
                 ? new ModelLocation(new LocalFolder(absolute), "")
                 : new ModelLocation(
                         new LocalFolder(parent), absolute.getFileName().toString());
+    }
+
+    @Override
+    public <T> T read(Reader<T> reader) throws IOException {
+        return reader.read(this);
     }
 
     /** Whether the text is a path on this disk, which a caller may resolve against a folder. */

@@ -10,6 +10,7 @@ import io.millrace.engine.internal.runtime.Probe;
 import io.millrace.engine.internal.source.Folder;
 import io.millrace.engine.internal.source.LocalFolder;
 import io.millrace.engine.internal.source.ModelLocation;
+import io.millrace.engine.internal.source.ModelSource;
 import io.millrace.engine.internal.support.Sha256;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.TensorSpec;
@@ -32,7 +33,11 @@ public final class ModelCompiler {
     private ModelCompiler() {}
 
     /** Reads a source model or an engine file, or throws a {@link ModelException}. */
-    public static CompiledModel compile(ModelLocation location, Limits limits) throws IOException {
+    public static CompiledModel compile(ModelSource source, Limits limits) throws IOException {
+        return source.read(location -> compileAt(location, limits));
+    }
+
+    private static CompiledModel compileAt(ModelLocation location, Limits limits) throws IOException {
         ModelLocation entry = entry(location);
         if (entry.folder() instanceof LocalFolder local) {
             local.trust(entry.name());
@@ -40,11 +45,12 @@ public final class ModelCompiler {
         ModelFiles files = new ModelFiles(entry.folder(), limits);
         byte[] head = ModelFiles.head(files.path(entry.name()));
         if (EngineFile.matches(head) || entry.name().endsWith(EngineFile.EXTENSION)) {
+            entry.folder().verify(files.opened());
             return EngineFile.read(files.path(entry.name()), limits);
         }
         Format format = Formats.of(entry.name(), head);
         ImportedModel imported = format.read(entry.name(), files);
-        Graph graph = checked(imported.graph().pruned(), limits);
+        Graph graph = imported.graph().pruned();
         Map<String, String> metadata = new TreeMap<>(imported.metadata());
         SidecarMetadata.addTo(metadata, files);
         List<Path> aboveFolder = new ArrayList<>();
@@ -58,10 +64,11 @@ public final class ModelCompiler {
         }
         List<Path> sources =
                 Stream.concat(files.opened().stream(), aboveFolder.stream()).toList();
+        entry.folder().verify(sources);
         // Where a model has both, `names` is the better: OpenVINO's own labels have lost their spaces.
         List<String> names = MetadataLabels.in(metadata);
         List<String> labels = names.isEmpty() ? imported.labels() : names;
-        return new CompiledModel(id(sources), format.name(), graph, metadata, labels);
+        return new CompiledModel(id(sources), format.name(), checked(graph, limits), metadata, labels);
     }
 
     /** The graph with its outputs' types and shapes, once the runtime has accepted it and no value is too large. */
@@ -131,12 +138,11 @@ public final class ModelCompiler {
                         : "the folder holds no model file");
     }
 
-    /** A model in one file has that file's own hash, which users can compare with {@code sha256sum}. */
     private static String id(List<Path> files) throws IOException {
         List<String> hashes = new ArrayList<>();
         for (Path file : files) {
             hashes.add(Sha256.of(file));
         }
-        return "sha256:" + (hashes.size() == 1 ? hashes.get(0) : Sha256.of(String.join("\n", hashes)));
+        return "sha256:" + Sha256.ofHashes(hashes);
     }
 }

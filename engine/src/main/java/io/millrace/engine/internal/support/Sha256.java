@@ -11,6 +11,7 @@ import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
 
 /** The hashes that name models and check downloads, in lower-case hexadecimal. */
 public final class Sha256 {
@@ -26,6 +27,11 @@ public final class Sha256 {
             in.transferTo(OutputStream.nullOutputStream());
         }
         return HexFormat.of().formatHex(digest.digest());
+    }
+
+    /** One hash for several files, from theirs. A single file keeps its own, which {@code sha256sum} can check. */
+    public static String ofHashes(List<String> hashes) {
+        return hashes.size() == 1 ? hashes.get(0) : of(String.join("\n", hashes));
     }
 
     private static MessageDigest digest() {

@@ -7,6 +7,7 @@ import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,7 @@ final class Weights {
         if (!missing.isEmpty()) {
             throw new ModelException("weight files are missing: " + Shards.quoted(missing));
         }
-        if (paths.stream().map(path -> files.path(path).normalize()).distinct().count() < paths.size()) {
+        if (paths.stream().map(path -> Path.of(path).normalize()).distinct().count() < paths.size()) {
             throw new ModelException("the manifest names a weight file twice");
         }
         manifest.forEach(group -> locate(group, files));
