@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import psutil
 
 HOST = "127.0.0.1"
-PATIENCE_S = 180
+PATIENCE_S = int(os.environ.get("MILLRACE_PATIENCE_S", "180"))
 T = TypeVar("T")
 
 

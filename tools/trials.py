@@ -1,14 +1,16 @@
 """Runs the long trials of docs/performance.md on the built launcher and jars, and exits 1 if one falls short.
 
-Usage: python tools/trials.py [--flink DIR] [--scale FRACTION] [--model MODEL] [TRIAL...]
+Usage: python tools/trials.py [--flink DIR]... [--java DIR]... [--scale FRACTION] [--model MODEL] [TRIAL...]
 
 Build first, with `mvn package -DskipTests`. By default all trials run. Every process is on loopback, and ends with its
 trial. Needs Linux, a JDK's jcmd, and confluent-kafka, psutil and PyYAML beside tools/requirements.txt. The trials on a
-cluster need Flink's distribution, which is only read, and those on cameras the ffmpeg program.
+cluster need Flink's distribution, which is only read, and those on cameras the ffmpeg program. `versions` and
+`failover` take every --flink, and the others the first.
 """
 
 import argparse
 import os
+import shutil
 import signal
 import sys
 import tempfile
@@ -19,7 +21,7 @@ from pathlib import Path
 
 import quiet  # noqa: F401
 
-from production import cameras, crashes, load, memory, pauses, rtsp
+from production import cameras, crashes, load, memory, pauses, platforms, rtsp
 from production.site import Finding, Site
 from servers import Broker, Stalled
 
@@ -34,6 +36,8 @@ TRIALS: dict[str, Callable[[Site], Iterator[Finding]]] = {
     "kill-cameras": cameras.kill_and_rescale,
     "backlog-cameras": cameras.backlog,
     "submissions": memory.submissions,
+    "versions": platforms.versions,
+    "failover": platforms.failover,
     "updates": load.updates,
     "backlog": load.backlog,
     "soak": memory.soak,
@@ -41,19 +45,23 @@ TRIALS: dict[str, Callable[[Site], Iterator[Finding]]] = {
     "scaling": load.scaling,
     "rtsp": rtsp.live_cameras,
 }
-ON_A_CLUSTER = {"kill-taskmanager", "submissions", "sizing"}
+ON_A_CLUSTER = {"kill-taskmanager", "submissions", "versions", "failover", "sizing"}
 
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("trials", metavar="TRIAL", nargs="*", default=list(TRIALS), help=", ".join(TRIALS))
     parser.add_argument("--millrace", type=Path, default=ROOT / "millrace", help="the launcher")
-    parser.add_argument("--jars", type=Path, default=ROOT / "jobs/target", help="has the slim jar and flink-lib/")
-    parser.add_argument("--flink", type=Path, default=os.environ.get("FLINK_HOME"), help="default: $FLINK_HOME")
+    parser.add_argument("--jars", type=Path, default=ROOT / "jobs/target", help="has millrace-jobs.jar")
+    parser.add_argument("--flink", type=Path, action="append", help="oldest first; default: $FLINK_HOME")
+    parser.add_argument("--java", type=Path, action="append", help="a JDK's home, for the clusters")
+    parser.add_argument("--lib", type=Path, action="append", default=[], help="a jar for the clusters' lib/")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the kills, records, submissions and updates")
     parser.add_argument("--model", default="builtin:shapes", help="any model for sizing, else a detector")
     parser.add_argument("--keep", type=Path, help="a new folder that keeps the logs")
     options = parser.parse_intermixed_args()
+    options.flink = options.flink or [Path(home) for home in [os.environ.get("FLINK_HOME")] if home]
+    options.java = options.java or [Path(shutil.which("java") or "java").resolve().parent.parent]
     for name in options.trials:
         if name not in TRIALS:
             parser.error(f"there is no trial '{name}'")

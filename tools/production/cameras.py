@@ -100,6 +100,33 @@ class Cameras(Workload):
         )
 
 
+class Clips(Workload):
+    """One camera, at a frame a second. It costs little, and is checked without a second run."""
+
+    def __init__(self, site: Site, title: str) -> None:
+        super().__init__(site, title, {**JOB, "video": {"fps": 1}, "flink": {}})
+        folder = site.folder / "film"
+        if not folder.exists():
+            film(folder, 0)
+        self.clips, self.start_ms = sorted(folder.glob("*.ts")), 1000 * (int(time.time()) - 3600)
+
+    def send_next(self) -> None:
+        clip, time_ms = self.clips[self.sent % CLIPS].read_bytes(), self.start_ms + 1000 * CLIP_S * self.sent
+        self.topics.producer.produce(self.topics.input, clip, "door", partition=0, timestamp=time_ms)
+
+    def await_answers(self) -> None:
+        self.topics.committed.wait_for(self.sent * CLIP_S)
+
+    def verdict(self) -> Finding:
+        self.await_answers()
+        results = [json.loads(record.value()) for record in self.topics.committed.read(1)]
+        times = [result["frame"]["timestamp"] for result in results]
+        whole = times == [self.start_ms + 1000 * second for second in range(self.sent * CLIP_S)]
+        tracks = {found["trackId"] for result in results for found in result["detections"] if "trackId" in found}
+        text = f"{self.title}: {len(times)} frames, each once and in order: {whole}; {len(tracks)} tracks"
+        return Finding(whole and bool(tracks), text)
+
+
 def by_camera(records: Sequence[Any]) -> dict[bytes, list[bytes]]:
     values = defaultdict(list)
     for record in records:

@@ -2,8 +2,7 @@
 
 import io
 import re
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import psutil
@@ -12,10 +11,11 @@ from PIL import Image
 from example_models import BRIGHTNESS_AS_YAW
 from servers import Server, rest
 
+from .cameras import Clips
 from .cluster import Cluster
 from .site import Finding, Site
 from .topics import Reader
-from .workloads import Calls, Records, npy, pictures, save_model
+from .workloads import Calls, Records, Workload, npy, pictures, save_model
 
 LEVEL = 1.1
 SLOTS = 2
@@ -74,6 +74,7 @@ def resources(cluster: Cluster) -> dict[str, int]:
         "the JobManager's metaspace MiB": metaspace_mib(cluster.job_manager),
         "metaspace MiB": metaspace_mib(server),
         "threads": psutil.Process(server.process.pid).num_threads(),
+        "open files": psutil.Process(server.process.pid).num_fds(),
         "resident MiB": server.resident_mib(),
         "temporary MiB": sum(file.stat().st_size for file in files if file.is_file()) >> 20,
         "temporary files": len(files),
@@ -81,23 +82,19 @@ def resources(cluster: Cluster) -> dict[str, int]:
 
 
 def submissions(site: Site) -> Iterator[Finding]:
-    """A picture job and an audio job by turns. Each is cancelled when its successor has answered."""
-    # Soft references keep a few ended jobs' classes until memory runs short. Here every collection clears them.
-    clearing = {"env.java.opts.taskmanager": "-XX:SoftRefLRUPolicyMSPerMB=0"}
-    cluster = site.cluster({"taskmanager.numberOfTaskSlots": SLOTS, **clearing})
-    third = 2 * site.scaled(5)
-    running: deque[str] = deque()
-    measured = []
+    """A picture, a camera and an audio job by turns, on a default TaskManager. Each is cancelled when it has answered."""
+    cluster = site.cluster({})
+    kinds: list[Callable[[Site, str], Workload]] = [pictures, Clips, Calls]
+    third, measured = site.scaled(10, least=len(kinds)), []
     for number in range(1, 3 * third + 1):
-        workload = pictures(site, f"job-{number}") if number % 2 else Calls(site, f"job-{number}")
+        workload = kinds[number % len(kinds)](site, f"job-{number}")
         workload.send(1)
-        running.append(cluster.submit(workload.file))
-        workload.topics.committed.wait_for(1)
-        if len(running) == SLOTS:
-            cluster.cancel(running.popleft())
+        job = cluster.submit(workload.file)
+        workload.await_answers()
         if number % third == 0:
             measured.append(resources(cluster))
-            print(f"       after {number}: {measured[-1]}", flush=True)
+            print(f"       at {number}: {measured[-1]}", flush=True)
+        cluster.cancel(job)
     for name in measured[0]:
         yield levels_off(name, [figures[name] for figures in measured])
 

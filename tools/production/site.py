@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from servers import PATIENCE_S, Broker, Run
 
-from .cluster import Cluster
+from .cluster import Cluster, Platform
 
 
 class Finding(NamedTuple):
@@ -38,5 +38,9 @@ class Site:
     def run(self, job_file: Path) -> Run:
         return Run(self.stack, [self.options.millrace], job_file)
 
+    def platforms(self) -> list[Platform]:
+        """Each Flink on each Java, in the order in which they were given."""
+        return [Platform(flink, java, self.options.lib) for flink in self.options.flink for java in self.options.java]
+
     def cluster(self, options: Mapping[str, object]) -> Cluster:
-        return Cluster(self.stack, self.options.flink, self.options.jars, self.folder / "flink", options)
+        return Cluster(self.stack, self.platforms()[0], self.options.jars, self.folder / "flink", options)

@@ -60,6 +60,10 @@ class Workload(ABC):
             self.send_next()
             self.sent += 1
 
+    def await_answers(self) -> None:
+        """Waits for as many committed results as records were sent."""
+        self.topics.committed.wait_for(self.sent)
+
     def progress(self) -> None:
         """Waits until a record that is sent from now on has a committed result."""
         self.topics.committed.wait_for(self.sent + 1)
