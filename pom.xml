@@ -270,6 +270,17 @@
       </build>
     </profile>
 
+    <!-- The Java API on the long-term release: mvn -Pflink-1.20 -pl operators -am verify. No other module builds for it. -->
+    <profile>
+      <id>flink-1.20</id>
+      <properties>
+        <flink.version>1.20.5</flink.version>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/flink-1.20</directory>
+      </build>
+    </profile>
+
     <!-- ONNX Runtime's CUDA build, for `engine.device: cuda`. -->
     <profile>
       <id>cuda</id>

@@ -164,9 +164,14 @@
               </artifactSet>
               <!-- Kafka keeps its names, since login modules are named in users' properties. -->
               <relocations>
+                <!-- Flink loads org.apache.flink from its lib/ first, where the SQL connector has these names. -->
+                <relocation>
+                  <pattern>org.apache.flink.connector.kafka</pattern>
+                  <shadedPattern>io.millrace.jobs.internal.shaded.connector</shadedPattern>
+                </relocation>
                 <relocation>
                   <pattern>com.fasterxml.jackson</pattern>
-                  <shadedPattern>io.millrace.jobs.internal.shaded.jackson</shadedPattern>
+                  <shadedPattern>io.millrace.tasks.internal.shaded.jackson</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.apache.avro</pattern>
@@ -174,7 +179,7 @@
                 </relocation>
                 <relocation>
                   <pattern>org.yaml.snakeyaml</pattern>
-                  <shadedPattern>io.millrace.jobs.internal.shaded.snakeyaml</shadedPattern>
+                  <shadedPattern>io.millrace.tasks.internal.shaded.snakeyaml</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.apache.commons.lang3</pattern>
@@ -190,6 +195,14 @@
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>module-info.class</exclude>
+                  </excludes>
+                </filter>
+                <!-- The connector's table API would be a second factory for 'kafka' beside the SQL connector's. -->
+                <filter>
+                  <artifact>org.apache.flink:flink-connector-kafka</artifact>
+                  <excludes>
+                    <exclude>org/apache/flink/streaming/**</exclude>
+                    <exclude>META-INF/services/**</exclude>
                   </excludes>
                 </filter>
                 <!-- FFmpeg's programs, and its libraries for filters and devices, are never loaded. -->
@@ -250,6 +263,25 @@
                 <configuration>
                   <includeGroupIds>com.microsoft.onnxruntime</includeGroupIds>
                   <outputDirectory>${project.build.directory}/flink-lib</outputDirectory>
+                </configuration>
+              </execution>
+              <!-- ClusterIT puts it into a cluster's lib/. On the tests' own class path it would clash. -->
+              <execution>
+                <id>sql-connector</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-sql-connector-kafka</artifactId>
+                      <version>${flink-kafka.version}</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <stripVersion>true</stripVersion>
                 </configuration>
               </execution>
             </executions>

@@ -104,14 +104,15 @@
                       <include>org.yaml:snakeyaml</include>
                     </includes>
                   </artifactSet>
+                  <!-- As in the job jars, which hold the same classes of ours, so that either copy links. -->
                   <relocations>
                     <relocation>
                       <pattern>com.fasterxml.jackson</pattern>
-                      <shadedPattern>io.millrace.sql.internal.shaded.jackson</shadedPattern>
+                      <shadedPattern>io.millrace.tasks.internal.shaded.jackson</shadedPattern>
                     </relocation>
                     <relocation>
                       <pattern>org.yaml.snakeyaml</pattern>
-                      <shadedPattern>io.millrace.sql.internal.shaded.snakeyaml</shadedPattern>
+                      <shadedPattern>io.millrace.tasks.internal.shaded.snakeyaml</shadedPattern>
                     </relocation>
                   </relocations>
                   <filters>

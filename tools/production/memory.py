@@ -82,7 +82,7 @@ def resources(cluster: Cluster) -> dict[str, int]:
 
 
 def submissions(site: Site) -> Iterator[Finding]:
-    """A picture, a camera and an audio job by turns, on a default TaskManager. Each is cancelled when it has answered."""
+    """A picture, a camera and an audio job by turns, on a default TaskManager. Each ends once it has answered."""
     cluster = site.cluster({})
     kinds: list[Callable[[Site, str], Workload]] = [pictures, Clips, Calls]
     third, measured = site.scaled(10, least=len(kinds)), []

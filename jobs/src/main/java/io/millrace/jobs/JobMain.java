@@ -8,7 +8,7 @@ import org.apache.flink.runtime.util.EnvironmentInformation;
 /** Submits a job file: {@code flink run millrace-jobs.jar JOB.yaml [--set key=value]...}. */
 public final class JobMain {
     private static final int OLDEST_JAVA = 17;
-    private static final String FLINK_LINE = "2.2";
+    private static final String FLINK_VERSIONS = "2\\.[123]([.-].*)?";
 
     private JobMain() {}
 
@@ -29,8 +29,8 @@ public final class JobMain {
         if (java < OLDEST_JAVA) {
             return Optional.of("Millrace needs Java " + OLDEST_JAVA + ", but Flink runs on Java " + java
                     + "; set JAVA_HOME, here and on the cluster");
-        } else if (!flink.startsWith(FLINK_LINE + ".") && !flink.startsWith(FLINK_LINE + "-")) {
-            return Optional.of("Millrace needs Flink " + FLINK_LINE + ", but this is Flink " + flink);
+        } else if (!flink.matches(FLINK_VERSIONS)) {
+            return Optional.of("Millrace's job jars need Flink 2.1, 2.2 or 2.3, but this is Flink " + flink);
         } else if (!hasRuntime) {
             return Optional.of("millrace-jobs-slim.jar needs ONNX Runtime's jar in Flink's lib/ folder, here and"
                     + " on every TaskManager; or submit millrace-jobs.jar, which has it inside");

@@ -1,6 +1,7 @@
 package io.millrace.jobs;
 
 import io.millrace.jobs.internal.FlinkOptions;
+import io.millrace.jobs.internal.RecoveredJob;
 import io.millrace.jobs.internal.kafka.JobKafka;
 import io.millrace.jobs.internal.kafka.KafkaKeys;
 import io.millrace.jobs.internal.kafka.OutputRecord;
@@ -68,8 +69,10 @@ public final class KafkaJob {
         kafka.write(outputs.map(KafkaOutput::toRecord, TypeInformation.of(OutputRecord.class))
                 .name("Encode")
                 .uid("millrace-encode"));
-        kafka.check(env.getParallelism()).forEach(LOG::warn);
-        kafka.checkIdentity(Configuration.fromMap(env.getConfiguration().toMap()));
+        if (RecoveredJob.of(env).isEmpty()) {
+            kafka.check(env.getParallelism()).forEach(LOG::warn);
+            kafka.checkIdentity(Configuration.fromMap(env.getConfiguration().toMap()));
+        }
     }
 
     /** The brokers, an input and the output are required. */

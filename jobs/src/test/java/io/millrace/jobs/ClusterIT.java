@@ -18,21 +18,24 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The built jars on a cluster of separate processes, through Flink's own client. */
+/** The built jars on a cluster of separate processes that also serves SQL, through Flink's own client. */
 class ClusterIT {
     @RegisterExtension
     static final KafkaAndFlink LOCAL = new KafkaAndFlink().withTimeout(Duration.ofMinutes(5));
@@ -56,7 +59,8 @@ class ClusterIT {
                         "flink.parallelism.default=3",
                         "flink.execution.checkpointing.dir="
                                 + folder.resolve("checkpoints").toUri());
-        List<Path> lib = jar.equals(SLIM) ? ProcessCluster.jarsNamed("onnxruntime") : List.of();
+        List<Path> lib = new ArrayList<>(jar.equals(SLIM) ? ProcessCluster.jarsNamed("onnxruntime") : List.of());
+        lib.add(Path.of("target/flink-sql-connector-kafka.jar"));
         Map<String, String> options = Map.of("taskmanager.numberOfTaskSlots", "2");
 
         try (ProcessCluster cluster = new ProcessCluster(
@@ -89,6 +93,12 @@ class ClusterIT {
                 float[] steps = TinyVocoder.utterance(call, 8);
                 assertThat(hear(audio, "call-" + call, steps)).containsExactly(TinyVocoder.sound(1, steps));
             }
+            if (!jar.equals(SLIM) && OS.LINUX.isCurrentOs()) {
+                try (Stream<Path> files = Files.walk(folder)) {
+                    assertThat(files.map(Path::getFileName).map(Path::toString))
+                            .noneMatch(name -> name.contains("onnxruntime"));
+                }
+            }
         }
     }
 
@@ -110,7 +120,7 @@ class ClusterIT {
             assertThat(jar.stream().map(ZipEntry::getName))
                     .contains("io/millrace/jobs/JobMain.class")
                     .noneMatch(name -> name.matches(
-                            "(com/(fasterxml|google)|org/(yaml|slf4j|apache/commons)|kafka/server)/.*\\.class"
+                            "(com/(fasterxml|google)|org/(yaml|slf4j|apache/(commons|flink))|kafka/server)/.*\\.class"
                                     + "|.*\\.(pdb|dSYM).*"));
         }
     }

@@ -3,10 +3,8 @@ package io.millrace.operators;
 import io.millrace.engine.task.Task;
 import io.millrace.engine.task.each.CropAnswer;
 import io.millrace.engine.task.each.EachTask;
-import io.millrace.engine.task.segment.SegmentedDetection;
-import io.millrace.operators.internal.SegmentedDetectionTypeFactory;
+import io.millrace.operators.internal.RecordTypeFactory;
 import io.millrace.operators.internal.TensorType;
-import io.millrace.operators.internal.flink.FlinkRuntime;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -17,7 +15,7 @@ final class AnswerTypes {
 
     static <R> TypeInformation<R> of(Task<R> task) {
         TensorType.register();
-        FlinkRuntime.registerType(SegmentedDetection.class, SegmentedDetectionTypeFactory.class);
+        RecordTypeFactory.register(task.answerType());
         if (!(task instanceof EachTask<?, ?> each)) {
             return TypeInformation.of(task.answerType());
         }

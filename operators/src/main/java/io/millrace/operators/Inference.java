@@ -11,6 +11,7 @@ import io.millrace.engine.video.VideoOptions;
 import io.millrace.operators.internal.ClipFunction;
 import io.millrace.operators.internal.ModelHandle;
 import io.millrace.operators.internal.RecordInput;
+import io.millrace.operators.internal.RecordTypeFactory;
 import io.millrace.operators.internal.RedactedTask;
 import io.millrace.operators.internal.TensorType;
 import io.millrace.operators.internal.flink.FlinkRuntime;
@@ -99,7 +100,8 @@ public final class Inference<R> {
         int batchSize = settings.options().batchSize();
         return batchSize == 1
                 ? records.map(function).name(name)
-                : records.transform(name, function.getProducedType(), new BatchOperator<>(function, settings, held));
+                : FlinkRuntime.chained(records.transform(
+                        name, function.getProducedType(), new BatchOperator<>(function, settings, held)));
     }
 
     /** The rich map function itself, for the given stream or another of its type in the same job. */
@@ -150,6 +152,7 @@ public final class Inference<R> {
     public static <T, R> TypeInformation<Prediction<T, R>> predictionType(
             TypeInformation<T> recordType, Class<R> answerType) {
         TensorType.register();
+        RecordTypeFactory.register(answerType);
         return predictionType(recordType, TypeInformation.of(answerType));
     }
 

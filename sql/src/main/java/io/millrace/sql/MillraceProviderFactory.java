@@ -13,19 +13,12 @@ import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.tasks.internal.TensorTaskType;
 import io.millrace.tasks.internal.settings.JobException;
-import java.net.URI;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.apache.flink.api.common.cache.DistributedCache;
-import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.configuration.WritableConfig;
-import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ResolvedCatalogModel;
 import org.apache.flink.table.catalog.ResolvedSchema;
@@ -108,7 +101,7 @@ public final class MillraceProviderFactory implements ModelProviderFactory {
                 setup.model(),
                 redacted.otherModels(),
                 (models, leases) -> Predictor.open(task, models, leases),
-                (name, file) -> cache(config, name, file));
+                (name, file) -> CachedFiles.register(config, name, file));
         Slot.Share share = Slot.Share.of(config);
         return new Provider(() -> new PictureFunction(handle, task, entries, output, share));
     }
@@ -125,22 +118,13 @@ public final class MillraceProviderFactory implements ModelProviderFactory {
                     OutputColumns.check(output, models.model());
                     return Predictor.open(task, models, leases);
                 },
-                (name, file) -> cache(config, name, file));
+                (name, file) -> CachedFiles.register(config, name, file));
         Slot.Share share = Slot.Share.of(config);
         return new Provider(() -> new TensorFunction(handle, task, input, output, share));
     }
 
     private static RowType rowOf(ResolvedSchema schema) {
         return (RowType) schema.toPhysicalRowDataType().getLogicalType();
-    }
-
-    /** A provider is given no environment, but the planner passes this option of the table's configuration on to it. */
-    private static void cache(ReadableConfig config, String name, URI file) {
-        var entry = new DistributedCache.DistributedCacheEntry(new Path(file).toString(), false);
-        Set<String> files = new LinkedHashSet<>(
-                config.getOptional(PipelineOptions.CACHED_FILES).orElse(List.of()));
-        files.addAll(DistributedCache.parseStringFromCachedFiles(List.of(Tuple2.of(name, entry))));
-        ((WritableConfig) config).set(PipelineOptions.CACHED_FILES, List.copyOf(files));
     }
 
     /** Fails a step later in the planning. To a factory's error Flink adds all options, a model's signed URL too. */

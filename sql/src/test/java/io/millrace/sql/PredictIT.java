@@ -9,16 +9,21 @@ import static org.assertj.core.api.Assertions.within;
 import com.sun.net.httpserver.HttpServer;
 import io.millrace.engine.Model;
 import io.millrace.engine.internal.demo.Scene;
+import io.millrace.engine.task.TensorTask;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.testing.Models;
 import io.millrace.engine.testing.Pictures;
 import io.millrace.local.KafkaAndFlink;
+import io.millrace.operators.Inference;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
@@ -40,6 +45,36 @@ class PredictIT {
     private static final String ERROR = "`error` ROW<`kind` STRING, `message` STRING>";
 
     private final StreamTableEnvironment sql = StreamTableEnvironment.create(LOCAL.environment());
+
+    /** Each part has a model of its own, so neither works by the other's cached file. */
+    @ParameterizedTest
+    @CsvSource({"true", "false"})
+    void aJobHasBothAQueryAndInferenceInEitherOrder(boolean queryFirst, @TempDir Path folder) throws Exception {
+        StreamExecutionEnvironment env = LOCAL.environment();
+        StreamTableEnvironment tables = StreamTableEnvironment.create(env);
+        tables.createTemporaryView(
+                "frames",
+                tables.fromValues(Row.of((Object) Scene.draw(5).jpeg())).as("picture"));
+        tables.executeSql("CREATE MODEL m INPUT (picture BYTES) OUTPUT (width INT, " + ERROR
+                + ") WITH ('provider' = 'millrace', " + DETECT + ")");
+        Supplier<DataStream<String>> query = () -> tables.toDataStream(
+                        tables.sqlQuery("SELECT width FROM ML_PREDICT(TABLE frames, MODEL m, DESCRIPTOR(picture))"))
+                .map(row -> "width " + row.getField(0));
+        String twice =
+                Models.write(Models.scaling(2), folder.resolve("twice.onnx")).toString();
+        Supplier<DataStream<String>> inference = () -> Inference.of(twice, new TensorTask())
+                .applyTo(env.fromData("no tensor"), text -> text.getBytes(UTF_8))
+                .map(prediction -> "failed " + prediction.failed());
+
+        DataStream<String> both = queryFirst
+                ? query.get().union(inference.get())
+                : inference.get().union(query.get());
+        // Any later table makes the planner replace the environment's files again.
+        DataStream<Row> all = tables.toDataStream(tables.fromDataStream(both));
+
+        assertThat(all.executeAndCollect(2))
+                .containsExactlyInAnyOrder(Row.of("width " + Scene.WIDTH), Row.of("failed true"));
+    }
 
     @Test
     void fromAKafkaTableToAKafkaTableEveryRowIsKept() {

@@ -9,11 +9,18 @@ import io.millrace.tasks.internal.settings.Settings;
 import io.millrace.tasks.internal.settings.ValueType;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.FallbackKey;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -53,6 +60,18 @@ public final class FlinkOptions {
             "restart-strategy.exponential-delay.max-backoff", "30s",
             "restart-strategy.exponential-delay.reset-backoff-threshold", "5min");
 
+    /** Those that we set or go by. Flink also knows some of them by older names. */
+    private static final List<ConfigOption<?>> KNOWN = List.of(
+            CheckpointingOptions.CHECKPOINTING_INTERVAL,
+            CheckpointingOptions.ENABLE_UNALIGNED,
+            CheckpointingOptions.CHECKPOINTS_DIRECTORY,
+            CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+            TaskManagerOptions.BUFFER_DEBLOAT_ENABLED,
+            ExecutionOptions.BUFFER_TIMEOUT,
+            PipelineOptions.OBJECT_REUSE,
+            PipelineOptions.GENERIC_TYPES,
+            RestartStrategyOptions.RESTART_STRATEGY);
+
     private FlinkOptions() {}
 
     /** The options to start a job's own cluster with. */
@@ -62,8 +81,8 @@ public final class FlinkOptions {
 
     /** The options to add to those that the cluster has. */
     static Configuration over(Map<String, String> cluster, Settings settings) {
-        Map<String, String> own = settings.properties(SETTING);
-        Map<String, String> given = new HashMap<>(cluster);
+        Map<String, String> own = withCurrentNames(settings.properties(SETTING));
+        Map<String, String> given = withCurrentNames(cluster);
         given.putAll(own);
         Configuration chosen = Configuration.fromMap(given);
 
@@ -83,10 +102,24 @@ public final class FlinkOptions {
         return Configuration.fromMap(options);
     }
 
+    /** A copy that has each value under its option's current name too, which is the one that Flink reads first. */
+    private static Map<String, String> withCurrentNames(Map<String, String> options) {
+        Map<String, String> current = new HashMap<>(options);
+        for (ConfigOption<?> option : KNOWN) {
+            for (FallbackKey older : option.fallbackKeys()) {
+                if (options.containsKey(older.getKey())) {
+                    current.putIfAbsent(option.key(), options.get(older.getKey()));
+                }
+            }
+        }
+        return current;
+    }
+
     /** For a user's own job, which gets no default of ours but the checkpoints that its results need. */
     public static void ensureCheckpoints(StreamExecutionEnvironment env, KafkaClients clients) {
         String interval = CheckpointingOptions.CHECKPOINTING_INTERVAL.key();
-        if (!env.getCheckpointConfig().isCheckpointingEnabled()) {
+        if (!env.getCheckpointConfig().isCheckpointingEnabled()
+                && new ProgramOptions(env.getConfiguration().toMap()).allows(interval)) {
             env.configure(Configuration.fromMap(Map.of(interval, requireNonNull(DEFAULTS.get(interval)))));
         }
         if (clients.isExactlyOnce()) {
@@ -97,12 +130,13 @@ public final class FlinkOptions {
     /** Refuses checkpoint options under which results would never be committed, or be repeated. */
     static void checkExactlyOnce(Configuration options, KafkaClients clients) {
         String wayOut = ", or set kafka.delivery-guarantee to at-least-once";
-        if (CheckpointingOptions.getCheckpointingMode(options) != CheckpointingMode.EXACTLY_ONCE
-                || !CheckpointingOptions.isCheckpointingEnabled(options)) {
+        Duration interval = options.get(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ZERO);
+        if (interval.toMillis() <= 0
+                || options.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH
+                || options.get(CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE) != CheckpointingMode.EXACTLY_ONCE) {
             throw new JobException("exactly-once needs checkpoints: set execution.checkpointing.interval above 0 and"
                     + " execution.checkpointing.mode to EXACTLY_ONCE" + wayOut);
         }
-        Duration interval = options.get(CheckpointingOptions.CHECKPOINTING_INTERVAL);
         clients.transactionTimeout()
                 .filter(timeout -> timeout.compareTo(interval) <= 0)
                 .ifPresent(timeout -> {

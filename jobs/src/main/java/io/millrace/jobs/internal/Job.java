@@ -7,6 +7,7 @@ import io.millrace.jobs.internal.kafka.KafkaKeys;
 import io.millrace.jobs.internal.pipeline.Pipeline;
 import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.tasks.internal.settings.JobException;
+import io.millrace.tasks.internal.settings.JobFile;
 import io.millrace.tasks.internal.settings.Setting;
 import io.millrace.tasks.internal.settings.Settings;
 import io.millrace.tasks.internal.settings.ValueType;
@@ -54,7 +55,11 @@ public final class Job {
 
     /** From a job file, and {@code key=value} pairs that win over it. */
     public static Job read(Path file, List<String> pairs) {
-        return new Job(Settings.read(known(), file, pairs));
+        return read(JobFile.of(file), pairs);
+    }
+
+    static Job read(JobFile file, List<String> pairs) {
+        return new Job(Settings.from(known(), file, pairs));
     }
 
     /** From {@code key=value} pairs alone. */
@@ -137,7 +142,7 @@ public final class Job {
      * @param warnings told, a line at a time, of what will work but is unlikely to be meant
      */
     public void define(StreamExecutionEnvironment env, Consumer<String> warnings) {
-        configure(env);
+        configure(env, warnings);
         try {
             kafka.write(pipeline.apply(kafka.read(env), warnings));
         } catch (ModelException e) {
@@ -146,12 +151,14 @@ public final class Job {
         kafka.check(env.getParallelism()).forEach(warnings);
     }
 
-    private void configure(StreamExecutionEnvironment env) {
+    private void configure(StreamExecutionEnvironment env, Consumer<String> warnings) {
         try {
-            if (env.getConfiguration().getOptional(PipelineOptions.NAME).isEmpty()) {
-                env.configure(new Configuration().set(PipelineOptions.NAME, name));
+            Map<String, String> cluster = env.getConfiguration().toMap();
+            Configuration options = FlinkOptions.over(cluster, task.settings());
+            if (!options.contains(PipelineOptions.NAME) && !cluster.containsKey(PipelineOptions.NAME.key())) {
+                options.set(PipelineOptions.NAME, name);
             }
-            env.configure(FlinkOptions.over(env.getConfiguration().toMap(), task.settings()));
+            env.configure(new ProgramOptions(cluster).permitted(options, task.settings(), warnings));
             if (kafka.clients().isExactlyOnce()) {
                 FlinkOptions.checkExactlyOnce(
                         Configuration.fromMap(env.getConfiguration().toMap()), kafka.clients());

@@ -11,6 +11,7 @@ import io.millrace.engine.internal.support.TemporaryFolder;
 import io.millrace.engine.internal.task.Leases;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.operators.ModelSettings;
+import io.millrace.operators.internal.flink.FlinkRuntime;
 import java.io.File;
 import java.io.IOException;
 import java.io.Serializable;
@@ -56,11 +57,7 @@ public record ModelHandle(
     }
 
     public static DistributedCache cacheOf(StreamExecutionEnvironment env) {
-        return (name, file) -> {
-            if (env.getCachedFiles().stream().noneMatch(entry -> entry.f0.equals(name))) {
-                env.registerCachedFile(new org.apache.flink.core.fs.Path(file).toString(), name);
-            }
-        };
+        return (name, file) -> FlinkRuntime.cacheFile(env, name, file);
     }
 
     /**

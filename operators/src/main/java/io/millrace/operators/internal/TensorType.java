@@ -4,6 +4,7 @@ import io.millrace.engine.tensor.Tensor;
 import io.millrace.operators.internal.flink.FlinkRuntime;
 import java.lang.reflect.Type;
 import java.util.Map;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -51,6 +52,11 @@ public final class TensorType extends TypeInformation<Tensor> {
 
     @Override
     public TypeSerializer<Tensor> createSerializer(SerializerConfig config) {
+        return TensorSerializer.INSTANCE;
+    }
+
+    /** Flink 1.20 requires this one too. */
+    public TypeSerializer<Tensor> createSerializer(ExecutionConfig config) {
         return TensorSerializer.INSTANCE;
     }
 

@@ -25,7 +25,7 @@ record ClassifyTaskType() implements PictureTaskType<Classifications> {
                     .list()
                     .<Consumer<ClassifyTask.Builder>>map(names -> task -> task.labels(names))
                     .orAlone(
-                            ValueType.LOCATION.map(file -> task -> task.labels(Path.of(file))),
+                            ValueType.FILE.map(file -> task -> task.labels(Path.of(file))),
                             "a list of names, or a file"),
             "the model's",
             "The classes' names, in their order. A file has one on each line, or is YAML or JSON.");

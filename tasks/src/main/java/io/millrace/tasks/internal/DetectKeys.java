@@ -34,7 +34,7 @@ final class DetectKeys {
             ValueType.TEXT
                     .list()
                     .map(DetectKeys::named)
-                    .orAlone(ValueType.LOCATION.map(DetectKeys::namedIn), "a list of names, a file, or coco"),
+                    .orAlone(ValueType.FILE.map(DetectKeys::namedIn), "a list of names, a file, or coco"),
             "the model's",
             "The classes' names, in their order. A file has one on each line, or is a TensorFlow label map, YAML or JSON.");
     private static final Setting<Fit> FIT = Setting.optional(

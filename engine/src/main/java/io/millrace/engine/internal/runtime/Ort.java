@@ -41,15 +41,16 @@ final class Ort {
     static synchronized OrtEnvironment environment() {
         try {
             if (environment == null) {
-                environment = OrtEnvironment.getEnvironment(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
+                environment = OrtLoader.start();
                 environment.setTelemetry(false);
             }
             return environment;
-        } catch (OrtException | LinkageError e) {
+        } catch (OrtException | IOException | ReflectiveOperationException | LinkageError e) {
             throw new ModelException(
                     "ONNX Runtime did not load on " + System.getProperty("os.name") + " "
                             + System.getProperty("os.arch")
-                            + "; it runs on Linux (x86-64, ARM64; glibc), macOS (Apple silicon) and Windows (x86-64): "
+                            + "; it runs on Linux (x86-64, ARM64; glibc), macOS (Apple silicon) and Windows (x86-64),"
+                            + " in one version for each process: "
                             + e,
                     e);
         }

@@ -34,7 +34,7 @@ record AvroRecordFormat(String name, Setting<String> schemaKey, Function<String,
             "avro",
             Setting.optional(
                     "kafka.schema",
-                    ValueType.LOCATION,
+                    ValueType.FILE,
                     "none",
                     "For `avro`, the `.avsc` file of the schema that the records were written with."),
             SchemaFile::read);

@@ -53,7 +53,8 @@ public final class IdleClock {
             DataStream<T> records, Duration timeout, InputProbe probe) {
         HeartbeatOperator<T> operator =
                 new HeartbeatOperator<>(records.getExecutionEnvironment().clean(probe), periodMs(timeout));
-        return records.transform("Heartbeats", records.getType(), operator).setParallelism(records.getParallelism());
+        return FlinkRuntime.chained(records.transform("Heartbeats", records.getType(), operator))
+                .setParallelism(records.getParallelism());
     }
 
     public static boolean isHeartbeat(LatencyMarker marker) {

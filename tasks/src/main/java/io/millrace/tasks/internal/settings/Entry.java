@@ -9,12 +9,12 @@ import java.util.List;
  * @param key the whole key, with dots
  * @param items the text of the value; of each item for a list, where an inner list stands in brackets
  * @param origin where it was typed, for messages, such as {@code job.yaml:7}
- * @param base the folder that a relative path in it starts from
+ * @param base the file from whose folder a relative path in it starts
  */
-record Entry(String key, List<String> items, boolean list, String origin, Path base) {
+record Entry(String key, List<String> items, boolean list, String origin, JobFile base) {
     /** A value that was typed outside any file. */
     static Entry loose(String key, String text, String origin) {
-        return new Entry(key, List.of(text), false, origin, Path.of(""));
+        return new Entry(key, List.of(text), false, origin, JobFile.of(Path.of("")));
     }
 
     Entry withText(String text) {

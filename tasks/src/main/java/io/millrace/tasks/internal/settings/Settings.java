@@ -45,7 +45,16 @@ public final class Settings {
 
     /** The same, with what messages call the place where the pairs were typed. */
     public static Settings read(List<Setting<?>> known, @Nullable Path file, String origin, List<String> pairs) {
-        Settings settings = new Settings(known, file == null ? "" : file + ": ", "");
+        return from(known, file == null ? null : JobFile.of(file), origin, pairs);
+    }
+
+    /** The same, for a job file that may be elsewhere than on this disk. */
+    public static Settings from(List<Setting<?>> known, JobFile file, List<String> pairs) {
+        return from(known, file, COMMAND_LINE, pairs);
+    }
+
+    private static Settings from(List<Setting<?>> known, @Nullable JobFile file, String origin, List<String> pairs) {
+        Settings settings = new Settings(known, file == null ? "" : file.name() + ": ", "");
         if (file != null) {
             for (Entry entry : YamlFile.read(file)) {
                 Entry earlier = settings.entries.put(entry.key(), entry);
@@ -209,7 +218,7 @@ public final class Settings {
             return true;
         } catch (IllegalArgumentException | ArithmeticException e) {
             // A URL may be signed.
-            String shown = type.isMap() || type.equals(ValueType.LOCATION)
+            String shown = type.isMap() || type.equals(ValueType.LOCATION) || type.equals(ValueType.FILE)
                     ? ""
                     : ", not '" + entry.text().replace('\n', ' ') + "'";
             return report(entry, prefix + key + " must be " + type.description() + shown);

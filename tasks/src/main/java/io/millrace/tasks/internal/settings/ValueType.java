@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.flink.configuration.MemorySize;
@@ -36,12 +37,11 @@ public final class ValueType<T> {
             .where("a size up to 1gb, such as 512kb or 32mb", bytes -> bytes >= 1 && bytes <= 1L << 30);
 
     /** A path, which starts from the job file's folder, or anything with a scheme. */
-    public static final ValueType<String> LOCATION = new ValueType<>("a path or a URL", TEXT.schema, entry -> {
-        String text = TEXT.parse(entry);
-        return text.matches("[a-zA-Z][a-zA-Z0-9+.-]+:.*")
-                ? text
-                : entry.base().resolve(text).toString();
-    });
+    public static final ValueType<String> LOCATION = location(JobFile::locate);
+
+    /** The same for a small file, which is copied to this disk if the job file is elsewhere. */
+    public static final ValueType<String> FILE =
+            location((file, path) -> file.fetch(path).toString());
 
     /** Any names, each with a value that is passed on as it was typed, even if it is empty. No message shows one. */
     public static final ValueType<Map<String, String>> PROPERTIES =
@@ -68,6 +68,13 @@ public final class ValueType<T> {
         this.schema = schema;
         this.parser = parser;
         this.member = member;
+    }
+
+    private static ValueType<String> location(BiFunction<JobFile, String, String> resolve) {
+        return new ValueType<>("a path or a URL", TEXT.schema, entry -> {
+            String text = TEXT.parse(entry);
+            return text.matches("[a-zA-Z][a-zA-Z0-9+.-]+:.*") ? text : resolve.apply(entry.base(), text);
+        });
     }
 
     public static ValueType<String> matching(String description, String regex) {

@@ -35,17 +35,17 @@ final class YamlFile {
     private static final int MAX_ENTRIES = 10_000;
     private static final int NO_BREAK_SPACE = 0xA0;
 
-    private final Path file;
+    private final JobFile file;
     private final List<Entry> entries = new ArrayList<>();
 
-    private YamlFile(Path file) {
+    private YamlFile(JobFile file) {
         this.file = file;
     }
 
-    static List<Entry> read(Path file) {
+    static List<Entry> read(JobFile file) {
         YamlFile yaml = new YamlFile(file);
         if (!(yaml.compose() instanceof MappingNode root)) {
-            throw new JobException(file + ": is not a job file, which has lines such as 'task: detect'");
+            throw new JobException(file.name() + ": is not a job file, which has lines such as 'task: detect'");
         }
         yaml.flatten("", root);
         return yaml.entries;
@@ -68,18 +68,19 @@ final class YamlFile {
     }
 
     private @Nullable Node compose() {
-        if (!Files.exists(file) || Files.isDirectory(file)) {
-            throw new JobException(file + ": there is no such job file");
+        Path text = file.text();
+        if (!Files.exists(text) || Files.isDirectory(text)) {
+            throw new JobException(file.name() + ": there is no such job file");
         }
-        try (InputStream bytes = Files.newInputStream(file)) {
+        try (InputStream bytes = Files.newInputStream(text)) {
             return compose(new UnicodeReader(bytes));
         } catch (MarkedYAMLException e) {
             throw new JobException(origin(e.getProblemMark()) + ": " + explain(e));
         } catch (YAMLException | IOException e) {
             throw new JobException(
                     e.getCause() instanceof CharacterCodingException
-                            ? file + ": is not UTF-8 text; save it as UTF-8"
-                            : file + ": cannot be read as a job file: " + e.getMessage());
+                            ? file.name() + ": is not UTF-8 text; save it as UTF-8"
+                            : file.name() + ": cannot be read as a job file: " + e.getMessage());
         }
     }
 
@@ -125,12 +126,12 @@ final class YamlFile {
                 flatten(key + ".", inner);
             } else if (value instanceof ScalarNode scalar) {
                 String text = scalar.getTag().equals(Tag.NULL) ? "" : scalar.getValue();
-                entries.add(new Entry(key, List.of(text), false, origin, folder()));
+                entries.add(new Entry(key, List.of(text), false, origin, file));
             } else {
                 List<String> items = itemsOf(value)
                         .orElseThrow(() -> new JobException(
                                 origin + ": the list under " + key + " may hold only plain values or lists of them"));
-                entries.add(new Entry(key, items, true, origin, folder()));
+                entries.add(new Entry(key, items, true, origin, file));
             }
         }
     }
@@ -153,11 +154,7 @@ final class YamlFile {
                 : ((ScalarNode) node).getValue();
     }
 
-    private Path folder() {
-        return Objects.requireNonNullElse(file.getParent(), Path.of(""));
-    }
-
     private String origin(Mark mark) {
-        return file + ":" + (mark.getLine() + 1);
+        return file.name() + ":" + (mark.getLine() + 1);
     }
 }

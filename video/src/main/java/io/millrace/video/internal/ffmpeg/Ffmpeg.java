@@ -27,6 +27,7 @@ final class Ffmpeg {
 
     /** Turns FFmpeg's log off, because it prints URLs with their passwords, and a line for each damaged block. */
     static void setUp() {
+        FfmpegLoader.load();
         av_log_set_level(AV_LOG_QUIET);
         av_max_alloc(MAX_ALLOCATION_BYTES);
     }
