@@ -1,6 +1,9 @@
-# Kafka, and config/detect.yaml on Flink in application mode. From the project's root, after `mvn package -DskipTests`:
+# Kafka, and the camera job, config/cameras.yaml, on Flink in application mode.
+# From the project's root, after `mvn package -DskipTests`:
 #   docker compose -f docker/compose.yaml up --build
-# `./millrace feed` and `tail` then reach it at localhost:9092, and Flink's web UI is at http://localhost:8081.
+#   ./millrace feed config/cameras.yaml door=VIDEO
+#   ./millrace tail config/cameras.yaml
+# Kafka is at localhost:9092, and Flink's web UI at http://localhost:8081.
 name: millrace
 
 x-flink: &flink
@@ -52,7 +55,7 @@ services:
       - standalone-job
       - --job-classname
       - io.millrace.jobs.JobMain
-      - /opt/millrace/config/detect.yaml
+      - /opt/millrace/config/cameras.yaml
       - --set
       - kafka.bootstrap-servers=kafka:19092
     ports:

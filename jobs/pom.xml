@@ -53,6 +53,13 @@
       <artifactId>flink-connector-kafka</artifactId>
       <version>${flink-kafka.version}</version>
     </dependency>
+    <!-- Kafka's client cannot log in with OAuth without it, but does not name it. -->
+    <dependency>
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+      <version>0.9.6</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
@@ -152,6 +159,7 @@
                   <include>org.bytedeco:*</include>
                   <include>org.apache.flink:flink-connector-kafka</include>
                   <include>org.apache.kafka:kafka-clients</include>
+                  <include>org.bitbucket.b_c:jose4j</include>
                   <include>com.github.luben:zstd-jni</include>
                   <include>*:lz4-java</include>
                   <include>org.xerial.snappy:snappy-java</include>

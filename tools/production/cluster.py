@@ -78,6 +78,15 @@ class Installation:
         command = [self.home / f"bin/{script}.sh", "start-foreground", *arguments]
         return Server(self.stack, command, self.home / f"{script}.log", ready, self.env)
 
+    def start_zookeeper(self, port: int) -> None:
+        settings = {"dataDir": self.home / "zookeeper", "clientPort": port, "clientPortAddress": HOST}
+        file = self.home / "conf/zoo.cfg"
+        file.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        # zookeeper.sh would stay as the JVM's parent, and so would take the kill that is meant for it.
+        command = [self.home / "bin/flink-console.sh", "zookeeper", "--zkConfigFile", file, "--peerId", 1]
+        env = {**self.env, "JVM_ARGS": "-Dzookeeper.admin.enableServer=false -Dzookeeper.jmx.log4j.disable=true"}
+        Server(self.stack, command, self.home / "zookeeper.log", "binding to port", env)
+
     def start_task_manager(self) -> Server:
         return self.start("taskmanager", "Successful registration at resource manager")
 

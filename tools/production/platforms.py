@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from servers import HOST, PATIENCE_S, Server, free_port, rest, until
+from servers import HOST, Server, free_port, rest, until
 
 from .cameras import Clips
 from .cluster import JAR, Cluster, Installation, Platform
@@ -81,10 +81,7 @@ def fail_over(site: Site, stack: ExitStack, platform: Platform) -> Iterator[Find
         "execution.checkpointing.interval": "2s",
     }
     flink = Installation(stack, platform, home, options)
-    keeper = {"dataDir": home / "keeper", "clientPort": keeper_port, "clientPortAddress": HOST}
-    keeper |= {"admin.enableServer": "false", "maxSessionTimeout": 1000 * PATIENCE_S}
-    (home / "conf/zoo.cfg").write_text("".join(f"{key}={value}\n" for key, value in keeper.items()))
-    flink.start("zookeeper", "binding to port", 1)
+    flink.start_zookeeper(keeper_port)
     with_job_file(site.options.jars / JAR, workload.file, home / "usrlib" / JAR)
     running = "switched from state CREATED to RUNNING"
     job_manager = flink.start("standalone-job", running, "--job-classname", "io.millrace.jobs.JobMain")

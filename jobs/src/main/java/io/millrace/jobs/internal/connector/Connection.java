@@ -1,5 +1,7 @@
 package io.millrace.jobs.internal.connector;
 
+import io.millrace.jobs.internal.broker.SaslClients;
+import org.apache.kafka.common.config.SaslConfigs;
 import io.millrace.jobs.internal.broker.JobIdentity;
 import java.io.Serializable;
 import java.util.List;
@@ -19,6 +21,12 @@ import org.apache.flink.streaming.api.lineage.LineageDataset;
  */
 public record Connection(JobIdentity job, String submission, Properties consumer, Properties producer)
         implements Serializable {
+
+    /** This also runs in each process that the job is sent to, before its first client starts. */
+    public Connection {
+        SaslClients.registerFor(consumer.getProperty(SaslConfigs.SASL_MECHANISM, ""));
+        SaslClients.registerFor(producer.getProperty(SaslConfigs.SASL_MECHANISM, ""));
+    }
 
     /** The sink's properties, with some replaced. */
     Properties producerWith(Map<String, String> replaced) {
