@@ -5,6 +5,7 @@ model: builtin:shapes # The demo's detector, which knows only drawn shapes. Put 
 # detect: {classes: [person], fit: rectangle}
 video:
   fps: 5
+  skip-unchanged: true # Runs the model only where the picture has changed.
 lines: # For every camera. Downward across this one is "in".
   middle: [[0, 240], [640, 240]]
 cameras: # By record key, as in `millrace feed config/cameras.yaml door=rtsp://…`.

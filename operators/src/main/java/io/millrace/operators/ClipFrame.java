@@ -13,8 +13,10 @@ import org.apache.flink.api.common.typeinfo.Types;
  * @param index the frame's place among those taken from this clip, from 0
  * @param count how many frames were taken from this clip
  * @param width that of the upright picture with square pixels, like the height
+ * @param runShare the pixels that went through the model, over those of a full run. It is 1 unless unchanged video is
+ *     skipped, and 0 where the answer is that of the frame before.
  */
-public record ClipFrame<T>(T clip, long timestampMs, int index, int count, int width, int height) {
+public record ClipFrame<T>(T clip, long timestampMs, int index, int count, int width, int height, double runShare) {
     @SuppressWarnings("unchecked")
     static <T> TypeInformation<ClipFrame<T>> type(TypeInformation<T> clipType) {
         return Types.POJO(
@@ -25,6 +27,7 @@ public record ClipFrame<T>(T clip, long timestampMs, int index, int count, int w
                         "index", Types.INT,
                         "count", Types.INT,
                         "width", Types.INT,
-                        "height", Types.INT));
+                        "height", Types.INT,
+"runShare", Types.DOUBLE));
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.cli.predict;
 
+import io.millrace.engine.video.FramePredictor;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.cli.args.InputFiles;
 import io.millrace.cli.console.ErrorMessages;
@@ -9,9 +10,7 @@ import io.millrace.cli.track.TrackRun;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.support.Progress;
-import io.millrace.engine.task.Predictor;
 import io.millrace.engine.track.TrackEvent;
-import io.millrace.engine.video.Frame;
 import io.millrace.engine.video.Frames;
 import io.millrace.tasks.internal.ResultJson;
 import io.millrace.tasks.internal.TaskSetup;
@@ -34,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param drawings null if nothing is drawn
  */
 record FilePredictor(
-        Predictor<JsonAnswer> predictor, TaskSetup setup, @Nullable TrackRun tracks, @Nullable DrawingFolder drawings) {
+        FramePredictor<JsonAnswer> predictor, TaskSetup setup, @Nullable TrackRun tracks, @Nullable DrawingFolder drawings) {
     /**
      * Returns whether the whole file could be used. If not, its last line says why.
      *
@@ -57,8 +56,8 @@ record FilePredictor(
 
     private void predictPicture(Path file) throws IOException {
         byte[] picture = read(file);
-        JsonAnswer answer = predictor.predict(picture);
-        ObjectNode result = answer.result(source(file), predictor.modelId());
+        JsonAnswer answer = predictor.pictures().predict(picture);
+        ObjectNode result = answer.result(source(file), predictor.pictures().modelId());
         track(file, 0, result, answer);
         Terminal.result(result.toString());
         if (drawings != null) {
@@ -80,10 +79,11 @@ record FilePredictor(
                         ? Terminal.progress(
                                 "Seconds of " + name, video.durationMs().orElse(-1000) / 1000)
                         : done -> {}) {
-            for (Frame frame = frames.next(); frame != null; frame = frames.next()) {
-                JsonAnswer answer = predictor.predictPicture(frame.picture());
-                ObjectNode result = answer.result(source(file), predictor.modelId());
-                result.putObject("frame").put("timestamp", frame.timestampMs());
+            boolean skips = setup.settings().get(VideoKeys.SKIP_UNCHANGED);
+predictor.predict(frames, (frame, outcome) -> {
+JsonAnswer answer = outcome.answer();
+                ObjectNode result = answer.result(source(file), predictor.pictures().modelId());
+                ResultJson.putFrame(result, frame.timestampMs(), skips ? outcome.runShare() : null);
                 List<TrackEvent> events = track(file, frame.timestampMs(), result, answer);
                 Terminal.result(result.toString());
                 if (drawing != null) {
@@ -91,7 +91,7 @@ record FilePredictor(
                             frame, result, events.stream().map(TrackJson::event).toList());
                 }
                 progress.update((frame.timestampMs() + 999) / 1000);
-            }
+});
         } finally {
             if (tracks != null) {
                 tracks.finish(file.toString());

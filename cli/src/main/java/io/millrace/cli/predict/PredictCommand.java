@@ -1,5 +1,9 @@
 package io.millrace.cli.predict;
 
+import io.millrace.engine.task.PictureTask;
+import io.millrace.engine.video.FramePredictor;
+import io.millrace.tasks.internal.VideoKeys;
+import java.nio.file.Files;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.cli.args.InputFiles;
@@ -12,8 +16,6 @@ import io.millrace.cli.console.Terminal;
 import io.millrace.cli.track.EventsOption;
 import io.millrace.cli.track.TrackRun;
 import io.millrace.engine.internal.support.Progress;
-import io.millrace.engine.task.Predictor;
-import io.millrace.engine.task.Task;
 import io.millrace.jobs.internal.Job;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.TaskSetup;
@@ -92,10 +94,17 @@ public final class PredictCommand implements Callable<Integer> {
 
     private int predict(PictureTaskType<?> pictures, TaskSetup setup) throws IOException {
         List<Path> files = InputFiles.PICTURES.expand(named);
-        Task<JsonAnswer> task = JsonTask.of(pictures, setup.settings());
+        if (setup.settings().get(VideoKeys.SKIP_UNCHANGED)) {
+            for (Path file : files) {
+                if (Files.isReadable(file) && !InputFiles.isVideo(file)) {
+                    throw setup.settings().refusal(VideoKeys.SKIP_UNCHANGED, "needs video, and " + file + " is none");
+                }
+            }
+        }
+        PictureTask<JsonAnswer> task = JsonTask.of(pictures, setup.settings());
         int failed = 0;
         // Where the lines come to the terminal too, they are the progress.
-        try (Predictor<JsonAnswer> predictor = setup.open(task);
+        try (FramePredictor<JsonAnswer> predictor = setup.openForVideo(task);
                 TrackRun tracks = events.open(setup.settings(), files);
                 DrawingFolder drawings = drawFolder == null
                         ? null

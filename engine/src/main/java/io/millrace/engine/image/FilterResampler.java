@@ -69,7 +69,7 @@ final class FilterResampler {
     }
 
     private static void resizeRow(Picture picture, int y, Taps columns, byte[] into) {
-        byte[] pixels = picture.bgr;
+        byte[] pixels = picture.raster.bgr();
         int step = picture.columnOffset(1);
         for (int x = 0; x < columns.first.length; x++) {
             int at = picture.rowOffset(y) + picture.columnOffset(columns.first[x]);

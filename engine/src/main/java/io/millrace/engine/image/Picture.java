@@ -1,5 +1,6 @@
 package io.millrace.engine.image;
 
+import java.util.List;
 import io.millrace.engine.Internal;
 import io.millrace.engine.Limits;
 import io.millrace.engine.RecordException;
@@ -8,8 +9,8 @@ import java.util.Objects;
 
 /** An upright picture with eight bits each of red, green and blue. It is immutable. */
 public final class Picture {
-    /** Blue, green and red for each pixel, as the decoder left them. The steps turn them upright without a copy. */
-    final byte[] bgr;
+    /** The steps turn these pixels upright without a copy. */
+    final Raster raster;
 
     private final int width;
     private final int height;
@@ -21,16 +22,20 @@ public final class Picture {
     private final int orientation;
 
     Picture(byte[] bgr, int width, int height) {
-        this(bgr, width, height, 0, 3, 3 * width);
+        this(new Raster.Packed(bgr), width, height);
     }
 
-    private Picture(byte[] bgr, int width, int height, int origin, int stepX, int stepY) {
-        this(bgr, width, height, origin, stepX, stepY, 1);
+    Picture(Raster raster, int width, int height) {
+        this(raster, width, height, 0, 3, 3 * width);
     }
 
-    private Picture(byte[] bgr, int width, int height, int origin, int stepX, int stepY, int orientation) {
+    private Picture(Raster raster, int width, int height, int origin, int stepX, int stepY) {
+        this(raster, width, height, origin, stepX, stepY, 1);
+    }
+
+    private Picture(Raster raster, int width, int height, int origin, int stepX, int stepY, int orientation) {
         this.orientation = orientation;
-        this.bgr = bgr;
+        this.raster = raster;
         this.width = width;
         this.height = height;
         this.origin = origin;
@@ -71,7 +76,8 @@ public final class Picture {
      */
     @Internal
     public byte[] toBgr() {
-        byte[] rows = new byte[3 * width * height];
+        byte[] bgr = raster.bgr();
+byte[] rows = new byte[3 * width * height];
         int runBytes = stepX == 3 ? 3 * width : 3;
         for (int y = 0, at = 0; y < height; y++) {
             for (int x = 0; x < width; x += runBytes / 3, at += runBytes) {
@@ -96,10 +102,15 @@ public final class Picture {
     /** One pixel as {@code 0xRRGGBB}. */
     public int rgb(int x, int y) {
         int at = rowOffset(Objects.checkIndex(y, height)) + columnOffset(Objects.checkIndex(x, width));
-        return (bgr[at + 2] & 0xff) << 16 | (bgr[at + 1] & 0xff) << 8 | (bgr[at] & 0xff);
+        byte[] bgr = raster.bgr();
+return (bgr[at + 2] & 0xff) << 16 | (bgr[at + 1] & 0xff) << 8 | (bgr[at] & 0xff);
     }
 
-    int rowOffset(int y) {
+    List<Raster.Channel> channels() {
+return raster.channels(origin, stepX, stepY);
+}
+
+int rowOffset(int y) {
         return origin + y * stepY;
     }
 
@@ -124,7 +135,7 @@ public final class Picture {
     /** The picture as it is meant to be seen, given the value of EXIF's orientation tag. */
     Picture upright(int orientation) {
         Picture turned = turned(orientation);
-        return new Picture(bgr, turned.width, turned.height, turned.origin, turned.stepX, turned.stepY, orientation);
+        return new Picture(raster, turned.width, turned.height, turned.origin, turned.stepX, turned.stepY, orientation);
     }
 
     /** The pixels as the file stores them, before its EXIF orientation was applied. */
@@ -150,7 +161,7 @@ public final class Picture {
     public Picture crop(Box region) {
         Box crop = cropBounds(region);
         int start = rowOffset((int) crop.y1()) + columnOffset((int) crop.x1());
-        return new Picture(bgr, (int) crop.width(), (int) crop.height(), start, stepX, stepY);
+        return new Picture(raster, (int) crop.width(), (int) crop.height(), start, stepX, stepY);
     }
 
     /** A region rounded to whole pixels and cut to the picture's edges. It keeps at least one pixel. */
@@ -177,14 +188,14 @@ public final class Picture {
 
     /** The picture with left and right swapped. */
     public Picture mirrored() {
-        return new Picture(bgr, width, height, origin + columnOffset(width - 1), -stepX, stepY);
+        return new Picture(raster, width, height, origin + columnOffset(width - 1), -stepX, stepY);
     }
 
     private Picture flipped() {
-        return new Picture(bgr, width, height, rowOffset(height - 1), stepX, -stepY);
+        return new Picture(raster, width, height, rowOffset(height - 1), stepX, -stepY);
     }
 
     private Picture transposed() {
-        return new Picture(bgr, height, width, origin, stepY, stepX);
+        return new Picture(raster, height, width, origin, stepY, stepX);
     }
 }

@@ -1,5 +1,7 @@
 package io.millrace.engine.image;
 
+import io.millrace.engine.Internal;
+
 /**
  * Where a picture's pixels went in a model's input.
  *
@@ -66,6 +68,26 @@ public record Placement(int width, int height, Box source, Box target) {
     public Point toPicture(Point point) {
         Box box = toPicture(new Box(point.x(), point.y(), point.x(), point.y()));
         return new Point(box.x1(), box.y1());
+    }
+
+    /**
+     * A box in the picture's pixels, in those of the input.
+     *
+     * @hidden
+     */
+    @Internal
+    public Box toInput(Box box) {
+        return new Placement(width, height, target, source).toPicture(box);
+    }
+
+    /**
+     * A part of the input, in whole pixels, as an input of its own.
+     *
+     * @hidden
+     */
+    @Internal
+    public Placement window(Box part) {
+        return new Placement((int) part.width(), (int) part.height(), source, target.shifted(-part.x1(), -part.y1()));
     }
 
     private static Placement centred(Box source, int innerWidth, int innerHeight, int width, int height) {

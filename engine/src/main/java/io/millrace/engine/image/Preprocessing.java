@@ -249,7 +249,26 @@ public final class Preprocessing implements Serializable {
         if (!(part.area() > 0)) {
             throw new IllegalArgumentException(part + " has no area");
         }
-        Placement placement = Placement.of(fit, part, width, height);
+        return apply(picture, Placement.of(fit, part, width, height));
+    }
+
+    /**
+     * Where {@link #apply(Picture)} puts a picture.
+     *
+     * @hidden
+     */
+    @Internal
+    public Placement place(Picture picture) {
+        return Placement.of(fit, picture.bounds(), width, height);
+    }
+
+    /**
+     * Makes the input that a placement describes.
+     *
+     * @hidden
+     */
+    @Internal
+    public Prepared apply(Picture picture, Placement placement) {
         if (interpolation == Interpolation.BILINEAR) {
             return new Prepared(TensorWriter.write(picture, placement, this), placement);
         }

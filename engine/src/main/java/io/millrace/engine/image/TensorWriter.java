@@ -48,21 +48,21 @@ final class TensorWriter {
         return Tensor.wrap(writer.written, writer.data, shape).cast(how.type());
     }
 
-    private void convert(int[] bgr) {
+    private void convert(int[][] bgr) {
         if (how.channelOrder == ChannelOrder.GREY) {
             for (int x = 0; x < width; x++) {
-                line[x] = values[0][(114 * bgr[3 * x] + 587 * bgr[3 * x + 1] + 299 * bgr[3 * x + 2] + 500) / 1000];
+                line[x] = values[0][(114 * bgr[0][x] + 587 * bgr[1][x] + 299 * bgr[2][x] + 500) / 1000];
             }
             return;
         }
         boolean planar = how.layout == Layout.NCHW;
         int step = planar ? 1 : 3;
         for (int channel = 0; channel < 3; channel++) {
-            int from = how.channelOrder == ChannelOrder.BGR ? channel : 2 - channel;
+            int[] levels = bgr[how.channelOrder == ChannelOrder.BGR ? channel : 2 - channel];
             int to = planar ? channel * width : channel;
             float[] table = values[channel];
             for (int x = 0; x < width; x++) {
-                line[to + x * step] = table[bgr[3 * x + from]];
+                line[to + x * step] = table[levels[x]];
             }
         }
     }

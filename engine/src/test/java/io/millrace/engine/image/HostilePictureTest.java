@@ -92,7 +92,7 @@ class HostilePictureTest {
     @ParameterizedTest
     @MethodSource("harmlessOnceIgnored")
     void readsThePixelsAndIgnoresTheRest(String original, String file) {
-        assertThat(frugally(() -> decode(file)).bgr).isEqualTo(decode(file(original)).bgr);
+        assertThat(frugally(() -> decode(file)).toBgr()).isEqualTo(decode(file(original)).toBgr());
     }
 
     @Test

@@ -41,17 +41,17 @@ class PictureTest {
         byte[] longer = Arrays.copyOf(file, file.length + 200);
         System.arraycopy(file, 0, longer, file.length + 150, Math.min(50, file.length));
 
-        assertThat(decode(longer).bgr).isEqualTo(decode(file).bgr);
+        assertThat(decode(longer).toBgr()).isEqualTo(decode(file).toBgr());
     }
 
     @ParameterizedTest
     @MethodSource("files")
     void neverFillsInWhatWasCutOff(String name) {
         byte[] file = Cases.bytes("file-" + name);
-        byte[] whole = decode(file).bgr;
+        byte[] whole = decode(file).toBgr();
         for (int length = file.length - 1; length >= 20; length -= 1 + (file.length - length) / 4) {
             try {
-                assertThat(Arrays.equals(decode(Arrays.copyOf(file, length)).bgr, whole))
+                assertThat(Arrays.equals(decode(Arrays.copyOf(file, length)).toBgr(), whole))
                         .as("%d of %d bytes give the whole picture", length, file.length)
                         .isTrue();
             } catch (RecordException e) {

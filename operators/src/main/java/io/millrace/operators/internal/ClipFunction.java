@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.task.Outcome;
 import io.millrace.engine.task.PictureTask;
-import io.millrace.engine.task.Predictor;
 import io.millrace.engine.video.ClipPredictor;
 import io.millrace.engine.video.FrameOutcome;
 import io.millrace.engine.video.VideoOptions;
@@ -37,6 +36,7 @@ public final class ClipFunction<T, R> extends RichFlatMapFunction<T, Prediction<
     private transient @Nullable ModelVersions<ClipPredictor<R>> versions;
     private transient RecordMetrics metrics;
     private transient Counter clips;
+private transient SkipMetrics skips;
 
     public ClipFunction(
             ModelHandle handle, PictureTask<R> task, VideoOptions video, BytesOf<T> bytes, TimestampOf<T> start) {
@@ -49,7 +49,7 @@ public final class ClipFunction<T, R> extends RichFlatMapFunction<T, Prediction<
 
     public static <R> ModelHandle.Opener<ClipPredictor<R>> opener(PictureTask<R> task, VideoOptions video) {
         return (context, leases) ->
-                ClipPredictor.of(Predictor.open(task, context, leases), video, context.options(), context.limits());
+                ClipPredictor.open(task, video, context, leases);
     }
 
     @Override
@@ -57,6 +57,7 @@ public final class ClipFunction<T, R> extends RichFlatMapFunction<T, Prediction<
         Slot slot = Slot.of(getRuntimeContext());
         metrics = new RecordMetrics(slot.metrics());
         clips = slot.metrics().counter("numClips");
+skips = new SkipMetrics(slot.metrics());
         versions = new ModelVersions<>(handle, slot, opener(task, video));
     }
 
@@ -88,7 +89,7 @@ public final class ClipFunction<T, R> extends RichFlatMapFunction<T, Prediction<
                 return predictions(clip, predictor.modelId(), predictor.predict(bytes.from(clip), startMs));
             } catch (RecordException e) {
                 metrics.record(new Outcome<>(null, e.failure(), 0, 0, 0));
-                ClipFrame<T> whole = new ClipFrame<>(clip, startMs, 0, 0, 0, 0);
+                ClipFrame<T> whole = new ClipFrame<>(clip, startMs, 0, 0, 0, 0, 0);
                 return List.of(new Prediction<>(whole, predictor.modelId(), null, e.failure()));
             }
         }
@@ -98,8 +99,9 @@ public final class ClipFunction<T, R> extends RichFlatMapFunction<T, Prediction<
         List<Prediction<ClipFrame<T>, R>> predictions = new ArrayList<>();
         for (FrameOutcome<R> frame : frames) {
             metrics.record(frame.outcome());
+skips.record(frame.runShare());
             ClipFrame<T> taken = new ClipFrame<>(
-                    clip, frame.timestampMs(), predictions.size(), frames.size(), frame.width(), frame.height());
+                    clip, frame.timestampMs(), predictions.size(), frames.size(), frame.width(), frame.height(), frame.runShare());
             predictions.add(new Prediction<>(taken, modelId, frame.answer(), null));
         }
         return predictions;

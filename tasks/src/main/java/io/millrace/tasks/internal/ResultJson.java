@@ -1,5 +1,6 @@
 package io.millrace.tasks.internal;
 
+import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -65,6 +66,18 @@ public final class ResultJson {
                 .map(pixels -> rounded(pixels, 10))
                 .forEach(parent.putArray("box")::add);
         return parent;
+    }
+
+    /**
+     * Adds a result's {@code frame}.
+     *
+     * @param runShare the share of the frame's pixels that were run; null unless unchanged video is skipped
+     */
+    public static void putFrame(ObjectNode result, long timestampMs, @Nullable Double runShare) {
+        ObjectNode frame = result.putObject("frame").put("timestamp", timestampMs);
+        if (runShare != null) {
+            frame.put("reused", runShare == 0).put("runShare", rounded(runShare, 1000));
+        }
     }
 
     /** Adds {@code [x, y]} to an array, and returns the new pair. */

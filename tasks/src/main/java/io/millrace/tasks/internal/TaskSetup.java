@@ -1,5 +1,7 @@
 package io.millrace.tasks.internal;
 
+import io.millrace.engine.task.PictureTask;
+import io.millrace.engine.video.FramePredictor;
 import io.millrace.engine.Model;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
@@ -58,6 +60,16 @@ public record TaskSetup(TaskType type, ModelSettings model, Settings settings) {
     /** Loads a task on this model in this process, as a job's slot would. */
     public <R> Predictor<R> open(Task<R> task) {
         return Predictor.open(task, Model.read(model.location(), model.limits()), model.options(), model.limits());
+    }
+
+    /** The same for a task that may also be given videos. */
+    public <R> FramePredictor<R> openForVideo(PictureTask<R> task) {
+        return FramePredictor.open(
+                task,
+                Model.read(model.location(), model.limits()),
+                VideoKeys.options(settings),
+                model.options(),
+                model.limits());
     }
 
     private static Stream<Setting<?>> ofAllTasks(Function<TaskType, List<Setting<?>>> keysOf) {

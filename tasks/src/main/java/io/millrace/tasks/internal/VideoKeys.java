@@ -14,6 +14,12 @@ public final class VideoKeys {
             ValueType.number().where("a number above 0, up to 1000", fps -> fps > 0 && fps <= VideoOptions.MAX_FPS),
             (int) VideoOptions.DEFAULT.fps(),
             "The most frames to take from each second of a video. Each gives one result.");
+    public static final Setting<Boolean> SKIP_UNCHANGED = Setting.withDefault(
+            "video.skip-unchanged",
+            ValueType.FLAG,
+            false,
+            "Reuses the answer for a frame that has not changed, and runs a detector only where one has.");
+
     private static final Setting<Integer> FRAME_PIXELS = Setting.withDefault(
             "limits.frame-pixels",
             ValueType.wholeNumber(1),
@@ -30,13 +36,14 @@ public final class VideoKeys {
             VideoOptions.DEFAULT.maxDuration().toMinutes() + "min",
             "The longest clip.");
 
-    public static final List<Setting<?>> ALL = List.of(FPS, FRAME_PIXELS, CLIP_FRAMES, CLIP_DURATION);
+    public static final List<Setting<?>> ALL = List.of(FPS, SKIP_UNCHANGED, FRAME_PIXELS, CLIP_FRAMES, CLIP_DURATION);
 
     private VideoKeys() {}
 
     public static VideoOptions options(Settings settings) {
         return VideoOptions.DEFAULT
                 .withFps(settings.get(FPS))
+.withSkipUnchanged(settings.get(SKIP_UNCHANGED))
                 .withMaxPixels(settings.get(FRAME_PIXELS))
                 .withMaxFrames(settings.get(CLIP_FRAMES))
                 .withMaxDuration(settings.get(CLIP_DURATION));

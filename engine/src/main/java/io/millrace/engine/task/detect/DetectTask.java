@@ -1,5 +1,6 @@
 package io.millrace.engine.task.detect;
 
+import io.millrace.engine.internal.task.VideoContext;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -71,10 +72,15 @@ public final class DetectTask implements PictureTask<Detections> {
         }
         BuiltInFamily family = family(model, familySetting);
         DetectorPlan plan = family.plan(model, settings);
+        Optional<VideoContext> video = VideoContext.claim(context);
+        Optional<DetectorPlan> anySize = video.isPresent() ? AnySize.of(family, plan) : Optional.empty();
+        plan = anySize.orElse(plan);
         if (family instanceof Yolo && Optimizer.isEnabled(context.options())) {
             plan = YoloRewrites.sparse(plan);
         }
-        return new Detector(context, family.name(), plan, settings.classes(), false);
+        Detector detector = new Detector(context, family.name(), plan, settings.classes(), false);
+        anySize.flatMap(freed -> video).ifPresent(detector::searchChangesOf);
+        return detector;
     }
 
     /**

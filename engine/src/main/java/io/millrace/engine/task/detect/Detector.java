@@ -1,5 +1,11 @@
 package io.millrace.engine.task.detect;
 
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.millrace.engine.internal.task.FrameChange;
+import io.millrace.engine.internal.task.VideoContext;
 import io.millrace.engine.Engine;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.Internal;
@@ -30,7 +36,9 @@ import java.util.stream.Stream;
  */
 @Internal
 public final class Detector {
-    /** No decoded box has its centre this many input sizes away. */
+    private static final Logger LOG = LoggerFactory.getLogger(Detector.class);
+
+/** No decoded box has its centre this many input sizes away. */
     private static final int FAR = 4;
 
     /**
@@ -64,6 +72,9 @@ public final class Detector {
     private final DetectorPlan.Decoder decoder;
     private final IntPredicate wanted;
     private final boolean rotated;
+    private final RegionSearch changes;
+    /** Null unless the model is run only where a video's frames have changed. */
+    private @Nullable VideoContext video;
 
     /** Loads the plan's model, and refuses it unless its outputs for a trial picture are scores and decoded boxes. */
     Detector(TaskContext context, String family, DetectorPlan plan, List<String> classes, boolean rotated) {
@@ -76,6 +87,7 @@ public final class Detector {
         names = plan.names();
         decoder = plan.decoder();
         this.rotated = rotated;
+changes = new RegionSearch(this::run, suppression);
         if (model.inputs().size() > 1 + otherInputs.size()) {
             throw model.refusal("it takes more than a picture: " + model.inputs());
         }
@@ -89,6 +101,18 @@ public final class Detector {
                         engine,
                         inputs(trial),
                         outputs -> checkAll(outputs, trial.placement(), Yolo.describesItself(model))));
+    }
+
+    /** From now on searches only the changed regions of a video's frames, unless the model fails at their sizes. */
+    void searchChangesOf(VideoContext frames) {
+        Picture trial = TrialRun.picture();
+        Placement window = preprocessing.place(trial).window(new Box(0, 0, SearchWindow.STRIDE, 3 * SearchWindow.STRIDE));
+        try {
+            checkAll(engine.run(inputs(preprocessing.apply(trial, window))), window);
+            video = frames;
+        } catch (RecordException e) {
+            LOG.debug("{} does not run on a window of its input", modelName, e);
+        }
     }
 
     /** A handler whose answer is the detections themselves. */
@@ -107,6 +131,15 @@ public final class Detector {
     }
 
     private <R> Step<R> find(Picture picture, Box region, Function<Found, R> answer) {
+        Optional<FrameChange> change = Optional.ofNullable(video)
+                .filter(frames -> region.equals(picture.bounds()))
+                .flatMap(frames -> frames.changeIn(picture));
+        if (change.isPresent()) {
+            Placement full = preprocessing.place(picture);
+            return changes.find(picture, full, change.get())
+                    .then(boxes -> new Step.Done<>(answer.apply(new Found(
+                            picture.width(), picture.height(), region, full, instances(boxes, full, region), Map.of()))));
+        }
         Preprocessing.Prepared prepared = preprocessing.applyToCrop(picture, region);
         // Only the picture's size is held on to, so that a batch does not keep its pixels.
         Placement placement = prepared.placement();
@@ -117,7 +150,11 @@ public final class Detector {
                 engine,
                 inputs(prepared),
                 outputs -> answer.apply(
-                        new Found(width, height, crop, placement, instances(outputs, placement, crop), outputs)));
+                        new Found(width, height, crop, placement, instances(candidates(outputs, placement), placement, crop), outputs)));
+    }
+
+    private Step<List<Candidate>> run(Picture picture, Placement placement) {
+        return Step.run(engine, inputs(preprocessing.apply(picture, placement)), outputs -> candidates(outputs, placement));
     }
 
     private Map<String, Tensor> inputs(Preprocessing.Prepared prepared) {
@@ -126,12 +163,16 @@ public final class Detector {
         return inputs;
     }
 
-    private List<Instance> instances(Map<String, Tensor> outputs, Placement placement, Box crop) {
+    private List<Candidate> candidates(Map<String, Tensor> outputs, Placement placement) {
         Stream<Candidate> candidates = decoder.decode(outputs, placement, suppression.minScore()).stream()
                 .map(Candidate::checked)
                 .filter(candidate -> wanted.test(candidate.classId()));
+        return suppression.select(candidates, rotated);
+    }
+
+    private List<Instance> instances(List<Candidate> candidates, Placement placement, Box crop) {
         List<Instance> instances = new ArrayList<>();
-        for (Candidate kept : suppression.select(candidates, rotated)) {
+        for (Candidate kept : candidates) {
             Box box = placement.toPicture(kept.box()).intersection(crop);
             if (box.area() > 0) {
                 Detection detection = new Detection(names.of(kept.classId()), kept.classId(), kept.score(), box);

@@ -35,16 +35,21 @@ final class YoloRewrites {
     /** A plan for rectangles, from one for the fixed size of an export, or a {@link ModelException}. */
     static DetectorPlan rectangle(DetectorPlan fixed) {
         Model model = fixed.model();
-        Model freed = sparseGraph(fixed)
-                .flatMap(graph -> DynamicPictureSize.apply(graph, STRIDE, SparseBoxes.inputs(1)))
-                .map(graph -> ShapeHint.attach(graph, fixed.preprocessing().shape()))
-                .map(graph -> model.rewritten("any size", graph))
+Model freed = anySize(fixed).map(DetectorPlan::model)
                 .orElseThrow(
                         () -> model.refusal("the fit 'rectangle' needs a graph that takes any size, and this one's "
                                 + "cannot be freed; export it with dynamic=True and without nms, or use 'letterbox'"));
         Preprocessing rectangle =
                 fixed.preprocessing().forModel(freed, Preprocessing.Overrides.NONE.withFit(Fit.RECTANGLE));
         return with(fixed, freed, rectangle);
+    }
+
+    /** The same plan on a graph that takes any size, from one for the fixed size of an export. */
+    static Optional<DetectorPlan> anySize(DetectorPlan fixed) {
+        return sparseGraph(fixed)
+                .flatMap(graph -> DynamicPictureSize.apply(graph, STRIDE, SparseBoxes.inputs(1)))
+                .map(graph -> ShapeHint.attach(graph, fixed.preprocessing().shape()))
+                .map(graph -> with(fixed, fixed.model().rewritten("any size", graph), fixed.preprocessing()));
     }
 
     private static Optional<Graph> sparseGraph(DetectorPlan plan) {

@@ -34,7 +34,7 @@ public record PictureEncoder<R>(PictureTaskType<R> type)
     public static ObjectNode json(PictureRecord picture, UnaryOperator<ObjectNode> answered) {
         ObjectNode result = answered.apply(source(picture.source()));
         if (picture.frameTimestamp() != null) {
-            result.putObject("frame").put("timestamp", picture.frameTimestamp());
+            ResultJson.putFrame(result, picture.frameTimestamp(), picture.runShare());
         }
         if (picture.fields() != null) {
             result.putRawValue("record", new RawValue(picture.fields()));

@@ -37,11 +37,12 @@ record VideoRecordFormat() implements RecordFormat {
         @Override
         public <R> DataStream<Prediction<PictureRecord, R>> infer(
                 DataStream<KafkaRecord> records, ModelSettings model, PictureTask<R> task, RecordCheck check) {
-            return Inference.of(model, task)
+            boolean skips = options.skipsUnchanged();
+return Inference.of(model, task)
                     .applyToClips(records, check.before(KafkaRecord::value), Clips::start, options)
                     .uid("millrace-inference")
                     .map(
-                            Clips::describe,
+                            prediction -> describe(prediction, skips),
                             Inference.predictionType(TypeInformation.of(PictureRecord.class), task))
                     .name("Read")
                     .uid("millrace-read");
@@ -54,10 +55,10 @@ record VideoRecordFormat() implements RecordFormat {
             return record.timestamp();
         }
 
-        private static <R> Prediction<PictureRecord, R> describe(Prediction<ClipFrame<KafkaRecord>, R> prediction) {
+        private static <R> Prediction<PictureRecord, R> describe(Prediction<ClipFrame<KafkaRecord>, R> prediction, boolean skips) {
             ClipFrame<KafkaRecord> frame = prediction.record();
             return new Prediction<>(
-                    new PictureRecord(frame.clip(), prediction.failed() ? null : frame.timestampMs(), null),
+                    new PictureRecord(frame.clip(), prediction.failed() ? null : frame.timestampMs(), null, skips ? frame.runShare() : null),
                     prediction.model(),
                     prediction.answer(),
                     prediction.failure());

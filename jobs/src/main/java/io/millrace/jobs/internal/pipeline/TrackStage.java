@@ -98,7 +98,7 @@ record TrackStage(TrackOptions options) implements TrackFunction<Prediction<Pict
         return found.failed()
                 ? found
                 : new Prediction<>(
-                        new PictureRecord(picture.source().withoutValue(), picture.frameTimestamp(), picture.fields()),
+                        picture.withoutValue(),
                         found.model(),
                         found.answer(),
                         null);

@@ -1,5 +1,12 @@
 package io.millrace.video.internal.ffmpeg;
 
+import static org.bytedeco.ffmpeg.global.avutil.AVCOL_RANGE_JPEG;
+import static org.bytedeco.ffmpeg.global.avutil.AVCOL_SPC_BT709;
+import static org.bytedeco.ffmpeg.global.avutil.AVCOL_SPC_BT470BG;
+import static org.bytedeco.ffmpeg.global.avutil.AV_PIX_FMT_YUVJ420P;
+import io.millrace.engine.image.Yuv420;
+import java.nio.ByteBuffer;
+import java.util.Optional;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.allocated;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.check;
 import static org.bytedeco.ffmpeg.global.avutil.AVCHROMA_LOC_UNSPECIFIED;
@@ -31,6 +38,32 @@ final class Converter implements AutoCloseable {
     private final SwsContext scaler = allocated(sws_alloc_context()).threads(1);
     private final AVFrame bgr = allocated(av_frame_alloc());
     private final AVFrame yuv = allocated(av_frame_alloc());
+
+    /** A copy of a frame's planes, if it has the layout and matrix of nearly all cameras. */
+    static Optional<Yuv420> planes(AVFrame frame) {
+        int width = frame.width();
+        int height = frame.height();
+        boolean full = frame.format() == AV_PIX_FMT_YUVJ420P;
+        Yuv420.Matrix matrix =
+                switch (frame.colorspace()) {
+                    case AVCOL_SPC_UNSPECIFIED, AVCOL_SPC_BT470BG, AVCOL_SPC_SMPTE170M -> Yuv420.Matrix.BT601;
+                    case AVCOL_SPC_BT709 -> Yuv420.Matrix.BT709;
+                    default -> null;
+                };
+        if (!(full || frame.format() == AV_PIX_FMT_YUV420P) || matrix == null || width % 2 != 0 || height % 2 != 0) {
+            return Optional.empty();
+        }
+        byte[] planes = new byte[width * height / 2 * 3];
+        for (int plane = 0, at = 0; plane < 3; plane++) {
+            int halvings = plane == 0 ? 0 : 1;
+            int strideBytes = frame.linesize(plane);
+            ByteBuffer rows = frame.data(plane).capacity((long) strideBytes * (height >> halvings)).asByteBuffer();
+            for (int y = 0; y < height >> halvings; y++, at += width >> halvings) {
+                rows.get(y * strideBytes, planes, at, width >> halvings);
+            }
+        }
+        return Optional.of(new Yuv420(planes, width, height, matrix, full || frame.color_range() == AVCOL_RANGE_JPEG));
+    }
 
     /**
      * A frame's blue, green and red bytes, scaled to a width. As in FFmpeg's program and OpenCV, only its matrix and range

@@ -1,5 +1,7 @@
 package io.millrace.video.internal.ffmpeg;
 
+import io.millrace.engine.image.Yuv420;
+import java.util.Optional;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.allocated;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.check;
 import static org.bytedeco.ffmpeg.global.avcodec.AV_CODEC_ID_H264;
@@ -40,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes packets to frames, on the caller's thread. After each {@link #send}, call {@link #advance} until it returns
- * false; the other methods describe the current frame. Only frames whose picture is asked for are converted to RGB.
+ * false; the other methods describe the current frame. Only frames whose picture is asked for are copied.
  */
 public final class Decoder implements AutoCloseable {
     /** FFmpeg counts the padding of rows and blocks among a frame's pixels. */
@@ -159,7 +161,8 @@ public final class Decoder implements AutoCloseable {
         long width =
                 aspect > 0 && Double.isFinite(aspect) ? Math.max(1, Math.round(frame.width() * aspect)) : frame.width();
         checkSize(width, frame.height(), Math.min(maxPixels, Integer.MAX_VALUE / 4));
-        return Picture.ofBgr(converter.toBgr(frame, (int) width), (int) width, frame.height(), orientation);
+        Optional<Yuv420> planes = width == frame.width() ? Converter.planes(frame) : Optional.empty();
+        return planes.map(yuv -> yuv.picture(orientation)).orElseGet(() -> Picture.ofBgr(converter.toBgr(frame, (int) width), (int) width, frame.height(), orientation));
     }
 
     @Override
