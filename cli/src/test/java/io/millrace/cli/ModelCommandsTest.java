@@ -1,5 +1,6 @@
 package io.millrace.cli;
 
+import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -91,14 +92,18 @@ class ModelCommandsTest {
     }
 
     @Test
-    void benchListsTheCostliestLayersFirst() {
-        JsonNode layers = Millrace.parse(
+    void benchListsTheCostliestLayersFirstAndSumsThemByType() {
+JsonNode profile = Millrace.parse(
                         Millrace.succeed("bench", "builtin:shapes", "--profile", "--seconds", "0.01", "--json")
                                 .out())
-                .at("/profiles/0/layers");
+                .at("/profiles/0");
+JsonNode layers = profile.path("layers");
 
         assertThat(layers.findValuesAsText("op")).contains("Conv");
         assertThat(layers.findValues("ms").stream().map(ms -> -ms.asDouble())).isSorted();
+        assertThat(profile.path("operators").findValuesAsText("op")).contains("Conv").doesNotHaveDuplicates();
+        assertThat(profile.path("operators").findValues("ms").stream().mapToDouble(JsonNode::asDouble).sum())
+                .isCloseTo(profile.path("totalMs").asDouble(), within(1e-6));
     }
 
     @Test

@@ -1,5 +1,7 @@
 package io.millrace.cli;
 
+import io.millrace.engine.testing.Pictures;
+import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -74,6 +76,39 @@ class PredictVideoTest {
                         : line.at("/frame/timestamp").asText())
                 .startsWith("0", "1000")
                 .endsWith("corrupt", "corrupt");
+    }
+
+    @Test
+    void skippingFollowsTheSquareOnPartOfEachFrameAndIsRefusedForPictures() throws IOException {
+        Path video = Videos.write(folder.resolve("door.mp4"), 24, 10);
+        Path picture = Files.write(folder.resolve("a.png"), Pictures.black(8, 8));
+        String skip = "video.skip-unchanged=true";
+
+        List<JsonNode> lines = Millrace.succeed("predict", "detect", "--model", "builtin:shapes", "--set", skip, video).lines();
+        Millrace refused = Millrace.run("predict", "detect", "--model", "builtin:shapes", "--set", skip, picture);
+
+        assertThat(lines).hasSize(12);
+        for (int n = 0; n < 12; n++) {
+            assertThat(lines.get(n).at("/detections/0/box/0").asDouble()).isCloseTo(Videos.left(200L * n), within(8.0));
+            assertThat(lines.get(n).at("/frame/reused").toString()).isEqualTo("false");
+            assertThat(lines.get(n).at("/frame/runShare").asDouble() == 1).isEqualTo(n % 10 == 0);
+        }
+        assertThat(refused.status()).isNotZero();
+        assertThat(refused.err()).contains("video.skip-unchanged", "needs video");
+    }
+
+    @Test
+    void benchGivesTheCamerasOfACoreAtTheRateThatIsTaken() throws IOException {
+        Path video = Videos.write(folder.resolve("door.mp4"), 20, 10);
+
+        JsonNode timing = Millrace.parse(Millrace.succeed(
+                        "bench", "builtin:shapes", "--input", video, "--set", "video.fps=2", "--seconds", "0.01", "--json")
+                .out());
+
+        assertThat(timing.path("fps").asDouble()).isCloseTo(2, within(0.01));
+        assertThat(timing.path("camerasPerCore").asDouble())
+                .isPositive()
+                .isCloseTo(timing.path("perSecond").asDouble() / 2, withinPercentage(1));
     }
 
     @Test

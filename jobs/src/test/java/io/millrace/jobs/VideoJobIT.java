@@ -1,5 +1,6 @@
 package io.millrace.jobs;
 
+import java.util.function.IntUnaryOperator;
 import static io.millrace.jobs.testing.Records.headers;
 import static io.millrace.jobs.testing.Records.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -68,7 +69,25 @@ class VideoJobIT {
     }
 
     @Test
+    void aStillCameraIsRunOnceInEachClipAndItsResultsSaySo() throws Exception {
+        byte[] still = clip(3, frame -> 0);
+        send(START_MS, still);
+        send(START_MS + 750, still);
+
+        job.with("kafka.format=video", "video.fps=4", "video.skip-unchanged=true", "track.enabled=true", "kafka.bounded-mode=latest-offset")
+                .define(new ArrayList<>())
+                .execute();
+
+        List<JsonNode> results = LOCAL.await(job.output(), 6).stream().map(result -> json(result.value())).toList();
+        assertThat(results)
+                .extracting(result -> result.at("/frame/reused").asBoolean())
+                .containsExactly(false, true, true, false, true, true);
+        results.forEach(result -> Records.expectShapesOf(Scene.draw(0), result));
+    }
+
+    @Test
     void refusesKeysThatWouldDoNothing() {
+        assertThatThrownBy(job.with("video.skip-unchanged=true")::job).hasMessageContaining("needs kafka.format to be video");
         assertThatThrownBy(job.with("video.fps=2")::job).hasMessageContaining("needs kafka.format to be video");
         assertThatThrownBy(job.with("kafka.format=video", "kafka.max-fps=2")::job)
                 .hasMessageContaining("set video.fps");
@@ -80,10 +99,14 @@ class VideoJobIT {
 
     /** A new scene every quarter of a second. */
     private byte[] clip(int frames) throws IOException {
+return clip(frames, frame -> frame);
+}
+
+private byte[] clip(int frames, IntUnaryOperator scene) throws IOException {
         Path file = folder.resolve("clip.mp4");
         try (VideoWriter writer = new VideoWriter(file, frames)) {
             for (int n = 0; n < frames; n++) {
-                writer.write(Picture.decode(Scene.draw(n).jpeg(), Limits.DEFAULT), 250L * n);
+                writer.write(Picture.decode(Scene.draw(scene.applyAsInt(n)).jpeg(), Limits.DEFAULT), 250L * n);
             }
         }
         return Files.readAllBytes(file);

@@ -1,5 +1,10 @@
 package io.millrace.cli.model;
 
+import io.millrace.tasks.internal.VideoKeys;
+import io.millrace.tasks.internal.TaskTypes;
+import io.millrace.engine.image.Drawing;
+import java.nio.file.Files;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -56,7 +61,8 @@ import picocli.CommandLine.Spec;
         description = "Times a warm model, bare or inside a task, with the code that a job runs.",
         footer = {
             "  millrace bench yolov8n.onnx",
-            "  millrace bench yolov8n.onnx --task detect --input photo.jpg --json"
+            "  millrace bench yolov8n.onnx --task detect --input photo.jpg --json",
+"  millrace bench yolov8n.onnx --input door.mp4 --set video.skip-unchanged=true"
         })
 public final class BenchCommand implements Callable<Integer> {
     @Spec
@@ -68,7 +74,7 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(
             names = "--input",
             paramLabel = "FILE",
-            description = "A .npy or .npz, or a picture with --task. By default, noise or a drawn scene.")
+            description = "A .npy or .npz; a picture, with --task; or a video, for the cameras that a core serves. By default, noise or a drawn scene.")
     private @Nullable Path input;
 
     @Option(
@@ -110,7 +116,7 @@ public final class BenchCommand implements Callable<Integer> {
             description = "How long to measure (default: 5).")
     private double seconds = 5;
 
-    @Option(names = "--profile", description = "Also list the costliest layers, from ONNX Runtime's profiler.")
+    @Option(names = "--profile", description = "Also list the costliest operator types and layers, from ONNX Runtime's profiler.")
     private boolean profile;
 
     @Option(names = "--json", description = "Print JSON, with medianMs and p99Ms per call, and perSecond per item.")
@@ -120,6 +126,7 @@ public final class BenchCommand implements Callable<Integer> {
     private TaskOptions options = new TaskOptions();
 
     private List<LayerTimes> profiles = List.of();
+private @Nullable CameraTiming camera;
 
     @Override
     public Integer call() throws IOException {
@@ -127,6 +134,11 @@ public final class BenchCommand implements Callable<Integer> {
             throw new ParameterException(
                     requireNonNull(spec).commandLine(),
                     "--profile times a whole run; give --input in place of --chunk");
+        }
+        Optional<Path> video = Optional.ofNullable(input).filter(file -> chunk == null && Files.isReadable(file) && InputFiles.isVideo(file));
+        if (video.isPresent() && type == null) {
+            type = TaskTypes.recognise(Model.read(source.location())).orElseThrow(() -> new CommandFailure(
+                    "the task of " + source.location() + " is not recognised; name it with --task"));
         }
         TaskSetup setup = Job.taskOf(options.pairs(List.of(
                 "task="
@@ -136,10 +148,15 @@ public final class BenchCommand implements Callable<Integer> {
                 "engine.threads=" + threads,
                 "engine.batch.size=" + batch,
                 "engine.optimize=" + optimize.level().name().toLowerCase(Locale.ROOT))));
+        if (video.isEmpty() && setup.settings().get(VideoKeys.SKIP_UNCHANGED)) {
+            throw setup.settings().refusal(VideoKeys.SKIP_UNCHANGED, "needs a video as --input");
+        }
         Timing timing;
         try {
             if (chunk != null) {
                 timing = timeChunks(setup, chunk);
+            } else if (video.isPresent() && setup.type() instanceof PictureTaskType<?> pictures) {
+                timing = timeVideo(pictures, setup, video.get());
             } else {
                 timing = setup.type() instanceof PictureTaskType<?> pictures
                         ? timeTask(pictures, setup)
@@ -164,6 +181,7 @@ public final class BenchCommand implements Callable<Integer> {
                                 timing.perSecond(),
                                 timing.calls()));
         if (!json) {
+Optional.ofNullable(camera).ifPresent(found -> Terminal.result(found.summary()));
             profiles.forEach(times -> Terminal.result(times.table()));
         }
         return 0;
@@ -172,6 +190,9 @@ public final class BenchCommand implements Callable<Integer> {
     private String toJson(Timing timing) {
         ObjectMapper mapper = new ObjectMapper();
         ObjectNode all = mapper.valueToTree(timing);
+        if (camera != null) {
+            all.setAll(mapper.<ObjectNode>valueToTree(camera).<ObjectNode>without("frames"));
+        }
         return (profile ? all.set("profiles", mapper.valueToTree(profiles)) : all).toString();
     }
 
@@ -182,16 +203,28 @@ public final class BenchCommand implements Callable<Integer> {
         int items = setup.model().options().batchSize();
         Task<R> task = pictures.task(setup.settings());
         if (profile) {
-            ModelSettings settings = setup.model();
-            Model model = Model.read(settings.location(), settings.limits());
-            try (RunRecorder runs = new RunRecorder(task, model, settings.options(), settings.limits())) {
-                profiles = LayerTimes.of(runs.of(picture), settings.options());
-            }
-        }
+profile(task, setup.model(), picture);
+}
         try (Predictor<R> predictor = setup.open(task)) {
             // This throws if the picture has no answer, so that a failure is never what is timed.
             predictor.predict(picture);
             return Timing.of(() -> predictor.predictAll(Collections.nCopies(items, picture)), items, seconds);
+        }
+    }
+
+    private Timing timeVideo(PictureTaskType<?> pictures, TaskSetup setup, Path video) throws IOException {
+        if (profile) {
+            byte[] first = new Drawing(CameraTiming.firstFrame(setup, video).picture()).toPng();
+            profile(pictures.task(setup.settings()), setup.model(), first);
+        }
+        camera = CameraTiming.of(pictures, setup, video, seconds);
+        return camera.frames();
+    }
+
+    private void profile(Task<?> task, ModelSettings settings, byte[] picture) throws IOException {
+        Model model = Model.read(settings.location(), settings.limits());
+        try (RunRecorder runs = new RunRecorder(task, model, settings.options(), settings.limits())) {
+            profiles = LayerTimes.of(runs.of(picture), settings.options());
         }
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.cli.model;
 
+import java.util.ArrayList;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Model;
 import io.millrace.engine.internal.analysis.Profile;
@@ -8,10 +9,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
 
-/** What {@code bench --profile} prints: the costliest layers of each model that a call runs. */
-record LayerTimes(String model, double totalMs, List<Profile.Entry> layers) {
+/** What {@code bench --profile} prints: the time by operator type, and the costliest layers, of each model that a call runs. */
+record LayerTimes(String model, double totalMs, List<Profile.Operator> operators, List<Profile.Entry> layers) {
     private static final int RUNS = 7;
     private static final int LAYERS_SHOWN = 20;
     private static final int MAX_NAME_LENGTH = 80;
@@ -24,23 +24,25 @@ record LayerTimes(String model, double totalMs, List<Profile.Entry> layers) {
                 Profile profile = run.model().profile(options, run.inputs(), RUNS);
                 List<Profile.Entry> costliest =
                         profile.layers().stream().limit(LAYERS_SHOWN).toList();
-                times.put(run.model(), new LayerTimes(run.model().name(), profile.totalMs(), costliest));
+                times.put(run.model(), new LayerTimes(run.model().name(), profile.totalMs(), profile.operators(), costliest));
             }
         }
         return List.copyOf(times.values());
     }
 
     String table() {
-        return layers.stream()
-                .map(layer -> String.format(
-                        Locale.ROOT,
-                        "%9.3f ms %5.1f%%  %-20s %s",
-                        layer.ms(),
-                        100 * layer.ms() / totalMs,
-                        layer.op() + (layer.nodes() > 1 ? " x" + layer.nodes() : ""),
-                        tail(layer.name())))
-                .collect(Collectors.joining(
-                        "\n", String.format(Locale.ROOT, "%n%s: %.2f ms for one input%n", model, totalMs), ""));
+        List<String> lines = new ArrayList<>();
+        lines.add(String.format(Locale.ROOT, "%n%s: %.2f ms for one input%nBy operator type:", model, totalMs));
+        operators.forEach(type -> lines.add(line(type.ms(), type.op(), type.nodes(), "")));
+        lines.add("By layer:");
+        layers.forEach(layer -> lines.add(line(layer.ms(), layer.op(), layer.nodes(), tail(layer.name()))));
+        return String.join("\n", lines);
+    }
+
+    private String line(double ms, String op, int nodes, String name) {
+        String counted = op + (nodes > 1 ? " x" + nodes : "");
+        return String.format(Locale.ROOT, "%9.3f ms %5.1f%%  %-24s %s", ms, 100 * ms / totalMs, counted, name)
+                .stripTrailing();
     }
 
     /** Converters name a layer by its whole path in the network, of which the end says most. */

@@ -10,7 +10,11 @@ record Timing(int calls, double medianMs, double p99Ms, double perSecond) {
     /** Warms up for a third of the time given, and then measures for all of it. */
     static Timing of(Runnable call, int itemsPerCall, double seconds) {
         times(call, seconds / 3, 2);
-        double[] sortedMs = times(call, seconds, MIN_CALLS).sorted().toArray();
+        return of(times(call, seconds, MIN_CALLS), itemsPerCall);
+    }
+
+    static Timing of(DoubleStream timesMs, int itemsPerCall) {
+        double[] sortedMs = timesMs.sorted().toArray();
         double totalMs = Arrays.stream(sortedMs).sum();
         return new Timing(
                 sortedMs.length,

@@ -34,7 +34,10 @@ public record Profile(List<Entry> layers) {
      */
     public record Entry(String name, String op, int nodes, double ms) {}
 
-    /** Loads a graph as an engine would, and runs it a number of times. */
+    /** All the nodes of one operator type. */
+public record Operator(String op, int nodes, double ms) {}
+
+/** Loads a graph as an engine would, and runs it a number of times. */
     public static Profile of(Graph graph, EngineOptions options, Map<String, Tensor> inputs, int runs)
             throws IOException {
         try (TemporaryFolder folder = new TemporaryFolder()) {
@@ -55,6 +58,18 @@ public record Profile(List<Entry> layers) {
 
     public double totalMs() {
         return layers.stream().mapToDouble(Entry::ms).sum();
+    }
+
+    /** The costliest first. */
+    public List<Operator> operators() {
+        Map<String, Operator> types = new LinkedHashMap<>();
+        layers.forEach(layer -> types.merge(
+                layer.op,
+                new Operator(layer.op, layer.nodes, layer.ms),
+                (a, b) -> new Operator(a.op, a.nodes + b.nodes, a.ms + b.ms)));
+        return types.values().stream()
+                .sorted(Comparator.comparingDouble(Operator::ms).reversed())
+                .toList();
     }
 
     private static Profile read(JsonNode events, int runs) {

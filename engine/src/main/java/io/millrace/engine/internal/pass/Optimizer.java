@@ -1,5 +1,7 @@
 package io.millrace.engine.internal.pass;
 
+import io.millrace.engine.internal.pass.integer.LowerConvInteger;
+import io.millrace.engine.internal.pass.integer.IntegerKernels;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
@@ -65,7 +67,8 @@ public final class Optimizer {
         Map<String, Iterable<Tensor>> deferred = new HashMap<>();
         Map<String, UnaryOperator<GraphIndex>> passes = new LinkedHashMap<>();
         if (isEnabled(options) && graph.opset() >= MIN_OPSET) {
-            passes.put("split-filters", SplitFilters::apply);
+            passes.put("integer-kernels", index -> IntegerKernels.apply(LowerConvInteger.apply(index)));
+passes.put("split-filters", SplitFilters::apply);
             passes.put("mix-before-joining", SplitConcatConv::apply);
             passes.put("short-softmax", DecomposeSoftmax::apply);
             passes.put("winograd", index -> Winograd.apply(index, deferred));

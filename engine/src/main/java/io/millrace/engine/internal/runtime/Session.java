@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.runtime;
 
+import ai.onnxruntime.providers.OrtCUDAProviderOptions;
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OnnxValue;
 import ai.onnxruntime.OrtException;
@@ -195,8 +196,10 @@ public final class Session implements AutoCloseable {
     }
 
     private static void useCuda(OrtSession.SessionOptions settings, int deviceIndex) {
-        try {
-            settings.addCUDA(deviceIndex);
+        try (OrtCUDAProviderOptions cuda = new OrtCUDAProviderOptions(deviceIndex)) {
+            // TF32 keeps ten bits of each factor, and its error of 1e-3 is far past that of any rewrite.
+            cuda.add("use_tf32", "0");
+            settings.addCUDA(cuda);
         } catch (OrtException e) {
             throw new ModelException(
                     "CUDA device " + deviceIndex + " cannot be used; it needs a GPU, CUDA with cuDNN, and Millrace"
