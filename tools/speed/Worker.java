@@ -14,12 +14,14 @@ import io.millrace.engine.tensor.Tensor;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 
 /** The benchmark's long-lived Millrace process: it answers each line of JSON with one. It runs what a job's slot runs. */
 public final class Worker {
@@ -54,6 +56,8 @@ public final class Worker {
                                 .or(() -> HeadPoseTask.familyOf(model))
                                 .orElse(""),
                 "flops", Cost.of(model.graph(), plain).flops(),
+                "quantised",
+                        model.graph().nodes().stream().anyMatch(node -> node.op().endsWith("QuantizeLinear")),
                 "inputs",
                         model.inputs().stream()
                                 .map(input -> List.of(input.name(), input.type().toString(), input.shape()))
@@ -89,13 +93,16 @@ public final class Worker {
                 .map(call -> calls.get(call.asInt()))
                 .toList();
         int repeats = request.get("repeats").asInt();
-        long startNanos = System.nanoTime();
+        // One thread is timed by its processor time, which other load on the machine does not add to.
+        LongSupplier clock =
+                request.get("cpu").asBoolean() ? ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime : System::nanoTime;
+        long startNanos = clock.getAsLong();
         chosen.parallelStream().forEach(call -> {
             for (int i = 0; i < repeats; i++) {
                 call.run();
             }
         });
-        return (System.nanoTime() - startNanos) / 1e9;
+        return (clock.getAsLong() - startNanos) / 1e9;
     }
 
     private boolean close() throws Exception {

@@ -1,13 +1,17 @@
 """What is timed, and the race that interleaves it."""
 
 import json
+import shutil
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
+import ncnn
 import numpy as np
 import onnxruntime
 import openvino
@@ -30,6 +34,7 @@ class Model:
     format: str
     family: str
     flops: int
+    quantised: bool
     arrays: dict[str, Any]
     npz: Path
 
@@ -70,20 +75,20 @@ class Millrace:
             arrays[name] = (random.random(lengths) * (255 if dtype == "uint8" else 1)).astype(dtype)
         npz = self.folder / f"input-{len(list(self.folder.iterdir()))}.npz"
         np.savez(npz, **arrays)
-        return Model(path, facts["format"], facts["family"], facts["flops"], arrays, npz)
+        return Model(path, facts["format"], facts["family"], facts["flops"], facts["quantised"], arrays, npz)
 
-    def open(self, model: Path, record: Path, threads: int = 1, **settings: str) -> Contestant:
+    def open(self, model: Path, record: Path, threads: int = 1, cpu: bool = True, **settings: str) -> Contestant:
         """A bare graph, or the detect task if a fit is given. Each thread has an engine of its own, as a slot has."""
         calls = [self.ask("open", model=model, input=record, **settings) for _ in range(threads)]
-        return lambda repeats: self.ask("time", calls=calls, repeats=repeats) / repeats / threads
+        return lambda repeats: self.ask("time", calls=calls, repeats=repeats, cpu=cpu) / repeats / threads
 
 
 def timed(call: Callable[[], object]) -> Contestant:
     def run(repeats: int) -> float:
-        start = time.perf_counter()
+        start = time.process_time()
         for _ in range(repeats):
             call()
-        return (time.perf_counter() - start) / repeats
+        return (time.process_time() - start) / repeats
 
     return run
 
@@ -100,14 +105,47 @@ def openvino_request(model: Any) -> Any:
     return openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
 
 
+def ncnn_call(model: Model) -> Callable[[], object] | None:
+    """A run of the model in ncnn, if its converter takes the file and the answers are ONNX Runtime's."""
+    if len(model.arrays) != 1 or model.quantised:
+        return None
+    (array,) = model.arrays.values()
+    with tempfile.TemporaryDirectory() as folder:
+        # The converter writes beside its input.
+        shutil.copy(model.path, Path(folder) / "m.onnx")
+        converter = distribution("pnnx").locate_file("pnnx/pnnx")
+        command = [str(converter), "m.onnx", f"inputshape={list(array.shape)}".replace(" ", ""), "fp16=0"]
+        subprocess.run(command, cwd=folder, capture_output=True, check=False)
+        net = ncnn.Net()
+        net.opt.num_threads = 1
+        net.opt.use_vulkan_compute = net.opt.use_bf16_storage = False
+        net.opt.use_fp16_packed = net.opt.use_fp16_storage = net.opt.use_fp16_arithmetic = False
+        if net.load_param(f"{folder}/m.ncnn.param") or net.load_model(f"{folder}/m.ncnn.bin"):
+            return None
+    picture = ncnn.Mat(array[0]).clone()
+
+    def run() -> list[Any]:
+        with net.create_extractor() as extractor:
+            extractor.input("in0", picture)
+            return [extractor.extract(name)[1] for name in sorted(net.output_names())]
+
+    expected, actual = stock_session(model.path).run(None, model.arrays)[0].ravel(), np.array(run()[0]).ravel()
+    same = expected.shape == actual.shape and np.linalg.norm(actual - expected) < 1e-3 * np.linalg.norm(expected)
+    return run if same else None
+
+
 def peers(model: Model) -> dict[str, Contestant]:
-    """The other runtimes that read the model's file, on one thread and in FP32."""
+    """The other runtimes that read the model's file, on one thread and at its own precision."""
     found = {}
     if model.path.suffix == ".onnx":
         session = stock_session(model.path)
         found["ONNX Runtime"] = timed(lambda: session.run(None, model.arrays))
+        if call := ncnn_call(model):
+            found["ncnn"] = timed(call)
     if model.path.suffix in (".onnx", ".xml"):
-        request = openvino_request(str(model.path))
+        network = openvino.Core().read_model(model.path)
+        network.reshape({name: list(array.shape) for name, array in model.arrays.items()})
+        request = openvino_request(network)
         found["OpenVINO"] = timed(lambda: request.infer(model.arrays, share_inputs=True, share_outputs=True))
     return found
 

@@ -31,10 +31,11 @@ def against_peers(
     millrace: Millrace, model: Model, ours: dict[str, Contestant], seconds: float
 ) -> tuple[dict[str, list[float]], str, float]:
     """The times of all, the name of the fastest peer, and the seconds that the model would take at the peak."""
-    others = peers(model) or {PLAIN: millrace.open(model.path, model.npz, optimize="NONE")}
+    others = peers(model) or {PLAIN: ours.get(PLAIN) or millrace.open(model.path, model.npz, optimize="NONE")}
     dense, dense_flops = dense_work()
     times = race({**ours, **others, "peak": dense}, seconds)
     millrace.ask("close")
+    print(model.name, {name: round(1000 * median(each), 2) for name, each in times.items()}, file=sys.stderr)
     fastest = min(others, key=lambda name: median(times[name]))
     return times, fastest, model.flops * min(times["peak"]) / dense_flops
 
@@ -42,18 +43,18 @@ def against_peers(
 def graph(millrace: Millrace, models: list[Model], args: Namespace) -> Iterator[Row]:
     for model in models:
         ours = {
-            "FP32": millrace.open(model.path, model.npz),
-            "FP32, optimize none": millrace.open(model.path, model.npz, optimize="NONE"),
+            "default": millrace.open(model.path, model.npz),
+            PLAIN: millrace.open(model.path, model.npz, optimize="NONE"),
         }
         times, fastest, at_peak = against_peers(millrace, model, ours, args.seconds)
-        for name in ours:
-            if fastest != PLAIN or name == "FP32":
-                yield Row.of(f"{model.name}, {name}", times[name], fastest, times[fastest], at_peak)
+        work = f"{model.name}, {'quantised' if model.quantised else 'FP32'}"
+        gain = median(times[PLAIN]) / median(times["default"])
+        yield Row.of(work, times["default"], fastest, times[fastest], at_peak, gain=gain)
 
 
 def int8(millrace: Millrace, models: list[Model], args: Namespace) -> Iterator[Row]:
     for model in models:
-        if args.calibrate and model.family:
+        if args.calibrate and model.family and not model.quantised:
             file = millrace.folder / "int8.millrace"
             command = ["compile", str(model.path), "--int8", "--calibrate", str(args.calibrate), "-o", str(file)]
             subprocess.run([*millrace.command, *command], check=True, stdout=sys.stderr)

@@ -118,7 +118,7 @@ def job(millrace: Millrace, models: list[Model], args: Namespace) -> Iterator[Ro
             ours, theirs = (Pipeline(stack, servers, name, photo.read_bytes()) for name in (model.name, "python"))
             ours.start_job(millrace, "detect", model, args.slots)
             theirs.start_python_loops(millrace.folder, model, args.slots)
-            loop = millrace.open(model.path, photo, threads=args.slots, fit="LETTERBOX")
+            loop = millrace.open(model.path, photo, threads=args.slots, cpu=False, fit="LETTERBOX")
             times = race({"job": ours.burst, "python": theirs.burst, "loop": loop}, args.seconds, BURST_SECONDS)
             millrace.ask("close")
             notes = [

@@ -23,21 +23,30 @@ class Row:
     quartiles: Sequence[float]
     share_of_peak: float
     notes: Sequence[str]
+    machine: str
+    # The ratio against `--optimize none`.
+    gain: float = 0
+    # Whether the times are the processor's for a second of video.
+    cameras: bool = False
 
     @staticmethod
     def of(
-        work: str, ours: list[float], against: str, theirs: list[float], at_peak: float = 0, notes: Sequence[str] = ()
+        work: str, ours: list[float], against: str, theirs: list[float], at_peak: float = 0, notes: Sequence[str] = (), gain: float = 0, cameras: bool = False
     ) -> "Row":
         """From the seconds in each round of one race, and those of the direct arithmetic at the machine's peak."""
         low, _, high = quantiles([other / own for own, other in zip(ours, theirs, strict=True)], method="inclusive")
         ms, against_ms = round(1000 * median(ours), 3), round(1000 * median(theirs), 3)
         return Row(
-            work, against, ms, against_ms, (round(low, 2), round(high, 2)), round(at_peak / median(ours), 2), notes
+            work, against, ms, against_ms, (round(low, 2), round(high, 2)), round(at_peak / median(ours), 2), notes, hardware(), round(gain, 2), cameras
         )
 
     @property
     def ratio(self) -> float:
         return self.against_ms / self.ms
+
+    @property
+    def spread(self) -> str:
+        return f"{self.quartiles[0]:.2f} to {self.quartiles[1]:.2f}"
 
 
 def hardware() -> str:
@@ -51,15 +60,38 @@ def hardware() -> str:
     )
 
 
-def table(rows: list[Row]) -> str:
-    lines = ["| Work | ms | Against | ms | Ratio | Interquartile range | Of peak |", "|---|--:|---|--:|--:|--:|--:|"]
+def headline(rows: list[Row]) -> str:
+    lines = ["| Cameras per core, at 5 frames a second | Millrace | Python | Ratio | Interquartile range |", "|---|--:|--:|--:|--:|"]
     for row in rows:
-        spread = f"{row.quartiles[0]:.2f} to {row.quartiles[1]:.2f}"
-        share = f"{row.share_of_peak:.0%}" if row.share_of_peak else ""
-        cells = [row.work, f"{row.ms:.2f}", row.against, f"{row.against_ms:.2f}", f"**{row.ratio:.2f}**", spread, share]
+        cells = [row.work, f"{1000 / row.ms:.1f}", f"{1000 / row.against_ms:.1f}", f"**{row.ratio:.2f}**", row.spread]
         lines.append(f"| {' | '.join(cells)} |")
-    notes = [f"- {note}." for row in rows for note in row.notes]
-    return "\n\n".join(part for part in ("\n".join(lines), "\n".join(notes), f"Measured on {hardware()}") if part)
+    return "\n".join(lines) if rows else ""
+
+
+def timings(rows: list[Row]) -> str:
+    lines = [
+        "| Work | ms | Against | ms | Ratio | Interquartile range | Rewrites | Of peak |",
+        "|---|--:|---|--:|--:|--:|--:|--:|",
+    ]
+    for row in rows:
+        cells = [row.work, f"{row.ms:.2f}", row.against, f"{row.against_ms:.2f}", f"**{row.ratio:.2f}**", row.spread]
+        cells += [f"{row.gain:.2f}" if row.gain else "", f"{row.share_of_peak:.0%}" if row.share_of_peak else ""]
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines) if rows else ""
+
+
+def table(rows: list[Row]) -> str:
+    """A section for each machine, of which the one with the latest row comes first."""
+    parts = []
+    for machine in dict.fromkeys(row.machine for row in reversed(rows)):
+        own = [row for row in rows if row.machine == machine]
+        parts += [
+            f"On {machine}",
+            headline([row for row in own if row.cameras]),
+            timings([row for row in own if not row.cameras]),
+            "\n".join(f"- {note}." for row in own for note in row.notes),
+        ]
+    return "\n\n".join(filter(None, parts))
 
 
 def plot(rows: list[Row], file: Path) -> None:
@@ -77,12 +109,13 @@ def plot(rows: list[Row], file: Path) -> None:
 
 
 def write(rows: list[Row], docs: Path) -> None:
-    """Replaces the manual's rows for the same work, so that the parts can be run one at a time."""
+    """Replaces the manual's rows for the same work and machine, so that the parts can be run one at a time."""
     store, page = docs / "performance.json", docs / "performance.md"
     earlier = [Row(**row) for row in json.loads(store.read_text())] if store.exists() else []
-    rows = [row for row in earlier if row.work not in {new.work for new in rows}] + rows
+    replaced = {(new.machine, new.work) for new in rows}
+    rows = [row for row in earlier if (row.machine, row.work) not in replaced] + rows
     store.write_text(json.dumps([asdict(row) for row in rows], indent=1) + "\n")
-    plot(rows, docs / "performance.svg")
-    results = f"\n\n{table(rows)}\n\n![The ratios of the table](performance.svg)\n\n"
+    plot([row for row in rows if row.machine == hardware()], docs / "performance.svg")
+    results = f"\n\n{table(rows)}\n\n![The ratios on the first machine](performance.svg)\n\n"
     before, _, rest = page.read_text().partition("<!-- results -->")
     page.write_text(f"{before}<!-- results -->{results}<!-- end -->{rest.partition('<!-- end -->')[2]}")
