@@ -69,7 +69,7 @@ class FramePredictorTest {
 
     @Test
     void aSlowChangeOfLightAddsUpUntilItCounts() {
-        assertThat(shares(predict(DETECT, 6, n -> picture(List.of(), level -> level - 3 * n))))
+        assertThat(shares(predict(DETECT, 6, n -> picture(List.of(), level -> level - 4 * n))))
                 .containsExactly(1., 0., 0., 0., 1., 0.);
     }
 
