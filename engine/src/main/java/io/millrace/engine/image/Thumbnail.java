@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  */
 @Internal
 public final class Thumbnail {
-    private static final int CELLS_ACROSS = Integer.getInteger("x.cells", 128);
+    private static final int CELLS_ACROSS = 128;
     private static final int MIN_CELL_SIDE = 4;
     /** A larger cell is sampled at every second pixel, or more thinly. */
     private static final int MAX_SAMPLES_ACROSS = 8;
@@ -23,7 +23,7 @@ public final class Thumbnail {
     private static final int NOISE_FACTOR = 8;
 
     private static final int MIN_THRESHOLD = 5;
-    private static final int MAX_THRESHOLD = Integer.getInteger("x.threshold", 12);
+    private static final int MAX_THRESHOLD = 12;
     /** The means are kept in these parts of a level. */
     private static final int PARTS = 8;
 

@@ -108,7 +108,7 @@ changes = new RegionSearch(this::run, suppression);
         Picture trial = TrialRun.picture();
         Placement window = preprocessing.place(trial).window(new Box(0, 0, SearchWindow.STRIDE, 3 * SearchWindow.STRIDE));
         try {
-            checkAll(engine.run(inputs(preprocessing.apply(trial, window))), window);
+            checkAll(engine.run(inputs(preprocessing.apply(trial, window))), window, true);
             video = frames;
         } catch (RecordException e) {
             LOG.debug("{} does not run on a window of its input", modelName, e);

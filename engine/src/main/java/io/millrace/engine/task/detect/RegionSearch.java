@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  */
 final class RegionSearch {
     /** A box is looked for again once this share of it has changed. Until then, someone may walk by a parked car. */
-    private static final double MAX_DISTURBANCE = Integer.getInteger("x.disturb", 5) / 100.0;
+    private static final double MAX_DISTURBANCE = 0.05;
     /** A box that a window cuts off is only worth a full run if it is as good as this. */
     private static final double CONFIDENT = 0.4;
     /** This share of a box within another of its class makes it a piece of that one. */

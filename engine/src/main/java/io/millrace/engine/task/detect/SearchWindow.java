@@ -14,9 +14,9 @@ import java.util.List;
 record SearchWindow(Box core, Box bounds) {
     static final int STRIDE = 32;
 
-    private static final int MARGIN = Integer.getInteger("x.margin", 24);
+    private static final int MARGIN = 24;
     /** Starting a run costs about as much as this many pixels. */
-    private static final int RUN_COST = Integer.getInteger("x.cost", 96 * 96);
+    private static final int RUN_COST = 96 * 96;
     /** Past this share of a full run's cost, the full run is the better buy. */
     private static final double MAX_COST = 0.8;
     /** More separate changes than this are rain or a shaking camera. */
