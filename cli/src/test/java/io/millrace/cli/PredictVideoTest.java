@@ -11,6 +11,7 @@ import io.millrace.engine.video.Frame;
 import io.millrace.engine.video.Frames;
 import io.millrace.video.internal.source.SourceFrames;
 import io.millrace.video.internal.source.VideoSource;
+import io.millrace.video.internal.source.VideoWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,19 +80,26 @@ class PredictVideoTest {
     }
 
     @Test
-    void skippingFollowsTheSquareOnPartOfEachFrameAndIsRefusedForPictures() throws IOException {
-        Path video = Videos.write(folder.resolve("door.mp4"), 24, 10);
+    void skippingReusesTheAnswerOnceTheSquareStandsStillAndIsRefusedForPictures() throws IOException {
+        Path video = folder.resolve("door.mp4");
+        try (VideoWriter writer = new VideoWriter(video, 10)) {
+            for (int n = 0; n < 14; n++) {
+                writer.write(Videos.frame(2 * Math.min(n, 2)), 200L * n);
+            }
+        }
         Path picture = Files.write(folder.resolve("a.png"), Pictures.black(8, 8));
         String skip = "video.skip-unchanged=true";
 
         List<JsonNode> lines = Millrace.succeed("predict", "detect", "--model", "builtin:shapes", "--set", skip, video).lines();
         Millrace refused = Millrace.run("predict", "detect", "--model", "builtin:shapes", "--set", skip, picture);
 
-        assertThat(lines).hasSize(12);
-        for (int n = 0; n < 12; n++) {
-            assertThat(lines.get(n).at("/detections/0/box/0").asDouble()).isCloseTo(Videos.left(200L * n), within(8.0));
-            assertThat(lines.get(n).at("/frame/reused").toString()).isEqualTo("false");
-            assertThat(lines.get(n).at("/frame/runShare").asDouble() == 1).isEqualTo(n % 10 == 0);
+        assertThat(lines).hasSize(14);
+        for (int n = 0; n < 14; n++) {
+            boolean run = n <= 2 || n == 12;
+            assertThat(lines.get(n).at("/detections/0/box/0").asDouble())
+                    .isCloseTo(Videos.left(200L * Math.min(n, 2)), within(8.0));
+            assertThat(lines.get(n).at("/frame/reused").asBoolean()).isEqualTo(!run);
+            assertThat(lines.get(n).at("/frame/runShare").asDouble()).isEqualTo(run ? 1 : 0);
         }
         assertThat(refused.status()).isNotZero();
         assertThat(refused.err()).contains("video.skip-unchanged", "needs video");

@@ -69,8 +69,9 @@ class FramePredictorTest {
 
     @Test
     void aSlowChangeOfLightAddsUpUntilItCounts() {
+        // The picture and a margin of one stride above and below it are 448 of the input's 640 rows.
         assertThat(shares(predict(DETECT, 6, n -> picture(List.of(), level -> level - 4 * n))))
-                .containsExactly(1., 0., 0., 0., 1., 0.);
+                .containsExactly(1., 0., 0., 0., 448. / 640, 0.);
     }
 
     @Test
