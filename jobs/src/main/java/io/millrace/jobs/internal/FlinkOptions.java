@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.jobs.internal.kafka.KafkaClients;
 import io.millrace.tasks.internal.settings.JobException;
+import io.millrace.tasks.internal.AudioTaskType;
+import io.millrace.tasks.internal.TaskTypes;
 import io.millrace.tasks.internal.settings.Setting;
 import io.millrace.tasks.internal.settings.Settings;
 import io.millrace.tasks.internal.settings.ValueType;
@@ -35,10 +37,7 @@ public final class FlinkOptions {
     static final Map<String, String> DEFAULTS = Map.of(
             "execution.checkpointing.interval",
             "2s",
-            // Where records queue in front of a slow model, an aligned checkpoint waits for them all.
-            "execution.checkpointing.unaligned.enabled",
-            "true",
-            // Savepoints are always aligned, so the queues must be short too.
+            // An aligned checkpoint, and every savepoint, waits for the queues in a shuffle.
             "taskmanager.network.memory.buffer-debloat.enabled",
             "true",
             // A live chunk must not wait 100 ms in the shuffle for its buffer to fill.
@@ -49,6 +48,12 @@ public final class FlinkOptions {
             "true",
             "pipeline.generic-types",
             "false");
+
+    /**
+     * An audio job's chunks queue in the shuffle in front of a slow model, so its checkpoints must overtake them. No other
+     * job's do, because the group's offsets would then pass records whose results are not yet committed.
+     */
+    static final Map<String, String> AUDIO = Map.of("execution.checkpointing.unaligned.enabled", "true");
 
     /**
      * A broker may be away for any length of time, so a job never gives up. What cannot heal ends it at once, by Flink's
@@ -87,7 +92,9 @@ public final class FlinkOptions {
         Configuration chosen = Configuration.fromMap(given);
 
         Map<String, String> options = new HashMap<>(DEFAULTS);
-
+        if (settings.get(TaskTypes.TASK) instanceof AudioTaskType) {
+            options.putAll(AUDIO);
+        }
         if (!chosen.contains(RestartStrategyOptions.RESTART_STRATEGY)) {
             options.putAll(RESTARTS);
         }

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
@@ -250,10 +251,18 @@ class JobFileTest {
                 .containsEntry("parallelism.default", "3")
                 .containsEntry("execution.checkpointing.interval", "9 s")
                 .containsEntry("restart-strategy.type", "none")
-                .containsEntry("execution.checkpointing.unaligned.enabled", "true");
+                .containsEntry("pipeline.object-reuse", "true");
         assertThat(FlinkOptions.of(job.task().settings()).toMap())
                 .containsEntry("restart-strategy.type", "exponential-delay")
                 .doesNotContainKey("restart-strategy.exponential-delay.attempts-before-reset-backoff");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"task=audio, true", "task=detect track.enabled=true, false"})
+    void onlyAnAudioJobsCheckpointsOvertakeRecords(String pairs, boolean unaligned) throws IOException {
+        Configuration options = FlinkOptions.of(read(MINIMAL, pairs.split(" ")).task().settings());
+
+        assertThat(options.get(CheckpointingOptions.ENABLE_UNALIGNED)).isEqualTo(unaligned);
     }
 
     @ParameterizedTest

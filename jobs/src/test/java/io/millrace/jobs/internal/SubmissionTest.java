@@ -119,7 +119,7 @@ class SubmissionTest {
         assertThat(warnings)
                 .singleElement()
                 .asString()
-                .contains("execution.checkpointing.unaligned.enabled=true", "pipeline.generic-types=false")
+                .contains("execution.buffer-timeout.interval=0", "pipeline.generic-types=false")
                 .doesNotContain("object-reuse", "restart-strategy", "checkpointing.interval");
     }
 
@@ -134,15 +134,12 @@ class SubmissionTest {
     void anOlderKeyNameCountsAsTheCurrentOne() throws IOException {
         StreamExecutionEnvironment env = environment(Map.of(
                 "execution.buffer-timeout", "70ms",
-                "execution.checkpointing.unaligned", "false",
                 "execution.checkpointing.dir", "file:///of-the-cluster"));
 
         Job.read(file, List.of("flink.state.checkpoints.dir=file:///of-the-job"))
                 .define(env, warning -> {});
 
         assertThat(env.getConfiguration().get(ExecutionOptions.BUFFER_TIMEOUT)).isEqualTo(Duration.ofMillis(70));
-        assertThat(env.getConfiguration().get(CheckpointingOptions.ENABLE_UNALIGNED))
-                .isFalse();
         assertThat(env.getConfiguration().get(CheckpointingOptions.CHECKPOINTS_DIRECTORY))
                 .endsWith("of-the-job");
     }
