@@ -67,6 +67,27 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>com.formdev</groupId>
+      <artifactId>flatlaf-fonts-roboto</artifactId>
+      <version>2.137</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pdfbox</groupId>
+      <artifactId>fontbox</artifactId>
+      <version>3.0.5</version>
+      <exclusions>
+        <exclusion>
+          <groupId>commons-logging</groupId>
+          <artifactId>commons-logging</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>jcl-over-slf4j</artifactId>
+      <version>${slf4j.version}</version>
+    </dependency>
+    <dependency>
       <groupId>com.squareup.okhttp3</groupId>
       <artifactId>okhttp-tls</artifactId>
       <version>${okhttp.version}</version>
@@ -128,7 +149,7 @@
               <artifactSet>
                 <excludes>
                   <exclude>com.microsoft.onnxruntime:*</exclude>
-                  <exclude>org.slf4j:*</exclude>
+                  <exclude>org.slf4j:slf4j-api</exclude>
                   <exclude>org.jspecify:*</exclude>
                 </excludes>
               </artifactSet>
@@ -165,8 +186,33 @@
                   <pattern>kotlin.</pattern>
                   <shadedPattern>io.millrace.engine.internal.shaded.kotlin.</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>org.apache.fontbox</pattern>
+                  <shadedPattern>io.millrace.engine.internal.shaded.fontbox</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.pdfbox</pattern>
+                  <shadedPattern>io.millrace.engine.internal.shaded.pdfbox</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.formdev.flatlaf.fonts</pattern>
+                  <shadedPattern>io.millrace.engine.internal.shaded.fonts</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
+                <filter>
+                  <artifact>com.formdev:flatlaf-fonts-roboto</artifact>
+                  <includes>
+                    <include>**/Roboto-Medium.ttf</include>
+                    <include>**/LICENSE.txt</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.pdfbox:fontbox</artifact>
+                  <excludes>
+                    <exclude>org/apache/fontbox/cmap/**</exclude>
+                  </excludes>
+                </filter>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>

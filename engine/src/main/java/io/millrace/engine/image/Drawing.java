@@ -1,36 +1,47 @@
 package io.millrace.engine.image;
 
+import java.awt.BasicStroke;
+import java.awt.Color;
+import java.awt.Graphics2D;
+import java.awt.RenderingHints;
+import java.awt.geom.Ellipse2D;
+import java.awt.geom.Path2D;
+import java.awt.geom.Rectangle2D;
 import java.awt.image.BufferedImage;
+import java.awt.image.DataBufferByte;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
 import javax.imageio.ImageWriter;
 import javax.imageio.spi.ImageWriterSpi;
 import javax.imageio.stream.ImageOutputStream;
 import javax.imageio.stream.MemoryCacheImageOutputStream;
 
-/** A copy of a picture to draw on. Colours are {@code 0xRRGGBB}; lines and letters grow with the picture's size. */
+/**
+ * A copy of a picture to draw on. Colours are {@code 0xRRGGBB}; lines and letters grow with the picture's size. Labels
+ * lie on top of all else and never on each other: in a crowd the later ones get the best places, and one that finds no
+ * room is left out. They may be in Latin, Greek or Cyrillic letters, and need no installed font.
+ */
 public final class Drawing {
     private static final int[] PALETTE = {
         0x00e060, 0xff5050, 0x40a0ff, 0xffd000, 0xff70e0, 0x00e0e0, 0xff9020, 0xb090ff, 0xb0e030, 0xffb0a0
     };
     private static final int PIXELS_PER_STROKE = 400;
 
+    /** A small box's outline is at most this part of its shorter side. */
+    private static final int SIDE_PER_STROKE = 14;
+
     private final BufferedImage image;
     private final int stroke;
+    private final Labels labels;
 
     public Drawing(Picture picture) {
-        image = new BufferedImage(picture.width(), picture.height(), BufferedImage.TYPE_INT_RGB);
+        image = imageOf(picture.toBgr(), picture.width(), picture.height());
         stroke = 1 + Math.max(picture.width(), picture.height()) / PIXELS_PER_STROKE;
-        int[] row = new int[picture.width()];
-        for (int y = 0; y < picture.height(); y++) {
-            for (int x = 0; x < row.length; x++) {
-                row[x] = picture.rgb(x, y);
-            }
-            image.getRaster().setDataElements(0, y, row.length, 1, row);
-        }
+        labels = new Labels(picture.bounds());
     }
 
     /** A light colour that differs from those of the numbers near this one. */
@@ -38,81 +49,78 @@ public final class Drawing {
         return PALETTE[Math.floorMod(number, PALETTE.length)];
     }
 
-    /** Outlines a box, and writes a label at its top left corner. */
+    /** Outlines a box, and writes a label that suits its size: at its top left corner, or where there is room. */
     public Drawing box(Box box, String label, int rgb) {
-        line(box.x1(), box.y1(), box.x2(), box.y1(), rgb);
-        line(box.x2(), box.y1(), box.x2(), box.y2(), rgb);
-        line(box.x2(), box.y2(), box.x1(), box.y2(), rgb);
-        line(box.x1(), box.y2(), box.x1(), box.y1(), rgb);
-        if (!label.isEmpty()) {
-            label(Glyphs.plain(label), (int) box.x1(), (int) box.y1(), rgb);
-        }
-        return this;
+        int width = (int) Math.max(1, Math.min(stroke, Math.min(box.width(), box.height()) / SIDE_PER_STROKE));
+        double left = onGrid(box.x1(), width);
+        double top = onGrid(box.y1(), width);
+        labels.add(box, label, rgb);
+        return paint(new Color(rgb), pen -> {
+            pen.setStroke(new BasicStroke(width));
+            pen.draw(new Rectangle2D.Double(left, top, onGrid(box.x2(), width) - left, onGrid(box.y2(), width) - top));
+        });
     }
 
     public Drawing line(double x1, double y1, double x2, double y2, int rgb) {
-        int steps = (int) Math.max(1, Math.min(Math.hypot(x2 - x1, y2 - y1), 1 << 20));
-        for (int step = 0; step <= steps; step++) {
-            double x = x1 + (x2 - x1) * step / steps;
-            double y = y1 + (y2 - y1) * step / steps;
-            fill((int) Math.round(x - stroke / 2.0), (int) Math.round(y - stroke / 2.0), stroke, stroke, rgb);
-        }
+        return polyline(List.of(new Point(x1, y1), new Point(x2, y2)), rgb);
+    }
+
+    /** Joins each point to the next. */
+    public Drawing polyline(List<Point> points, int rgb) {
+        return paint(new Color(rgb), pen -> pen.draw(path(points, stroke % 2 / 2.0, false)));
+    }
+
+    /** Outlines a polygon. {@link #shade} fills one. */
+    public Drawing polygon(List<Point> corners, int rgb) {
+        return paint(new Color(rgb), pen -> pen.draw(path(corners, stroke % 2 / 2.0, true)));
+    }
+
+    /** Writes a label with its bottom left corner at a point, or next to that if another label is there. */
+    public Drawing text(Point at, String text, int rgb) {
+        return label(Box.around(at.x(), at.y(), 0, 0), text, rgb);
+    }
+
+    /** Writes a box's label without its outline. */
+    public Drawing label(Box box, String text, int rgb) {
+        labels.add(box, text, rgb);
         return this;
     }
 
     /** Writes a label inside a box, on the given line up from its bottom left corner. */
     public Drawing caption(Box box, int line, String text, int rgb) {
-        int bottom = (int) box.y2() - line * (Glyphs.HEIGHT + 2) * stroke;
-        label(Glyphs.plain(text), (int) box.x1(), bottom, rgb);
+        labels.addCaption(box, Math.max(0, line), text, rgb);
         return this;
     }
 
-    /** Marks a point with a small square. */
+    /** Marks a point with a small disc. */
     public Drawing dot(Point point, int rgb) {
-        int side = 2 * stroke + 2;
-        fill((int) Math.round(point.x() - side / 2.0), (int) Math.round(point.y() - side / 2.0), side, side, rgb);
-        return this;
+        double radius = stroke + 1.5;
+        return paint(
+                new Color(rgb),
+                pen -> pen.fill(new Ellipse2D.Double(point.x() - radius, point.y() - radius, 2 * radius, 2 * radius)));
     }
 
-    /** Mixes a colour into the pixels whose centres are in a polygon, by the even-odd rule. */
+    /** Mixes a colour into a polygon, by the even-odd rule, with an opacity from 0 to 1. */
     public Drawing shade(List<Point> polygon, int rgb, double opacity) {
-        double top = polygon.stream().mapToDouble(Point::y).min().orElse(0);
-        double bottom = polygon.stream().mapToDouble(Point::y).max().orElse(0);
-        double[] crossings = new double[polygon.size()];
-        for (int y = (int) Math.max(0, top); y < Math.min(image.getHeight(), bottom); y++) {
-            int count = 0;
-            for (int i = 0; i < polygon.size(); i++) {
-                Point from = polygon.get(i);
-                Point to = polygon.get((i + 1) % polygon.size());
-                if ((from.y() <= y + 0.5) != (to.y() <= y + 0.5)) {
-                    crossings[count++] = from.x() + (to.x() - from.x()) * (y + 0.5 - from.y()) / (to.y() - from.y());
-                }
-            }
-            Arrays.sort(crossings, 0, count);
-            for (int i = 0; i < count; i += 2) {
-                long end = Math.min(image.getWidth(), Math.round(crossings[i + 1]));
-                for (int x = (int) Math.max(0, Math.round(crossings[i])); x < end; x++) {
-                    tint(x, y, rgb, opacity);
-                }
-            }
-        }
-        return this;
+        int alpha = (int) Math.round(255 * Math.max(0, Math.min(1, opacity)));
+        return paint(new Color(alpha << 24 | (rgb & 0xffffff), true), pen -> pen.fill(path(polygon, 0, true)));
     }
 
     /** Mixes a colour into one pixel, with an opacity from 0 to 1. */
     public Drawing tint(int x, int y, int rgb, double opacity) {
-        int old = image.getRGB(x, y);
-        int mixed = 0;
-        for (int shift = 0; shift < 24; shift += 8) {
-            mixed |= (int) Math.round((old >> shift & 0xff) * (1 - opacity) + (rgb >> shift & 0xff) * opacity) << shift;
+        byte[] bgr = bytesOf(image);
+        int at = 3
+                * (Objects.checkIndex(y, image.getHeight()) * image.getWidth()
+                        + Objects.checkIndex(x, image.getWidth()));
+        for (int shift = 0; shift < 24; shift += 8, at++) {
+            bgr[at] = (byte) Math.round((bgr[at] & 0xff) * (1 - opacity) + (rgb >> shift & 0xff) * opacity);
         }
-        image.setRGB(x, y, mixed);
         return this;
     }
 
     /** A copy of what has been drawn so far. */
     public Picture toPicture() {
-        return Picture.of(image);
+        return Picture.of(labelled());
     }
 
     public byte[] toJpeg() {
@@ -123,30 +131,23 @@ public final class Drawing {
         return encode(Codecs.PNG_WRITER);
     }
 
-    private void label(String text, int x, int bottom, int rgb) {
-        int advance = (Glyphs.WIDTH + 1) * stroke;
-        int width = text.length() * advance + stroke;
-        int height = (Glyphs.HEIGHT + 2) * stroke;
-        int left = Math.max(0, Math.min(x, image.getWidth() - width));
-        int top = Math.max(0, bottom - height);
-        fill(left, top, width, height, rgb);
-        for (int i = 0; i < text.length(); i++) {
-            for (int dot = 0; dot < Glyphs.WIDTH * Glyphs.HEIGHT; dot++) {
-                int column = dot % Glyphs.WIDTH;
-                int row = dot / Glyphs.WIDTH;
-                if (Glyphs.dot(text.charAt(i), column, row)) {
-                    fill(left + i * advance + (column + 1) * stroke, top + (row + 1) * stroke, stroke, stroke, 0);
-                }
-            }
-        }
+    private Drawing paint(Color colour, Consumer<Graphics2D> strokes) {
+        withPen(image, pen -> {
+            pen.setColor(colour);
+            pen.setStroke(new BasicStroke(stroke, BasicStroke.CAP_ROUND, BasicStroke.JOIN_ROUND));
+            strokes.accept(pen);
+        });
+        return this;
     }
 
-    private void fill(int left, int top, int width, int height, int rgb) {
-        for (int y = Math.max(top, 0); y < Math.min(top + height, image.getHeight()); y++) {
-            for (int x = Math.max(left, 0); x < Math.min(left + width, image.getWidth()); x++) {
-                image.setRGB(x, y, rgb);
-            }
+    /** The labels go on a copy, since more may follow and move them. */
+    private BufferedImage labelled() {
+        if (labels.isEmpty()) {
+            return image;
         }
+        BufferedImage copy = imageOf(bytesOf(image), image.getWidth(), image.getHeight());
+        withPen(copy, labels::paint);
+        return copy;
     }
 
     private byte[] encode(ImageWriterSpi format) {
@@ -154,11 +155,49 @@ public final class Drawing {
         try (ImageOutputStream output = new MemoryCacheImageOutputStream(bytes)) {
             ImageWriter writer = format.createWriterInstance();
             writer.setOutput(output);
-            writer.write(image);
+            writer.write(labelled());
             writer.dispose();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return bytes.toByteArray();
+    }
+
+    private static void withPen(BufferedImage target, Consumer<Graphics2D> strokes) {
+        Graphics2D pen = target.createGraphics();
+        try {
+            pen.setRenderingHint(RenderingHints.KEY_ANTIALIASING, RenderingHints.VALUE_ANTIALIAS_ON);
+            pen.setRenderingHint(RenderingHints.KEY_STROKE_CONTROL, RenderingHints.VALUE_STROKE_PURE);
+            strokes.accept(pen);
+        } finally {
+            pen.dispose();
+        }
+    }
+
+    /** The nearest place at which a line of this width covers whole pixels. */
+    private static double onGrid(double place, int width) {
+        return Math.floor(place - width / 2.0 + 0.5) + width / 2.0;
+    }
+
+    private static Path2D path(List<Point> points, double shift, boolean closed) {
+        Path2D path = new Path2D.Double(Path2D.WIND_EVEN_ODD);
+        if (!points.isEmpty()) {
+            path.moveTo(points.get(0).x() + shift, points.get(0).y() + shift);
+            points.stream().skip(1).forEach(point -> path.lineTo(point.x() + shift, point.y() + shift));
+            if (closed) {
+                path.closePath();
+            }
+        }
+        return path;
+    }
+
+    private static BufferedImage imageOf(byte[] bgr, int width, int height) {
+        BufferedImage image = new BufferedImage(width, height, BufferedImage.TYPE_3BYTE_BGR);
+        System.arraycopy(bgr, 0, bytesOf(image), 0, bgr.length);
+        return image;
+    }
+
+    private static byte[] bytesOf(BufferedImage image) {
+        return ((DataBufferByte) image.getRaster().getDataBuffer()).getData();
     }
 }

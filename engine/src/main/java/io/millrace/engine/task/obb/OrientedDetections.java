@@ -27,16 +27,17 @@ public record OrientedDetections(int width, int height, List<OrientedDetection> 
 
     /** Adds each object's labelled rectangle to a drawing of the picture. */
     public Drawing drawOn(Drawing drawing) {
-        for (OrientedDetection found : detections) {
+        for (int i = detections.size() - 1; i >= 0; i--) {
+            OrientedDetection found = detections.get(i);
             int colour = Drawing.colour(found.classId());
-            List<Point> corners = found.corners();
-            for (int i = 0; i < corners.size(); i++) {
-                Point next = corners.get((i + 1) % corners.size());
-                drawing.line(corners.get(i).x(), corners.get(i).y(), next.x(), next.y(), colour);
-            }
-            Point top = Collections.min(corners, Comparator.comparingDouble(Point::y));
-            String label = String.format(Locale.ROOT, "%s %.2f", found.label(), found.score());
-            drawing.box(Box.around(top.x(), top.y(), 0, 0), label, colour);
+            Point top = Collections.min(found.corners(), Comparator.comparingDouble(Point::y));
+            Box around = Box.around(
+                    top.x(),
+                    top.y() + found.box().height() / 2,
+                    found.box().width(),
+                    found.box().height());
+            drawing.polygon(found.corners(), colour)
+                    .label(around, String.format(Locale.ROOT, "%s %.2f", found.label(), found.score()), colour);
         }
         return drawing;
     }
