@@ -97,12 +97,6 @@
       <version>${flink.version}</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-metrics-prometheus</artifactId>
-      <version>${flink.version}</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>

@@ -32,3 +32,5 @@ execution.checkpointing.timeout: 3min
 # For config/grafana-dashboard.json. The reporter listens on every address, with no login.
 metrics.reporter.prometheus.factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory
 metrics.reporter.prometheus.port: 9249-9259
+# Otherwise labels and names in another alphabet all become underscores, and share one series.
+metrics.reporter.prometheus.filterLabelValueCharacters: false

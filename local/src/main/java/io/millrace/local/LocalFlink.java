@@ -1,7 +1,9 @@
 package io.millrace.local;
 
+import io.millrace.local.internal.LoopbackPrometheus;
 import io.millrace.local.internal.ReadOnlyRest;
 import java.net.URI;
+import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.JobManagerOptions;
@@ -25,8 +27,10 @@ import org.apache.flink.util.ExceptionUtils;
 public final class LocalFlink implements AutoCloseable {
     private final MiniCluster cluster;
     private final Configuration configuration;
+    private final Optional<URI> metricsAddress;
 
-    private LocalFlink(MiniCluster cluster, Configuration configuration) {
+    private LocalFlink(MiniCluster cluster, Configuration configuration, Optional<URI> metricsAddress) {
+        this.metricsAddress = metricsAddress;
         this.cluster = cluster;
         this.configuration = configuration;
     }
@@ -52,6 +56,14 @@ public final class LocalFlink implements AutoCloseable {
      */
     public URI webAddress() {
         return cluster.getRestAddress().join();
+    }
+
+    /**
+     * Where Prometheus can scrape, if the options name Flink's {@code PrometheusReporterFactory}. It is on loopback,
+     * unless that reporter's option {@code host} names another address.
+     */
+    public Optional<URI> metricsAddress() {
+        return metricsAddress;
     }
 
     /** Flink's own handle, to list jobs, take checkpoints or stop a TaskManager. */
@@ -106,9 +118,13 @@ public final class LocalFlink implements AutoCloseable {
                     .set(JobManagerOptions.BIND_HOST, Loopback.HOST)
                     .set(TaskManagerOptions.HOST, Loopback.HOST)
                     .set(TaskManagerOptions.BIND_HOST, Loopback.HOST);
+            Optional<LoopbackPrometheus> prometheus = Optional.empty();
             try {
-                return new LocalFlink(started(options), options);
+                Configuration own = new Configuration(options);
+                prometheus = LoopbackPrometheus.replaceIn(own, Loopback.HOST);
+                return new LocalFlink(started(own), options, prometheus.map(LoopbackPrometheus::address));
             } catch (Exception e) {
+                prometheus.ifPresent(LoopbackPrometheus::close);
                 Throwable cause = ExceptionUtils.findThrowable(e, thrown -> thrown.getCause() == null)
                         .orElse(e);
                 throw new StartupException("Flink cannot start: " + cause.getMessage(), e);

@@ -1,7 +1,10 @@
 package io.millrace.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -59,6 +62,22 @@ class LocalFlinkIT {
             open.miniCluster().listJobs().get();
 
             assertThat(send(open, "POST /jobs").statusCode()).isEqualTo(400);
+        }
+    }
+
+    @Test
+    void refusesAPrometheusPortThatIsInUse() throws Exception {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+            LocalFlink.Builder flink = LocalFlink.builder()
+                    .configuration(Configuration.fromMap(Map.of(
+                            "metrics.reporter.p.factory.class",
+                            "org.apache.flink.metrics.prometheus.PrometheusReporterFactory",
+                            "metrics.reporter.p.port",
+                            String.valueOf(taken.getLocalPort()))));
+
+            assertThatThrownBy(flink::start)
+                    .isInstanceOf(StartupException.class)
+                    .hasMessageContaining("port " + taken.getLocalPort() + " on 127.0.0.1 is in use");
         }
     }
 

@@ -58,6 +58,7 @@ public final class LocalJob implements AutoCloseable {
     /** Starts a cluster with a job's options, which may name a port of their own, and a slot for each subtask. */
     public LocalJob(Settings settings, String webPorts) {
         Configuration options = FlinkOptions.of(settings);
+        Reporters.warnings(options.toMap()).forEach(warning -> Terminal.note("millrace: warning: " + warning));
         try {
             int slots = Math.max(1, options.get(CoreOptions.DEFAULT_PARALLELISM));
             flink = LocalFlink.builder()
@@ -85,6 +86,10 @@ public final class LocalJob implements AutoCloseable {
 
     URI webAddress() {
         return flink.webAddress();
+    }
+
+    Optional<URI> metricsAddress() {
+        return flink.metricsAddress();
     }
 
     /** Checks the job, and makes it ready to submit. */

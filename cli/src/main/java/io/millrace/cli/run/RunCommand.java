@@ -61,6 +61,8 @@ public final class RunCommand implements Callable<Integer> {
                     local.submit(env);
                     Terminal.note("Running " + job.name() + ". Flink's web UI is at " + local.webAddress()
                             + ". Ctrl-C stops it.");
+                    local.metricsAddress()
+                            .ifPresent(address -> Terminal.note("Metrics for Prometheus are at " + address));
                     boolean ended = local.watch(
                             interruption.requested(),
                             trace -> resumed.ifPresent(point -> point.checkRestore(trace)),

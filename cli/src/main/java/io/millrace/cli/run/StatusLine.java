@@ -20,16 +20,19 @@ final class StatusLine implements AutoCloseable {
         long records = Tally.sum("numRecords");
         String counts = String.format(
                 Locale.ROOT,
-                "%s: %d records, %.1f/s, %d dead letters, %d skipped",
+                "%s: %d records, %.1f/s, %d dead letters%s, %d skipped, lag %d",
                 state,
                 records,
                 (double) Math.max(0, records - shownRecords) * 1e9 / (double) elapsedNanos,
                 Tally.sum("numFailures") + Tally.sum("numRefusedResults"),
-                Tally.sum("numSkipped"));
+                Tally.commonestFailure().map(kind -> " (most: " + kind + ")").orElse(""),
+                Tally.sum("numSkipped"),
+                Tally.sum(Tally.LAG));
         String line = counts + (checkpoint > 0 ? ", checkpoint " + checkpoint : "");
         if (Terminal.INTERACTIVE) {
             // The cursor goes back to the start, so that a warning overwrites this line and does not follow it.
-            System.err.print("\033[K" + line + "\r");
+            // Wrapping is off meanwhile, since a line that wrapped could not be overwritten.
+            System.err.print("\033[K\033[?7l" + line + "\033[?7h\r");
         } else if (!counts.equals(shown)) {
             Terminal.note(line);
         }

@@ -175,6 +175,7 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
         long stop = position.stoppingOffset();
         for (ConsumerRecord<byte[], byte[]> record : records) {
             if (record.offset() < stop) {
+                metrics.queued();
                 batch.add(split, new Fetched(record, record.offset() + 1, position.topicId()));
             }
         }

@@ -42,6 +42,7 @@ final class InputReader<T>
                 (fetched, output, position) -> {
                     ConsumerRecord<byte[], byte[]> record = fetched.record();
                     if (record != null) {
+                        metrics.dequeued();
                         output.collect(source.convert().apply(record), record.timestamp());
                     } else {
                         metrics.notARecord();

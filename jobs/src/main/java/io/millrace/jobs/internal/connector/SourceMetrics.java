@@ -1,5 +1,6 @@
 package io.millrace.jobs.internal.connector;
 
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -12,15 +13,26 @@ final class SourceMetrics {
     private final Counter lostInputs;
     private volatile long pendingRecords;
 
+    /** Fetched records that wait for their turn. Behind a slow model they are minutes of video. */
+    private final AtomicLong queued = new AtomicLong();
+
     SourceMetrics(SourceReaderMetricGroup group) {
         recordsIn = group.getIOMetricGroup().getNumRecordsInCounter();
         bytesIn = group.getIOMetricGroup().getNumBytesInCounter();
         lostInputs = group.addGroup("millrace").counter("numLostInputs");
-        group.setPendingRecordsGauge(() -> pendingRecords);
+        group.setPendingRecordsGauge(() -> pendingRecords + queued.get());
     }
 
     Counter lostInputs() {
         return lostInputs;
+    }
+
+    void queued() {
+        queued.incrementAndGet();
+    }
+
+    void dequeued() {
+        queued.decrementAndGet();
     }
 
     /** Flink counts all that a fetcher hands over as records, a bare position too. */

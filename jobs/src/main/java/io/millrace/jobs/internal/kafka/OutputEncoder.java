@@ -29,6 +29,7 @@ final class OutputEncoder implements RecordEncoder<OutputRecord> {
     private final JobTopics topics;
     private final Properties producer;
     private transient @Nullable OutputRouter router;
+    private transient volatile long lagMs;
 
     OutputEncoder(String job, JobTopics topics, Properties producer) {
         this.job = job;
@@ -43,6 +44,7 @@ final class OutputEncoder implements RecordEncoder<OutputRecord> {
 
     @Override
     public void open(MetricGroup operator) {
+        operator.addGroup("millrace").gauge("lagMs", () -> lagMs);
         try (AdminSession admin = new AdminSession(producer, Duration.ofMinutes(1))) {
             TopicRules output = rulesOf(topics.output(), admin, producer);
             router = new OutputRouter(
@@ -57,7 +59,11 @@ final class OutputEncoder implements RecordEncoder<OutputRecord> {
 
     @Override
     public ProducerRecord<byte[], byte[]> encode(OutputRecord record) {
-        return requireNonNull(router).route(record, System.currentTimeMillis());
+        long nowMs = System.currentTimeMillis();
+        if (!record.event() && record.timestamp() >= 0) {
+            lagMs = Math.max(0, nowMs - record.timestamp());
+        }
+        return requireNonNull(router).route(record, nowMs);
     }
 
     static TopicRules rulesOf(String topic, AdminSession admin, Properties producer) {

@@ -70,6 +70,11 @@ record TrackStage(TrackOptions options) implements TrackFunction<Prediction<Pict
     }
 
     @Override
+    public boolean countsDetections() {
+        return true;
+    }
+
+    @Override
     public Tracked<OutputRecord> track(
             Prediction<PictureRecord, JsonAnswer> prediction, String camera, CameraState state) {
         PictureRecord picture = prediction.record();

@@ -23,6 +23,11 @@ public interface TrackFunction<T, O> extends Function {
         return key;
     }
 
+    /** Whether objects are counted after tracking, since the model's operator saw them only with their weak boxes. */
+    default boolean countsDetections() {
+        return false;
+    }
+
     /** Runs a tracker on the camera's state. */
     Tracked<O> track(T record, String camera, CameraState state);
 

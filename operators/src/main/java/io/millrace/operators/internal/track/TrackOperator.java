@@ -6,6 +6,7 @@ import io.millrace.engine.track.TrackOptions;
 import io.millrace.engine.track.TrackUpdate;
 import io.millrace.engine.track.Tracker;
 import io.millrace.operators.InputProbe;
+import io.millrace.operators.internal.NamedCounters;
 import io.millrace.operators.internal.flink.IdleClock;
 import io.millrace.operators.internal.flink.KeyedBatchingOperator;
 import java.io.IOException;
@@ -15,6 +16,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.state.ValueState;
@@ -35,6 +38,9 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 public final class TrackOperator<T, O> extends KeyedBatchingOperator<T, O, TrackFunction<T, O>> {
     private static final long serialVersionUID = 1L;
 
+    /** Keys may be endless, as the names of files are. */
+    private static final int MAX_SILENT_CAMERAS = 10_000;
+
     private final TrackOptions options;
     private final ValueStateDescriptor<CameraState> descriptor =
             new ValueStateDescriptor<>("millrace-tracks", new CameraStateSerializer());
@@ -46,7 +52,11 @@ public final class TrackOperator<T, O> extends KeyedBatchingOperator<T, O, Track
 
     private transient AtomicLong openTracks;
     private transient Counter lateFrames;
-    private transient Counter events;
+    private transient EventMetrics events;
+    private transient NamedCounters detections;
+
+    /** The cameras that have gone silent, and not come back. */
+    private transient Set<String> silentCameras;
 
     private TrackOperator(TrackFunction<T, O> function, TrackOptions options) {
         super(function, 1, Duration.ZERO, options.idleTimeout());
@@ -79,19 +89,24 @@ public final class TrackOperator<T, O> extends KeyedBatchingOperator<T, O, Track
         super.open();
         states = context().getState(descriptor);
         heardMs = new LinkedHashMap<>(16, 0.75f, true);
+        silentCameras = ConcurrentHashMap.newKeySet();
         openTracks = new AtomicLong();
         for (String key : keysOf(descriptor)) {
             CameraState state = stateOf(key);
             if (state.isActive()) {
                 heardMs.put(key, 0L);
                 openTracks.addAndGet(state.openTracks());
+            } else {
+                markSilent(key);
             }
         }
         MetricGroup metrics = context().getMetricGroup().addGroup("millrace");
         lateFrames = metrics.counter("numLateFrames");
-        events = metrics.counter("numEvents");
+        events = new EventMetrics(metrics);
+        detections = NamedCounters.detections(metrics);
         metrics.gauge("openTracks", openTracks::get);
         metrics.gauge("activeCameras", heardMs::size);
+        metrics.gauge("silentCameras", silentCameras::size);
     }
 
     @Override
@@ -125,7 +140,13 @@ public final class TrackOperator<T, O> extends KeyedBatchingOperator<T, O, Track
             heardMs.put(key, clock().nowMs());
             openTracks.addAndGet(state.openTracks() - openBefore);
             lateFrames.inc(update.late() ? 1 : 0);
-            events.inc(update.events().size());
+            silentCameras.remove(key);
+            if (userFunction.countsDetections()) {
+                update.objects()
+                        .forEach(object ->
+                                detections.of(object.detection().label()).inc());
+            }
+            update.events().forEach(events::count);
             update.events().forEach(event -> outputs.add(userFunction.event(key, event)));
         }
         return outputs;
@@ -139,12 +160,19 @@ public final class TrackOperator<T, O> extends KeyedBatchingOperator<T, O, Track
                 .toList();
         for (String key : silent) {
             heardMs.remove(key);
+            markSilent(key);
             CameraState state = stateOf(key);
             openTracks.addAndGet(-state.openTracks());
             List<TrackEvent> last = new Tracker(options, userFunction.camera(key), state).finish();
             states.update(state.isEmpty() ? null : state);
-            events.inc(last.size());
+            last.forEach(events::count);
             last.forEach(event -> emit(userFunction.event(key, event), event.timestampMs()));
+        }
+    }
+
+    private void markSilent(String key) {
+        if (silentCameras.size() < MAX_SILENT_CAMERAS) {
+            silentCameras.add(key);
         }
     }
 
