@@ -5,7 +5,7 @@ Usage: python tools/trials.py [--flink DIR]... [--java DIR]... [--scale FRACTION
 Build first, with `mvn package -DskipTests`. By default all trials run. Every process is on loopback, and ends with its
 trial. Needs Linux, a JDK's jcmd, and confluent-kafka, psutil and PyYAML beside tools/requirements.txt. The trials on a
 cluster need Flink's distribution, which is only read, and those on cameras the ffmpeg program. `versions` and
-`failover` take every --flink, and the others the first.
+`failover` take every --flink, and the others the first. `watch` needs Chromium and tools/browser-requirements.txt.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from pathlib import Path
 
 import quiet  # noqa: F401
 
-from production import cameras, crashes, load, memory, pauses, platforms, rtsp
+from production import cameras, crashes, load, memory, pauses, platforms, rtsp, watching
 from production.site import Finding, Site
 from servers import Broker, Stalled
 
@@ -44,6 +44,7 @@ TRIALS: dict[str, Callable[[Site], Iterator[Finding]]] = {
     "sizing": memory.sizing,
     "scaling": load.scaling,
     "rtsp": rtsp.live_cameras,
+    "watch": watching.sixteen_cameras,
 }
 ON_A_CLUSTER = {"kill-taskmanager", "submissions", "versions", "failover", "sizing"}
 

@@ -17,6 +17,7 @@ import io.millrace.cli.run.RunCommand;
 import io.millrace.cli.tail.ReplayCommand;
 import io.millrace.cli.tail.TailCommand;
 import io.millrace.cli.track.TrackCommand;
+import io.millrace.cli.watch.WatchCommand;
 import io.millrace.engine.internal.source.Cache;
 import io.millrace.engine.internal.support.Spelling;
 import java.io.IOException;
@@ -57,6 +58,7 @@ import picocli.CommandLine.ScopeType;
             RunCommand.class,
             FeedCommand.class,
             TailCommand.class,
+            WatchCommand.class,
             ReplayCommand.class,
             PredictCommand.class,
             TrackCommand.class,

@@ -19,11 +19,16 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** One pass of the real job over a broker and a MiniCluster that last only for it. */
+/** The real job, on a broker and a MiniCluster that last only for it. */
 final class DemoRun {
     /** Puts the demo's input into the topic. */
     interface Input {
         void send(Feeder feeder) throws IOException;
+    }
+
+    /** What a demo does with its job, once the broker and the cluster are up. */
+    interface Use<T> {
+        T run(LocalJob local, Job job) throws IOException, InterruptedException;
     }
 
     private DemoRun() {}
@@ -35,20 +40,21 @@ final class DemoRun {
      */
     static List<ConsumerRecord<byte[], byte[]>> run(List<String> pairs, Input input)
             throws IOException, InterruptedException {
+        return withJob(pairs, (local, job) -> run(local, job.with("kafka.bounded-mode=latest-offset"), input));
+    }
+
+    static <T> T withJob(List<String> pairs, Use<T> use) throws IOException, InterruptedException {
         try (TemporaryFolder checkpoints = new TemporaryFolder()) {
             List<String> all = new ArrayList<>(
                     List.of("name=demo", "kafka.input=input", "kafka.output=output", "flink.parallelism.default=2"));
             all.addAll(pairs);
-            all.addAll(List.of(
-                    "kafka.bounded-mode=latest-offset",
-                    "flink.restart-strategy.type=none",
-                    LocalJob.checkpointsIn(checkpoints.path())));
+            all.addAll(List.of("flink.restart-strategy.type=none", LocalJob.checkpointsIn(checkpoints.path())));
             Settings settings = Job.taskOf(all).settings();
             Terminal.note("Starting a Kafka broker and a Flink MiniCluster ...");
             CompletableFuture<LocalKafka> starting = CompletableFuture.supplyAsync(LocalKafka.builder()::start);
             try (LocalJob local = new LocalJob(settings, "0")) {
                 all.add("kafka.bootstrap-servers=" + Futures.join(starting).bootstrapServers());
-                return run(local, Job.of(all), input);
+                return use.run(local, Job.of(all));
             } finally {
                 starting.thenAccept(LocalKafka::close)
                         .exceptionally(neverStarted -> null)

@@ -5,6 +5,7 @@ import io.millrace.video.internal.source.VideoWriter;
 import java.awt.Color;
 import java.awt.GradientPaint;
 import java.awt.Graphics2D;
+import java.awt.RenderingHints;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,6 +32,24 @@ final class MovingShapes {
     static final List<String> PAIRS = List.of(
             "lines." + LINE_NAME + "=[[" + LINE_X + "," + HEIGHT + "],[" + LINE_X + ",0]]",
             "zones.corner=[[440,250],[630,250],[630,475],[440,475]]");
+
+    /** The live demo's cameras. Each shows the same walks, from another moment on and against another floor. */
+    static final List<String> CAMERAS = List.of("dock", "packing", "returns", "sorting");
+
+    static final List<String> CAMERAS_PAIRS = List.of(
+            "cameras.dock.lines.gate=[[320,472],[320,8]]",
+            "cameras.dock.zones.bay=[[440,250],[630,250],[630,472],[440,472]]",
+            "cameras.packing.lines.scanner=[[250,472],[390,8]]",
+            "cameras.returns.zones.inspection=[[200,130],[430,130],[490,360],[140,360]]",
+            "cameras.sorting.lines.upper=[[420,236],[420,8]]",
+            "cameras.sorting.lines.lower=[[200,244],[200,472]]");
+
+    /** The colours at the top and the bottom of each camera's picture. H.264 smears a shape that is no brighter than its floor. */
+    private static final int[][] FLOORS = {
+        {0x38404a, 0x262b32}, {0x443e36, 0x2e2a25}, {0x34423c, 0x242e2a}, {0x3e3b4a, 0x2a2833}
+    };
+
+    private static final Color SEAM = new Color(255, 255, 255, 20);
 
     private enum Shape {
         CIRCLE,
@@ -102,15 +121,23 @@ final class MovingShapes {
         return WALKS.stream().mapToInt(walk -> walk.crossings(-1)).sum();
     }
 
-    static void write(Path file) throws IOException {
+    /** Camera 0 has the true crossings. No shape is in view when the walks end, so every video loops without a jump. */
+    static void write(Path file, int camera) throws IOException {
         BufferedImage image = new BufferedImage(WIDTH, HEIGHT, BufferedImage.TYPE_3BYTE_BGR);
         Graphics2D pen = image.createGraphics();
+        pen.setRenderingHint(RenderingHints.KEY_ANTIALIASING, RenderingHints.VALUE_ANTIALIAS_ON);
         try (VideoWriter writer = new VideoWriter(file, FPS)) {
             for (int frame = 0; frame < SECONDS * FPS; frame++) {
-                pen.setPaint(new GradientPaint(0, 0, new Color(0x6a7480), 0, HEIGHT, new Color(0x40464c)));
+                pen.setPaint(
+                        new GradientPaint(0, 0, new Color(FLOORS[camera][0]), 0, HEIGHT, new Color(FLOORS[camera][1])));
                 pen.fillRect(0, 0, WIDTH, HEIGHT);
+                pen.setColor(SEAM);
+                for (int y = LANE_HEIGHT; y < HEIGHT; y += LANE_HEIGHT) {
+                    pen.fillRect(0, y - 1, WIDTH, 2);
+                }
+                double second = ((double) frame / FPS + (double) camera * SECONDS / CAMERAS.size()) % SECONDS;
                 for (Walk walk : WALKS) {
-                    paint(pen, walk, (int) Math.round(walk.x((double) frame / FPS)) - SIDE / 2);
+                    paint(pen, walk, (int) Math.round(walk.x(second)) - SIDE / 2);
                 }
                 writer.write(Picture.of(image), Math.round(1000.0 * frame / FPS));
             }

@@ -8,9 +8,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.cli.args.OutputNames;
 import io.millrace.cli.console.CommandFailure;
 import io.millrace.cli.console.Terminal;
+import io.millrace.cli.draw.DrawingFolder;
+import io.millrace.cli.draw.VideoDrawing;
 import io.millrace.cli.feed.VideoFeed;
-import io.millrace.cli.predict.DrawingFolder;
-import io.millrace.cli.predict.VideoDrawing;
 import io.millrace.cli.tail.Results;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.track.Line;
@@ -99,7 +99,7 @@ final class VideoDemo {
         return List.copyOf(outputs.values());
     }
 
-    private static Map<String, Path> cameras(List<Path> files) {
+    static Map<String, Path> cameras(List<Path> files) {
         Map<String, Path> cameras = new LinkedHashMap<>();
         for (Path file : files) {
             String key = file.getFileName().toString();

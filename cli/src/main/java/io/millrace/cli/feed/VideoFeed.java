@@ -84,6 +84,27 @@ public final class VideoFeed implements AutoCloseable {
         }
     }
 
+    /** Sends video files at their own pace, each again and again as a camera would. It ends at the stop, or if one fails. */
+    public static CompletableFuture<Void> loop(
+            Feeder feeder, TaskSetup task, Map<String, Path> files, CompletableFuture<?> stop) {
+        VideoSettings settings = new VideoSettings(VideoOptions.MAX_FPS, VideoSettings.USUAL_CLIP, null, true, true);
+        List<CompletableFuture<Void>> cameras = new ArrayList<>();
+        files.forEach((key, file) -> cameras.add(CompletableFuture.runAsync(
+                () -> {
+                    while (!stop.isDone()) {
+                        try (VideoFeed feed = new VideoFeed(feeder, task, settings)) {
+                            feed.start(List.of(List.of(new Source(key, VideoLocation.of(file), file))), false);
+                            if (!feed.await(stop)) {
+                                throw new CommandFailure(file + " cannot be played in a loop");
+                            }
+                        }
+                    }
+                },
+                work -> DAEMONS.newThread(work).start())));
+        return CompletableFuture.anyOf(cameras.toArray(CompletableFuture[]::new))
+                .thenAccept(ended -> {});
+    }
+
     /** Files may share a key, and are then one recording. Anything else needs its own. */
     static Collection<List<Source>> byKey(List<Source> sources) {
         Map<String, List<Source>> groups = new LinkedHashMap<>();
@@ -99,7 +120,11 @@ public final class VideoFeed implements AutoCloseable {
     }
 
     void start(Collection<List<Source>> groups) {
-        showsProgress = groups.size() == 1;
+        start(groups, groups.size() == 1);
+    }
+
+    private void start(Collection<List<Source>> groups, boolean withProgress) {
+        showsProgress = withProgress;
         groups.forEach(group -> working.add(group.get(0).key()));
         for (List<Source> group : groups) {
             boolean takesTurns = group.get(0).isFile() && !settings.realtime();

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.cli.args.InputFiles;
 import io.millrace.cli.console.ErrorMessages;
 import io.millrace.cli.console.Terminal;
+import io.millrace.cli.draw.DrawingFolder;
+import io.millrace.cli.draw.VideoDrawing;
 import io.millrace.cli.tail.Results;
 import io.millrace.cli.track.TrackRun;
 import io.millrace.engine.FailureKind;

@@ -13,6 +13,7 @@ import io.millrace.cli.args.TaskNames;
 import io.millrace.cli.args.TaskOptions;
 import io.millrace.cli.console.CommandFailure;
 import io.millrace.cli.console.Terminal;
+import io.millrace.cli.draw.DrawingFolder;
 import io.millrace.cli.track.EventsOption;
 import io.millrace.cli.track.TrackRun;
 import io.millrace.engine.internal.support.Progress;

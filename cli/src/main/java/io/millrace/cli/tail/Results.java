@@ -11,6 +11,7 @@ import io.millrace.engine.tensor.Npz;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
 import io.millrace.tasks.internal.ResultJson;
 import java.io.IOException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -73,6 +74,14 @@ public final class Results {
 
     static Optional<String> key(ConsumerRecord<byte[], byte[]> record) {
         return KafkaRecord.of(record).keyText();
+    }
+
+    /** The name of a record's camera, as in events: its key, in hexadecimal if that is not text. Empty without a key. */
+    public static String camera(ConsumerRecord<byte[], byte[]> record) {
+        byte[] key = record.key();
+        return key == null
+                ? ""
+                : KafkaRecord.textOf(key).orElseGet(() -> "0x" + HexFormat.of().formatHex(key));
     }
 
     public static Optional<String> header(ConsumerRecord<byte[], byte[]> record, String name) {

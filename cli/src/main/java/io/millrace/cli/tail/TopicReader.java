@@ -12,6 +12,7 @@ import java.util.Properties;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
@@ -29,13 +30,34 @@ public final class TopicReader implements AutoCloseable {
                 .mapToObj(partition -> new TopicPartition(topic, partition))
                 .toList();
         clients = kafka.clients();
-        consumer = new KafkaConsumer<>(clients.consumer());
+        Properties properties = properties(clients);
+        // A fetch that waits at the end holds up the next question to the same broker.
+        properties.setProperty("fetch.max.wait.ms", String.valueOf(POLL.toMillis()));
+        consumer = new KafkaConsumer<>(properties);
         consumer.assign(partitions);
         consumer.seekToBeginning(partitions);
     }
 
+    /** For a consumer that commits nothing and creates no topic, whatever the job's own does. */
+    public static Properties properties(KafkaClients clients) {
+        Properties properties = clients.consumer();
+        properties.setProperty("enable.auto.commit", "false");
+        properties.setProperty("allow.auto.create.topics", "false");
+        return properties;
+    }
+
+    /** Passes over all that has been committed by now. */
+    void skipToEnd() {
+        consumer.endOffsets(partitions).forEach(consumer::seek);
+    }
+
+    /** All that has been committed by now, and not yet read. */
+    List<ConsumerRecord<byte[], byte[]>> toCommittedEnd() {
+        return upTo(consumer.endOffsets(partitions));
+    }
+
     /** The next records, or none after a short wait. */
-    Iterable<ConsumerRecord<byte[], byte[]>> poll() {
+    ConsumerRecords<byte[], byte[]> poll() {
         return consumer.poll(POLL);
     }
 
@@ -44,13 +66,16 @@ public final class TopicReader implements AutoCloseable {
         Properties uncommitted = clients.consumer();
         uncommitted.setProperty("isolation.level", "read_uncommitted");
         try (KafkaConsumer<byte[], byte[]> measurer = new KafkaConsumer<>(uncommitted)) {
-            Map<TopicPartition, Long> ends = measurer.endOffsets(partitions);
-            List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
-            while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-                poll().forEach(records::add);
-            }
-            return records;
+            return upTo(measurer.endOffsets(partitions));
         }
+    }
+
+    private List<ConsumerRecord<byte[], byte[]>> upTo(Map<TopicPartition, Long> ends) {
+        List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+        while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+            poll().forEach(records::add);
+        }
+        return records;
     }
 
     @Override

@@ -109,6 +109,11 @@ record AvroRecordFormat(String name, Setting<String> schemaKey, Function<String,
                     .uid("millrace-read");
         }
 
+        @Override
+        public byte @Nullable [] encoded(KafkaRecord record) throws InterruptedException {
+            return reader.decode(record).pictureOrThrow();
+        }
+
         private static <R> Prediction<PictureRecord, R> describe(Prediction<DecodedRecord, R> prediction) {
             byte[] json = prediction.record().json();
             PictureRecord picture = new PictureRecord(

@@ -9,6 +9,7 @@ import io.millrace.operators.Prediction;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads records that hold one encoded picture each.
@@ -31,6 +32,11 @@ record StillPictures(BytesOf<KafkaRecord> picture, MapFunction<KafkaRecord, Pict
         return Inference.of(model, task)
                 .applyTo(described, ofSource(check.before(picture)))
                 .uid("millrace-inference");
+    }
+
+    @Override
+    public byte @Nullable [] encoded(KafkaRecord record) {
+        return picture.from(record);
     }
 
     private static BytesOf<PictureRecord> ofSource(BytesOf<KafkaRecord> picture) {

@@ -15,6 +15,7 @@ import io.millrace.tasks.internal.settings.Settings;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /** Records whose value is a clip, and whose timestamp is the capture time of its first frame. */
 record VideoRecordFormat() implements RecordFormat {
@@ -46,6 +47,11 @@ return Inference.of(model, task)
                             Inference.predictionType(TypeInformation.of(PictureRecord.class), task))
                     .name("Read")
                     .uid("millrace-read");
+        }
+
+        @Override
+        public byte @Nullable [] encoded(KafkaRecord record) {
+            return record.value();
         }
 
         private static long start(KafkaRecord record) {

@@ -1,4 +1,4 @@
-package io.millrace.cli.predict;
+package io.millrace.cli.draw;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.engine.image.Drawing;

@@ -1,4 +1,4 @@
-package io.millrace.cli.predict;
+package io.millrace.cli.draw;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.engine.image.Box;
@@ -7,6 +7,7 @@ import io.millrace.engine.image.Point;
 import io.millrace.engine.track.Line;
 import io.millrace.engine.track.TrackOptions;
 import io.millrace.engine.track.Zone;
+import io.millrace.tasks.internal.ResultJson;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -32,6 +33,7 @@ final class TrackOverlay {
     private final String camera;
     private final Map<Long, Deque<Step>> trails = new LinkedHashMap<>();
     private final Map<Count, Integer> counts = new HashMap<>();
+    private final Map<String, Integer> occupancy = new HashMap<>();
 
     TrackOverlay(TrackOptions options, String camera) {
         this.options = options;
@@ -44,41 +46,37 @@ final class TrackOverlay {
             String what =
                     event.path(event.has("direction") ? "direction" : "type").asText();
             counts.merge(new Count(event.path("name").asText(), what), 1, Integer::sum);
+            if (event.has("occupancy")) {
+                occupancy.put(
+                        event.path("name").asText(), event.path("occupancy").asInt());
+            }
         }
         trails.values().forEach(trail -> trail.removeIf(step -> step.timestampMs() < timestampMs - TRAIL_MS));
         trails.values().removeIf(Deque::isEmpty);
         for (JsonNode object : result.findParents("trackId")) {
-            JsonNode box = object.path("box");
-            Point point = options.anchor()
-                    .of(new Box(
-                            box.path(0).asDouble(),
-                            box.path(1).asDouble(),
-                            box.path(2).asDouble(),
-                            box.path(3).asDouble()));
-            drawTrack(drawing, object.path("trackId").asLong(), new Step(timestampMs, point));
+            Box box = ResultJson.read(object.path("box"), Box.class);
+            drawTrack(
+                    drawing,
+                    object.path("trackId").asLong(),
+                    box,
+                    new Step(timestampMs, options.anchor().of(box)));
         }
         options.zones(camera).forEach(zone -> drawZone(drawing, zone));
         options.lines(camera).forEach(line -> drawLine(drawing, bounds, line));
     }
 
-    private void drawTrack(Drawing drawing, long id, Step now) {
+    private void drawTrack(Drawing drawing, long id, Box box, Step now) {
         Deque<Step> trail = trails.computeIfAbsent(id, unseen -> new ArrayDeque<>());
         trail.add(now);
         int colour = Drawing.colour((int) id);
-        polyline(drawing, trail.stream().map(Step::point).toList(), colour);
-        text(drawing, now.point(), Long.toString(id), colour);
+        drawing.polyline(trail.stream().map(Step::point).toList(), colour).caption(box, 0, "#" + id, colour);
     }
 
     private void drawZone(Drawing drawing, Zone zone) {
-        List<Point> corners = zone.corners();
-        polyline(drawing, corners, ZONE);
-        polyline(drawing, List.of(corners.get(corners.size() - 1), corners.get(0)), ZONE);
-        int entered = count(zone.name(), "enter");
-        text(
-                drawing,
-                corners.get(0),
-                zone.name() + ": " + (entered - count(zone.name(), "exit")) + " now, " + entered + " in all",
-                ZONE);
+        String counted = occupancy.getOrDefault(zone.name(), 0) + " now, " + count(zone.name(), "enter") + " in all";
+        drawing.shade(zone.corners(), ZONE, 0.12)
+                .polygon(zone.corners(), ZONE)
+                .text(zone.corners().get(0), zone.name() + ": " + counted, ZONE);
     }
 
     /** The arrow points in, which is downward from a line that runs from left to right. */
@@ -90,34 +88,21 @@ final class TrackOverlay {
         double alongY = (to.y() - from.y()) * scale;
         Point middle = new Point((from.x() + to.x()) / 2, (from.y() + to.y()) / 2);
         Point tip = new Point(middle.x() - alongY, middle.y() + alongX);
-        polyline(drawing, List.of(from, to), LINE);
-        polyline(drawing, List.of(middle, tip), LINE);
-        polyline(
-                drawing,
+        drawing.polyline(List.of(from, to), LINE);
+        drawing.polyline(List.of(middle, tip), LINE);
+        drawing.polyline(
                 List.of(
                         new Point(tip.x() + (alongY + alongX) / 3, tip.y() + (alongY - alongX) / 3),
                         tip,
                         new Point(tip.x() + (alongY - alongX) / 3, tip.y() - (alongY + alongX) / 3)),
                 LINE);
-        text(
-                drawing,
-                new Point(from.x(), Math.min(from.y(), bounds.y2())),
+        drawing.text(
+                bounds.clamp(from),
                 line.name() + ": " + count(line.name(), "in") + " in, " + count(line.name(), "out") + " out",
                 LINE);
     }
 
     private int count(String name, String what) {
         return counts.getOrDefault(new Count(name, what), 0);
-    }
-
-    private static void polyline(Drawing drawing, List<Point> points, int rgb) {
-        for (int i = 1; i < points.size(); i++) {
-            Point from = points.get(i - 1);
-            drawing.line(from.x(), from.y(), points.get(i).x(), points.get(i).y(), rgb);
-        }
-    }
-
-    private static void text(Drawing drawing, Point bottomLeft, String text, int rgb) {
-        drawing.box(new Box(bottomLeft.x(), bottomLeft.y(), bottomLeft.x(), bottomLeft.y()), text, rgb);
     }
 }
