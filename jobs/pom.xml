@@ -39,14 +39,8 @@
     <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
-      <version>1.12.1</version>
-      <exclusions>
-        <!-- Only Avro's container files need it. -->
-        <exclusion>
-          <groupId>org.apache.commons</groupId>
-          <artifactId>commons-compress</artifactId>
-        </exclusion>
-      </exclusions>
+      <!-- Only a job file's formats need it, so a user's own job keeps its own Avro. -->
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

@@ -19,10 +19,12 @@ from skl2onnx import convert_sklearn, to_onnx
 from skl2onnx.common.data_types import StringTensorType
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import MultiOutputClassifier
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from xgboost import XGBClassifier, XGBRegressor
@@ -76,6 +78,16 @@ def scikit_learn() -> None:
     spam.fit(texts, ["spam" if "prize" in text else "ham" for text in texts])
     exported = convert_sklearn(spam, initial_types=[("text", StringTensorType([None]))])
     write_classifier("sklearn-text", spam, exported, texts, [{"text": text} for text in texts])
+
+    words = np.array(["Größe", "ÜBER", "café", "a", "заказ", "order", "x1"])
+    texts = [" ".join(words[RANDOM.integers(0, len(words), count)]) for count in RANDOM.integers(0, 6, len(X))]
+    bayes = make_pipeline(CountVectorizer(ngram_range=(1, 2)), MultinomialNB())
+    bayes.fit(texts, ["süß" if "café" in text else "other" for text in texts])
+    exported = convert_sklearn(bayes, initial_types=[("text", StringTensorType([None, 1]))])
+    write_classifier("sklearn-words", bayes, exported, texts, [{"text": text} for text in texts])
+
+    network = MLPClassifier((4,), solver="lbfgs", alpha=1, max_iter=1000, random_state=0).fit(X, labels)
+    write_classifier("sklearn-network", network, to_onnx(network, X[:1]), X, rows(X))
 
     both = MultiOutputClassifier(LogisticRegression()).fit(X, np.stack([CLASSES, X[:, 3] > 0], axis=1))
     chances = {f"probabilities.{i}": table for i, table in enumerate(both.predict_proba(X))}

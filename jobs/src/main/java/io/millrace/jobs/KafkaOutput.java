@@ -22,7 +22,7 @@ public record KafkaOutput(
 
     /**
      * What a job file's job writes for a prediction: the result, or a dead letter. The answer of one of Millrace's
-     * picture tasks is its usual JSON, and tensors are {@code .npz}. Any other answer is JSON too, under {@code answer}.
+     * picture tasks or a {@code FieldsTask} is its usual JSON, and tensors are {@code .npz}. Any other answer is JSON too, under {@code answer}.
      */
     public static KafkaOutput of(Prediction<KafkaInput, ?> prediction) {
         if (prediction.failed()) {

@@ -1,5 +1,6 @@
 package io.millrace.cli.feed;
 
+import static java.util.Objects.requireNonNull;
 import io.millrace.cli.args.InputFiles;
 import io.millrace.cli.args.JobArgument;
 import io.millrace.cli.args.Positive;
@@ -15,6 +16,7 @@ import io.millrace.jobs.internal.format.RecordFormats;
 import io.millrace.tasks.internal.AudioTaskType;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.TensorTaskType;
+import io.millrace.video.internal.source.VideoLocation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -101,7 +103,8 @@ public final class FeedCommand implements Callable<Integer> {
             names = "--overlap",
             paramLabel = "N",
             description =
-                    "For an audio job whose model carries its own state, the steps before each chunk that its record repeats (default: Silero VAD's for that model, and otherwise 0).")
+                    "For an audio job whose model carries its own state, the steps before each chunk that its record"
+ + " repeats (default: Silero VAD's for that model, and otherwise 0).")
     private @Nullable Integer overlap;
 
     @Override
@@ -120,6 +123,9 @@ public final class FeedCommand implements Callable<Integer> {
                                     : InputFiles.of(job.task().type()))) {
                 (clips || isVideo(source, job) ? videos : files).add(source);
             }
+        }
+        if (RecordFormats.isAvro(job.task().settings()) && files.stream().anyMatch(source -> InputFiles.RECORDS.matches(requireNonNull(source.file())))) {
+            throw new CommandFailure("feed does not turn JSON into Avro; send the records with an Avro serializer");
         }
         checkOptions(job, clips, !videos.isEmpty());
         Collection<List<Source>> byKey = VideoFeed.byKey(videos);
@@ -141,6 +147,9 @@ public final class FeedCommand implements Callable<Integer> {
 
     private static boolean isVideo(Source source, Job job) {
         Path file = source.file();
+        if (takesJsonFields(job) && source.location().equals(VideoLocation.STANDARD_INPUT)) {
+            return false;
+        }
         return file == null
                 || (job.task().type() instanceof PictureTaskType
                         ? !source.isFile() || InputFiles.isVideo(file)
@@ -193,26 +202,24 @@ public final class FeedCommand implements Callable<Integer> {
         Pace pace = new Pace();
         try (Progress progress = showProgress ? Terminal.progress("Files", files.size()) : done -> {}) {
             for (int i = 0; i < files.size() && !stopped.getAsBoolean(); i++) {
-                String key = files.get(i).key();
-                Path file = Objects.requireNonNull(files.get(i).file());
+                Source source = files.get(i);
                 try {
                     if (utterances != null) {
-                        utterances.send(feeder, key, utterances.read(file), realtime);
-                    } else if (takesJsonFields(job) && JsonLines.matches(file)) {
-                        allSent &= JsonLines.send(
-                                file,
-                                feeder,
-                                key,
-                                () -> pace.awaitSecond(fps == null ? 0 : (double) feeder.sent() / fps));
+                        utterances.send(feeder, source.key(), utterances.read(requireNonNull(source.file())), realtime);
+                    } else if (takesJsonFields(job)) {
+ allSent &= JsonRecords.send(source, record -> {
+ pace.awaitSecond(fps == null ? 0 : (double) feeder.sent() / fps);
+ feeder.send(source.key(), record, Map.of());
+ });
                     } else {
                         pace.awaitSecond(fps == null ? 0 : i / fps);
                         byte[] value = InputFiles.read(
-                                file, 2 * job.task().model().limits().maxRecordBytes());
-                        feeder.send(key, wrap.apply(value), Map.of());
+                                requireNonNull(source.file()), 2 * job.task().model().limits().maxRecordBytes());
+                        feeder.send(source.key(), wrap.apply(value), Map.of());
                     }
                 } catch (RecordException e) {
                     allSent = false;
-                    Terminal.note("millrace: " + file + " was not sent: " + e.getMessage());
+                    Terminal.note("millrace: " + source.file() + " was not sent: " + e.getMessage());
                 }
                 progress.update(i + 1L);
             }

@@ -4,6 +4,7 @@ import io.millrace.engine.internal.graph.Attribute;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.onnx.OnnxWriter;
+import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import java.nio.ByteBuffer;
@@ -61,6 +62,9 @@ final class WeightlessGraph {
     }
 
     private static Tensor copy(Tensor tensor) {
+        if (tensor.type() == DataType.STRING) {
+            return tensor;
+        }
         ByteBuffer bytes = ByteBuffer.allocate(tensor.sizeBytes()).put(tensor.bytes());
         return Tensor.wrap(tensor.type(), bytes.flip(), tensor.shape());
     }

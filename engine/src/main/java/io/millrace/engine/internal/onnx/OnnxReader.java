@@ -61,7 +61,7 @@ public final class OnnxReader {
         reader.unsupported.throwIfAny();
         Map<String, String> metadata = new HashMap<>(entries(model.getMetadataList()));
         metadata.putAll(flat.metadata());
-        return new Decoded(flat.graph(), metadata);
+        return new Decoded(UnicodeWords.restore(flat.graph()), metadata);
     }
 
     private static Wire.Model parse(ByteBuffer encoded, Limits limits) {

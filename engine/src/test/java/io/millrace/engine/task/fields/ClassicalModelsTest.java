@@ -39,7 +39,9 @@ class ClassicalModelsTest {
     @CsvSource({
         "sklearn-forest, 16",
         "sklearn-linear, 16",
-        "sklearn-text, 1",
+        "sklearn-text, 16",
+"sklearn-words, 16",
+"sklearn-network, 16",
         "sklearn-sequence, 16",
         "xgboost-classes, 16",
         "xgboost-amounts, 16",

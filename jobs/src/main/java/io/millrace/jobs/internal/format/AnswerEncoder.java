@@ -2,6 +2,7 @@ package io.millrace.jobs.internal.format;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.engine.task.fields.Outputs;
 import io.millrace.engine.tensor.Npz;
 import io.millrace.engine.tensor.Tensors;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
@@ -23,6 +24,9 @@ public final class AnswerEncoder {
     public static OutputRecord encode(KafkaRecord source, String model, Object answer) {
         if (answer instanceof Tensors tensors) {
             return OutputRecord.result(source, model, "application/x-npz", Npz.write(tensors.byName()), List.of());
+        } else if (answer instanceof Outputs outputs) {
+            byte[] record = OutputsEncoder.isObject(source.value()) ? source.value() : null;
+            return new OutputsEncoder(Long.MAX_VALUE).encode(source, model, record, outputs);
         }
         return PictureEncoder.output(
                 source,

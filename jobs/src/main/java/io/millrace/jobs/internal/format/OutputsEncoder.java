@@ -15,6 +15,10 @@ import io.millrace.jobs.internal.kafka.OutputRecord;
 import io.millrace.operators.Prediction;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.functions.MapFunction;
@@ -27,26 +31,55 @@ public record OutputsEncoder(long maxBytes) implements MapFunction<Prediction<De
             .getFactory();
 
     @Override
-    public OutputRecord map(Prediction<DecodedRecord, Outputs> prediction) throws IOException {
+    public OutputRecord map(Prediction<DecodedRecord, Outputs> prediction) {
         KafkaRecord source = prediction.record().source();
         if (prediction.failed()) {
             return OutputRecord.deadLetter(source, requireNonNull(prediction.failure()));
         }
+        try {
+            return encode(source, prediction.model(), prediction.record().json(), requireNonNull(prediction.answer()));
+        } catch (RecordException e) {
+            return OutputRecord.deadLetter(source, e.failure());
+        }
+    }
+
+    /**
+     * The result, or a {@link RecordException} if it is too large.
+     *
+     * @param record valid JSON, or null to leave it out
+     */
+    OutputRecord encode(KafkaRecord source, String model, byte @Nullable [] record, Outputs outputs) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
         try (JsonGenerator out = JSON.createGenerator(bytes)) {
             out.writeStartObject();
             out.writeFieldName("source");
             write(PictureEncoder.source(source), out, bytes);
-            out.writeStringField("model", prediction.model());
-            out.writeFieldName("record");
-            out.writeRawValue(oneLine(requireNonNull(prediction.record().json())));
+            out.writeStringField("model", model);
+            if (record != null) {
+                out.writeFieldName("record");
+                out.writeRawValue(oneLine(record));
+            }
             out.writeFieldName("outputs");
-            write(requireNonNull(prediction.answer()).asMap(), out, bytes);
+            write(outputs.asMap(), out, bytes);
             out.writeEndObject();
-        } catch (RecordException e) {
-            return OutputRecord.deadLetter(source, e.failure());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        return OutputRecord.result(source, prediction.model(), "application/json", bytes.toByteArray(), List.of());
+        return OutputRecord.result(source, model, "application/json", bytes.toByteArray(), List.of());
+    }
+
+    /** Whether a value is one JSON object in UTF-8. */
+    static boolean isObject(byte @Nullable [] value) {
+        if (value == null) {
+            return false;
+        }
+        try (JsonParser in = JSON.createParser(value)) {
+            return in.nextToken() == JsonToken.START_OBJECT
+                    && in.currentTokenLocation().getByteOffset() >= 0
+                    && in.skipChildren().nextToken() == null;
+        } catch (IOException notJson) {
+            return false;
+        }
     }
 
     /** Valid JSON has a byte-order mark only at its start, and line breaks only between its tokens. */

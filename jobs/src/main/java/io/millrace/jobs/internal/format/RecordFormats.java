@@ -60,6 +60,11 @@ public final class RecordFormats {
         return settings.find(FORMAT).map(JSON::equals).orElse(settings.isSet(ImageField.SETTING));
     }
 
+    /** Whether the job's records are Avro, in either framing. */
+    public static boolean isAvro(Settings settings) {
+        return settings.find(FORMAT).filter(AvroRecordFormat.class::isInstance).isPresent();
+    }
+
     private static void refuseOthersKeys(
             Settings settings, Optional<RecordFormat> format, Function<RecordFormat, List<Setting<?>>> keysOf) {
         List<Setting<?>> own = format.map(keysOf).orElse(List.of());
