@@ -8,6 +8,7 @@ import io.millrace.engine.internal.support.Distance;
 import io.millrace.engine.internal.support.Noise;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
+import java.nio.LongBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -64,26 +65,27 @@ record Batches(Session session, ActivationEstimator activations, int size) {
         List<List<Integer>> batches = plan(inputs, maxInnerBytes);
         long startNanos = System.nanoTime();
         Supplier<Duration> left = () -> timeout.minusNanos(System.nanoTime() - startNanos);
-        Map<Integer, Map<String, Tensor>> outputs = new TreeMap<>();
+        List<Map<String, Tensor>> outputs = new ArrayList<>(inputs);
         for (List<Integer> batch : batches) {
             List<Map<String, Tensor>> members = batch.stream().map(inputs::get).toList();
             List<Map<String, Tensor>> answers = together(members, left.get()).orElseGet(() -> members.stream()
                     .map(member -> session.run(member, left.get()))
                     .toList());
             for (int i = 0; i < batch.size(); i++) {
-                outputs.put(batch.get(i), answers.get(i));
+                outputs.set(batch.get(i), answers.get(i));
             }
         }
-        return List.copyOf(outputs.values());
+        return List.copyOf(outputs);
     }
 
     /** The indices of the inputs in each batch. Only single items of equal shapes are batched. */
     private List<List<Integer>> plan(List<Map<String, Tensor>> inputs, long maxInnerBytes) {
         List<List<Integer>> batches = new ArrayList<>();
-        Map<List<String>, List<Integer>> filling = new HashMap<>();
+        Map<List<LongBuffer>, List<Integer>> filling = new HashMap<>();
         for (int i = 0; i < inputs.size(); i++) {
             Collection<Tensor> tensors = inputs.get(i).values();
-            List<String> shapes = tensors.stream().map(Tensor::toString).toList();
+            List<LongBuffer> shapes = new ArrayList<>(tensors.size());
+            tensors.forEach(tensor -> shapes.add(LongBuffer.wrap(tensor.shape())));
             List<Integer> batch = filling.get(shapes);
             if (batch == null
                     || batch.size() >= capacity(tensors)
@@ -104,10 +106,14 @@ record Batches(Session session, ActivationEstimator activations, int size) {
     }
 
     private long capacity(Collection<Tensor> tensors) {
-        long sizeBytes = tensors.stream().mapToLong(Tensor::sizeBytes).sum();
-        return tensors.stream().allMatch(tensor -> tensor.rank() > 0 && tensor.length(0) == 1)
-                ? Math.min(size, MAX_JOINED_BYTES / Math.max(1, sizeBytes))
-                : 1;
+        long sizeBytes = 0;
+        for (Tensor tensor : tensors) {
+            if (tensor.rank() == 0 || tensor.length(0) != 1) {
+                return 1;
+            }
+            sizeBytes += tensor.sizeBytes();
+        }
+        return Math.min(size, MAX_JOINED_BYTES / Math.max(1, sizeBytes));
     }
 
     /** Empty if the inputs should run one by one, which also shows which of them caused a failure. */

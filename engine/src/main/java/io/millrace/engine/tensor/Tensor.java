@@ -93,7 +93,8 @@ public final class Tensor {
         for (Tensor part : parts) {
             boolean fits = part.type == first.type
                     && part.rank() == shape.length
-                    && IntStream.range(0, shape.length).allMatch(i -> i == along || part.shape[i] == shape[i]);
+                    && Arrays.equals(part.shape, 0, along, shape, 0, along)
+                    && Arrays.equals(part.shape, along + 1, shape.length, shape, along + 1, shape.length);
             if (!fits) {
                 throw new IllegalArgumentException("cannot join " + first + " and " + part + " along axis " + axis);
             }
@@ -211,12 +212,17 @@ public final class Tensor {
     /** A copy of the positions from {@code from} up to, but not including, {@code to} along an axis. */
     public Tensor slice(int axis, int from, int to) {
         Objects.checkFromToIndex(from, to, length(axis));
-        if (type == DataType.STRING) {
-            return rearranged(positions -> positions.slice(axis, from, to));
-        }
         int along = movable(axis);
         long[] newShape = shape();
         newShape[along] = (long) to - from;
+        if (type == DataType.STRING) {
+            int step = Math.toIntExact(DataType.UINT8.sizeBytes(Arrays.copyOfRange(shape, along + 1, shape.length)));
+            List<String> kept = new ArrayList<>();
+            for (int row = 0, rows = rowsBefore(along); row < rows; row++) {
+                kept.addAll(strings.subList((row * length(axis) + from) * step, (row * length(axis) + to) * step));
+            }
+            return new Tensor(kept, newShape);
+        }
         int stepBytes = stepBytes(along);
         ByteBuffer part = allocate(type, newShape);
         for (int row = 0, rows = rowsBefore(along); row < rows; row++) {

@@ -74,9 +74,11 @@ public record TensorSpec(String name, DataType type, @Nullable List<Axis> axes) 
 
     /** The lengths, with -1 for a dynamic one. Empty where the rank is not known. */
     public long[] shape() {
-        return axes == null
-                ? new long[0]
-                : axes.stream().mapToLong(Axis::length).toArray();
+        long[] shape = new long[axes == null ? 0 : axes.size()];
+        for (int i = 0; axes != null && i < shape.length; i++) {
+            shape[i] = axes.get(i).length();
+        }
+        return shape;
     }
 
     /** Whether the rank and every length are known. */
@@ -86,10 +88,14 @@ public record TensorSpec(String name, DataType type, @Nullable List<Axis> axes) 
 
     /** Whether a tensor of this shape fits. */
     public boolean accepts(long... shape) {
-        long[] wanted = shape();
-        return axes == null
-                || (wanted.length == shape.length
-                        && IntStream.range(0, shape.length).allMatch(i -> wanted[i] < 0 || wanted[i] == shape[i]));
+        if (axes == null) {
+            return true;
+        }
+        boolean fits = axes.size() == shape.length;
+        for (int i = 0; fits && i < shape.length; i++) {
+            fits = axes.get(i).isFree() || axes.get(i).length() == shape[i];
+        }
+        return fits;
     }
 
     /** Such as {@code images float32[batch, 3, 640, 640]}. */

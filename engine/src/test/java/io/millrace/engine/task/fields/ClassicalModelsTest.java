@@ -108,6 +108,14 @@ class ClassicalModelsTest {
         }
     }
 
+    @Test
+    void stringsAreSlicedAlongAnyAxis() {
+        Tensor table = Tensor.ofStrings(List.of("a", "b", "c", "d", "e", "f"), 2, 3);
+
+        assertThat(table.slice(0, 1, 2)).isEqualTo(Tensor.ofStrings(List.of("d", "e", "f"), 1, 3));
+        assertThat(table.slice(-1, 1, 3)).isEqualTo(Tensor.ofStrings(List.of("b", "c", "e", "f"), 2, 2));
+    }
+
     private static Model forest() {
         return Model.read(FOLDER.resolve("sklearn-forest.onnx"));
     }

@@ -53,7 +53,7 @@ public record OutputsEncoder(long maxBytes) implements MapFunction<Prediction<De
         try (JsonGenerator out = JSON.createGenerator(bytes)) {
             out.writeStartObject();
             out.writeFieldName("source");
-            write(PictureEncoder.source(source), out, bytes);
+            out.writeTree(PictureEncoder.source(source));
             out.writeStringField("model", model);
             if (record != null) {
                 out.writeFieldName("record");
@@ -96,6 +96,8 @@ public record OutputsEncoder(long maxBytes) implements MapFunction<Prediction<De
                     FailureKind.TOO_LARGE, "the result's JSON is past the limit of " + maxBytes + " bytes");
         }
         if (value instanceof Float number) {
+            out.writeNumber(number);
+        } else if (value instanceof Long number) {
             out.writeNumber(number);
         } else if (value instanceof String text) {
             out.writeString(text);

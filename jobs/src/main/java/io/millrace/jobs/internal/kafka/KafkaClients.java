@@ -51,6 +51,8 @@ public final class KafkaClients {
             // Room for the dead letter of a record that is well past the default limit.
             "max.request.size", String.valueOf(64 << 20),
             "buffer.memory", String.valueOf(64 << 20),
+            // With Kafka's 16 KiB, a job with small results spends much of its time on requests.
+            "batch.size", String.valueOf(128 << 10),
             // Just under a broker's default limit of 15 minutes: the results of a transaction that outlasts it are
             // written again.
             "transaction.timeout.ms", "890000",
