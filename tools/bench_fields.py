@@ -24,7 +24,7 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
 
 import train_fraud_model as fraud
-from servers import PATIENCE_S, Broker, Run, until
+from servers import PATIENCE_S, Broker, Run
 
 ROOT = Path(__file__).resolve().parent.parent
 INPUT = "payments"
@@ -58,6 +58,12 @@ def python_loop(servers: str, model: Path, output: str, batch: int) -> None:
         producer.commit_transaction()
 
 
+def create_topics(servers: str, *topics: str) -> None:
+    admin = AdminClient({"bootstrap.servers": servers})
+    for created in admin.create_topics([NewTopic(topic, 1) for topic in topics]).values():
+        created.result()
+
+
 def send_payments(servers: str, count: int) -> None:
     producer = Producer({"bootstrap.servers": servers, "queue.buffering.max.messages": 0})
     for number, line in enumerate(fraud.json_lines(count).splitlines()):
@@ -71,11 +77,9 @@ def rate(name: str, pid: int, servers: str, output: str, count: int) -> float:
     watcher = Consumer({"bootstrap.servers": servers, "group.id": "watcher", "isolation.level": "read_uncommitted"})
 
     def reach(target: int) -> tuple[int, float]:
-        def written() -> int:
-            return int(watcher.get_watermark_offsets(TopicPartition(output, 0), PATIENCE_S)[1])
-
-        while (done := written()) < target:
-            until(f"more results of {name}", lambda: written() > done)
+        while (done := watcher.get_watermark_offsets(TopicPartition(output, 0), PATIENCE_S)[1]) < target:
+            if scorer.status() == psutil.STATUS_ZOMBIE:
+                raise SystemExit(f"{name} has ended")
             time.sleep(0.1)
         return done, sum(scorer.cpu_times()[:2])
 
@@ -100,9 +104,7 @@ def main() -> None:
         model = folder / "forest.onnx"
         model.write_bytes(fraud.export(fraud.train(trees=100, depth=8)))
         servers = Broker(stack, [options.millrace], folder).greeting
-        admin = AdminClient({"bootstrap.servers": servers})
-        for created in admin.create_topics([NewTopic(topic, 1) for topic in [INPUT, "job", "loop", "batches"]]).values():
-            created.result()
+        create_topics(servers, INPUT, "job", "loop", "batches")
         send_payments(servers, options.records)
 
         job_file = folder / "fraud.yaml"
@@ -114,7 +116,9 @@ def main() -> None:
         run.stop()
 
         for output, batch, share in [("loop", 1, 8), ("batches", 128, 2)]:
-            loop = multiprocessing.get_context("spawn").Process(target=python_loop, args=(servers, model, output, batch))
+            loop = multiprocessing.get_context("spawn").Process(
+                target=python_loop, args=(servers, model, output, batch)
+            )
             loop.start()
             stack.callback(loop.kill)
             python = rate(f"Python, {batch} at a time", loop.pid or 0, servers, output, options.records // share)

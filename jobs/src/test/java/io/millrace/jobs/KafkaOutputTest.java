@@ -24,6 +24,9 @@ class KafkaOutputTest {
     private static String resultFor(String value) {
         KafkaInput input = new KafkaInput("in", 0, 7, 9, null, value.getBytes(UTF_8), List.of());
         Output chances = new Output("p", Tensor.of(new float[] {0.25f, 0.75f}, 2), List.of("no", "yes"));
-        return new String(KafkaOutput.of(new Prediction<>(input, "m", new Outputs(List.of(chances)), null)).value(), UTF_8);
+        return new String(
+                KafkaOutput.of(new Prediction<>(input, "m", new Outputs(List.of(chances)), null))
+                        .value(),
+                UTF_8);
     }
 }

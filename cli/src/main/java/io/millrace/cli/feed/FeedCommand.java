@@ -1,6 +1,7 @@
 package io.millrace.cli.feed;
 
 import static java.util.Objects.requireNonNull;
+
 import io.millrace.cli.args.InputFiles;
 import io.millrace.cli.args.JobArgument;
 import io.millrace.cli.args.Positive;
@@ -104,7 +105,7 @@ public final class FeedCommand implements Callable<Integer> {
             paramLabel = "N",
             description =
                     "For an audio job whose model carries its own state, the steps before each chunk that its record"
- + " repeats (default: Silero VAD's for that model, and otherwise 0).")
+                            + " repeats (default: Silero VAD's for that model, and otherwise 0).")
     private @Nullable Integer overlap;
 
     @Override
@@ -124,7 +125,8 @@ public final class FeedCommand implements Callable<Integer> {
                 (clips || isVideo(source, job) ? videos : files).add(source);
             }
         }
-        if (RecordFormats.isAvro(job.task().settings()) && files.stream().anyMatch(source -> InputFiles.RECORDS.matches(requireNonNull(source.file())))) {
+        if (RecordFormats.isAvro(job.task().settings())
+                && files.stream().anyMatch(source -> InputFiles.RECORDS.matches(requireNonNull(source.file())))) {
             throw new CommandFailure("feed does not turn JSON into Avro; send the records with an Avro serializer");
         }
         checkOptions(job, clips, !videos.isEmpty());
@@ -207,14 +209,15 @@ public final class FeedCommand implements Callable<Integer> {
                     if (utterances != null) {
                         utterances.send(feeder, source.key(), utterances.read(requireNonNull(source.file())), realtime);
                     } else if (takesJsonFields(job)) {
- allSent &= JsonRecords.send(source, record -> {
- pace.awaitSecond(fps == null ? 0 : (double) feeder.sent() / fps);
- feeder.send(source.key(), record, Map.of());
- });
+                        allSent &= JsonRecords.send(source, record -> {
+                            pace.awaitSecond(fps == null ? 0 : (double) feeder.sent() / fps);
+                            feeder.send(source.key(), record, Map.of());
+                        });
                     } else {
                         pace.awaitSecond(fps == null ? 0 : i / fps);
                         byte[] value = InputFiles.read(
-                                requireNonNull(source.file()), 2 * job.task().model().limits().maxRecordBytes());
+                                requireNonNull(source.file()),
+                                2 * job.task().model().limits().maxRecordBytes());
                         feeder.send(source.key(), wrap.apply(value), Map.of());
                     }
                 } catch (RecordException e) {

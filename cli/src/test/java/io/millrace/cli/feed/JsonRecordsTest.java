@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.cli.args.InputFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import io.millrace.cli.args.InputFiles;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,7 +38,9 @@ class JsonRecordsTest {
         Path file = Files.writeString(folder.resolve("a.jsonl"), FIRST + "\r\n\r\n{\"a\": \n" + SECOND);
         List<String> sent = new ArrayList<>();
 
-        JsonRecords.send(Source.parse(file.toString(), InputFiles.RECORDS).get(0), record -> sent.add(new String(record, UTF_8)));
+        JsonRecords.send(
+                Source.parse(file.toString(), InputFiles.RECORDS).get(0),
+                record -> sent.add(new String(record, UTF_8)));
 
         assertThat(sent).containsExactly(FIRST, "{\"a\": ", SECOND);
     }

@@ -3,7 +3,6 @@ package io.millrace.engine.tensor;
 import io.millrace.engine.Internal;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -15,8 +15,9 @@ import java.util.Set;
 public final class RowWise {
     private static final String CLASSICAL = "ai.onnx.ml:";
     private static final Set<String> ELEMENTWISE = Set.of(
-("Abs Add And Cast Clip Div Equal Exp Greater Identity IsNaN Less Log Max Min Mul Neg Not Or Pow Relu"
- + " Sigmoid Sqrt Sub Sum Tanh Where com.microsoft:Tokenizer").split(" "));
+            ("Abs Add And Cast Clip Div Equal Exp Greater Identity IsNaN Less Log Max Min Mul Neg Not Or Pow Relu"
+                            + " Sigmoid Sqrt Sub Sum Tanh Where com.microsoft:Tokenizer")
+                    .split(" "));
 
     private RowWise() {}
 
@@ -39,12 +40,15 @@ public final class RowWise {
             case "ArgMax", "Concat", "Gather" -> isWithinRows(node, node.integer("axis", 0), index);
             case "Softmax" -> isWithinRows(node, node.integer("axis", -1), index);
             case "Flatten" -> node.integer("axis", 1) == 1;
-            case "ReduceLogSumExp", "ReduceMax", "ReduceMean", "ReduceSum" -> index.integers(node, "axes", 1)
-                    .filter(axes -> axes.length > 0 && Arrays.stream(axes).allMatch(axis -> isWithinRows(node, axis, index)))
-                    .isPresent();
+            case "ReduceLogSumExp", "ReduceMax", "ReduceMean", "ReduceSum" ->
+                index.integers(node, "axes", 1)
+                        .filter(axes -> axes.length > 0
+                                && Arrays.stream(axes).allMatch(axis -> isWithinRows(node, axis, index)))
+                        .isPresent();
             case "StringNormalizer" -> !node.attributes().containsKey("stopwords");
-            case "TfIdfVectorizer" -> index.producer(node.input(0), "Flatten").isPresent() || isWithinRows(node, -1, index);
-            case "MatMul" -> index.constant(node.input(1)).isPresent() && isWithinRows(node, -1, index);
+            case "TfIdfVectorizer" ->
+                index.producer(node.input(0), "Flatten").isPresent() || isWithinRows(node, -1, index);
+            case "MatMul" -> index.constant(node.input(1)).isPresent() && index.spec(node.input(0)).rank() != 1;
             case "Reshape" ->
                 index.constant(node.input(1))
                         .filter(shape -> shape.count() > 0 && shape.getLong(0) == -1)
