@@ -77,7 +77,7 @@ public record Placement(int width, int height, Box source, Box target) {
      */
     @Internal
     public Box toInput(Box box) {
-        return new Placement(width, height, target, source).toPicture(box);
+        return new Placement(width, height, /* source= */ target, /* target= */ source).toPicture(box);
     }
 
     /**

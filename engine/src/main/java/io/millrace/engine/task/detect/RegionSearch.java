@@ -46,7 +46,7 @@ final class RegionSearch {
             return findEverywhere(picture, full, change);
         }
         List<Box> cells = change.cells().stream().map(full::toInput).toList();
-        Map<Candidate, Double> shares = new IdentityHashMap<>();
+        IdentityHashMap<Candidate, Double> shares = new IdentityHashMap<>();
         List<Candidate> kept = new ArrayList<>();
         List<Box> disturbed = new ArrayList<>();
         for (Candidate old : standing) {

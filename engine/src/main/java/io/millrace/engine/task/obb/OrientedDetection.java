@@ -5,7 +5,8 @@ import io.millrace.engine.image.Point;
 import java.util.List;
 
 /**
- * One object in a rotated rectangle. The other components are those of a {@link Detection}.
+ * One object in a rotated rectangle. The other components are those of a
+ * {@link io.millrace.engine.task.detect.Detection}.
  *
  * @param box the upright box that encloses the corners
  * @param corners four, in order around the rectangle. They may lie outside the picture.

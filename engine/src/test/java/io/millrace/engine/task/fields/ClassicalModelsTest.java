@@ -123,7 +123,7 @@ class ClassicalModelsTest {
     private static void expect(JsonNode expected, Outputs outputs) {
         JsonNode actual = JSON.valueToTree(outputs.asMap());
         boolean same = expected.equals(
-                (a, b) -> (a.isNumber() && b.isNumber() ? Math.abs(a.asDouble() - b.asDouble()) < 1e-5 : a.equals(b))
+                (a, b) -> ((a.isNumber() && b.isNumber()) ? Math.abs(a.asDouble() - b.asDouble()) < 1e-5 : a.equals(b))
                         ? 0
                         : 1,
                 actual);
