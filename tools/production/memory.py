@@ -97,6 +97,8 @@ def submissions(site: Site) -> Iterator[Finding]:
         cluster.cancel(job)
     for name in measured[0]:
         yield levels_off(name, [figures[name] for figures in measured])
+    missing = sum(server.said("NoClassDefFoundError: org/") for server in [cluster.job_manager, cluster.task_manager])
+    yield Finding(missing == 0, f"{missing} classes were missed by a client that closed after its class loader")
 
 
 def sizing(site: Site) -> Iterator[Finding]:

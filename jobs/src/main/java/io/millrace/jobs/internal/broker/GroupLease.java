@@ -128,6 +128,7 @@ public final class GroupLease implements AutoCloseable {
     private void run(List<String> topics, Consumer<RuntimeException> onFailure) {
         KafkaConsumer<byte[], byte[]> consumer = null;
         try {
+            LateClosing.prepare(properties);
             consumer = new KafkaConsumer<>(properties);
             consumer.subscribe(topics, new Admission());
             while (!closing) {

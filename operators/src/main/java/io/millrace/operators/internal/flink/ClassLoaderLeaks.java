@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.flink;
 
+import org.apache.flink.util.FlinkUserCodeClassLoader;
 import java.lang.reflect.Field;
 import java.net.URLClassLoader;
 import java.util.Map;
@@ -19,16 +20,25 @@ public final class ClassLoaderLeaks {
     /**
      * Resets the context class loader of threads that outlive the job. Flink's threads, such as those that clean up the
      * distributed cache, inherit it from the task that first needs them. It also ends the thread that JavaCPP starts
-     * when the job's own copy of it loads FFmpeg, which lets those libraries be unloaded too.
+     * when the job's own copy of it loads FFmpeg, which lets its JNI libraries be unloaded too.
      */
     public static void detachThreads(ClassLoader ended) {
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
             if (ended.equals(thread.getContextClassLoader())) {
                 thread.setContextClassLoader(ended.getParent());
-            } else if (ended.equals(thread.getClass().getClassLoader())
-                    && thread.getName().equals("JavaCPP Deallocator")) {
+            } else if (thread.getName().equals("JavaCPP Deallocator") && isDefinedBy(ended, thread.getClass())) {
                 thread.interrupt();
             }
+        }
+    }
+
+    /** Flink hands out a wrapper of the loader that defines a job's classes. */
+    private static boolean isDefinedBy(ClassLoader job, Class<?> type) {
+        try {
+            return type.getClassLoader() instanceof FlinkUserCodeClassLoader
+                    && job.loadClass(type.getName()).equals(type);
+        } catch (ClassNotFoundException e) {
+            return false;
         }
     }
 

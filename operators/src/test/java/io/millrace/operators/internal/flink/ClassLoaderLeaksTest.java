@@ -2,6 +2,7 @@ package io.millrace.operators.internal.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.apache.flink.util.FlinkUserCodeClassLoaders;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.operators.internal.TensorType;
 import java.net.URL;
@@ -47,11 +48,12 @@ class ClassLoaderLeaksTest {
     @Test
     void theThreadOfAJobsOwnJavaCppEndsWithTheJob() throws Exception {
         URL[] jar = {Pointer.class.getProtectionDomain().getCodeSource().getLocation()};
-        try (URLClassLoader job =
-                new ChildFirstClassLoader(jar, getClass().getClassLoader(), new String[0], error -> {})) {
-            Class.forName(Pointer.class.getName(), true, job);
+        // With the check for leaks, as by default, this is a wrapper of the loader that defines the classes.
+        try (URLClassLoader job = FlinkUserCodeClassLoaders.childFirst(
+                jar, getClass().getClassLoader(), new String[0], error -> {}, true)) {
+            ClassLoader defining = Class.forName(Pointer.class.getName(), true, job).getClassLoader();
             Thread thread = Thread.getAllStackTraces().keySet().stream()
-                    .filter(candidate -> job.equals(candidate.getClass().getClassLoader()))
+                    .filter(candidate -> defining.equals(candidate.getClass().getClassLoader()))
                     .findAny()
                     .orElseThrow();
 
