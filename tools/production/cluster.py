@@ -13,6 +13,8 @@ import yaml
 from servers import HOST, PATIENCE_S, Server, Stalled, free_port, rest, until
 
 JAR = "millrace-jobs.jar"
+# A busy machine must not pass for a broker that is down.
+PATIENT = ["--set", f"kafka.properties.default.api.timeout.ms={1000 * PATIENCE_S}"]
 
 
 def flattened(options: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -106,12 +108,13 @@ class Cluster(Installation):
 
     def submit(self, job_file: Path, savepoint: str | None = None) -> str:
         """Runs the jar as the web UI does, and gives the job's address."""
-        request = {"programArgsList": [str(job_file)], "savepointPath": savepoint}
+        request = {"programArgsList": [str(job_file), *PATIENT], "savepointPath": savepoint}
         return f"{self.web}/jobs/{rest(f'{self.web}/jars/{JAR}/run', 'POST', request)['jobid']}"
 
     def flink_run(self, job_file: Path, savepoint: str | None = None) -> str:
         """The same through Flink's command line."""
-        command = [self.home / "bin/flink", "run", "-d", *(["-s", savepoint] if savepoint else []), self.jar, job_file]
+        restore = ["-s", savepoint] if savepoint else []
+        command = [self.home / "bin/flink", "run", "-d", *restore, self.jar, job_file, *PATIENT]
         env = self.job_manager.env
         client = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=env, check=False)
         if client.returncode:

@@ -14,7 +14,7 @@ import numpy as np
 from servers import HOST, Server, free_port, rest, until
 
 from .cameras import Clips
-from .cluster import JAR, Cluster, Installation, Platform
+from .cluster import JAR, PATIENT, Cluster, Installation, Platform
 from .site import Finding, Site
 from .topics import PARTITIONS
 from .workloads import Calls, Records, Workload, npy, pictures, save_model
@@ -60,8 +60,8 @@ def failover(site: Site) -> Iterator[Finding]:
 
 
 def fail_over(site: Site, stack: ExitStack, platform: Platform) -> Iterator[Finding]:
-    """As on a managed platform: no arguments, and no options set by the job. The JobManager is killed, and its
-    successor has no cache, no model to download and no broker that answers."""
+    """As on a managed platform: a job file in the jar, and no options set by the job. The JobManager is killed,
+    and its successor has no cache, no model to download and no broker that answers."""
     name = platform.versions()[0]
     served, port, keeper_port = site.folder / f"served-{name}", free_port(), free_port()
     served.mkdir()
@@ -84,7 +84,7 @@ def fail_over(site: Site, stack: ExitStack, platform: Platform) -> Iterator[Find
     flink.start_zookeeper(keeper_port)
     with_job_file(site.options.jars / JAR, workload.file, home / "usrlib" / JAR)
     running = "switched from state CREATED to RUNNING"
-    job_manager = flink.start("standalone-job", running, "--job-classname", "io.millrace.jobs.JobMain")
+    job_manager = flink.start("standalone-job", running, "--job-classname", "io.millrace.jobs.JobMain", *PATIENT)
     flink.start_task_manager()
     advance([workload])
     yield Finding(job_manager.said("pipeline.object-reuse") > 0, f"{platform}: the job names the defaults it left out")

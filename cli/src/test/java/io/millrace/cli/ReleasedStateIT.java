@@ -8,9 +8,9 @@ import io.millrace.engine.task.TensorTask;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.testing.TinyVocoder;
-import io.millrace.jobs.internal.Job;
 import io.millrace.local.KafkaAndFlink;
 import io.millrace.local.LocalKafka;
+import io.millrace.local.internal.ProcessCluster;
 import io.millrace.operators.Inference;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -114,21 +114,28 @@ class ReleasedStateIT {
         expectEachPictureOnce("stills", "seen");
     }
 
+    /** The job jar has the connector under other names than the release's had. */
     @Test
-    void aClusterGoesOnFromAPictureJobsSavepoint() throws Exception {
-        StreamExecutionEnvironment env = LOCAL.environment();
-        Job.read(
-                        FIRST.resolve("detect.yaml"),
-                        List.of(
-                                "kafka.bootstrap-servers=" + LOCAL.bootstrapServers(),
-                                FROM_THE_START,
-                                "flink.parallelism.default=1",
-                                "flink.execution.state-recovery.path="
-                                        + FIRST.resolve("detect-savepoint").toUri()))
-                .define(env, warning -> {});
-        env.executeAsync();
+    void theJobJarGoesOnFromAPictureJobsSavepointOnAClusterThatServesSql() throws Exception {
+        List<Path> lib = List.of(Path.of("../jobs/target/flink-sql-connector-kafka.jar"));
+        try (ProcessCluster cluster = new ProcessCluster(folder, Map.of(), lib, Map.of())) {
+            cluster.startJobManager();
+            cluster.startTaskManager();
+            ProcessCluster.Run submitted = cluster.flink(
+                    "run",
+                    "-d",
+                    "-s",
+                    FIRST.resolve("detect-savepoint").toUri().toString(),
+                    "../jobs/target/millrace-jobs.jar",
+                    FIRST.resolve("detect.yaml").toString(),
+                    "--set=kafka.bootstrap-servers=" + LOCAL.bootstrapServers(),
+                    "--set=" + FROM_THE_START,
+                    "--set=kafka.properties.default.api.timeout.ms=120000",
+                    "--set=flink.parallelism.default=1");
+            assertThat(submitted.exitCode()).as(submitted.output()).isZero();
 
-        expectEachPictureOnce("frames", "found");
+            expectEachPictureOnce("frames", "found");
+        }
     }
 
     @Test

@@ -22,7 +22,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.apache.kafka.common.security.auth.SecurityProtocol;
+import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -77,8 +80,8 @@ class SecuredKafkaIT {
     }
 
     @Test
-    void aPasswordFromTheEnvironmentWorksAndIsInNoLogJobGraphOrReply() throws Exception {
-        TestJob job = secured("${KAFKA_PASSWORD}", "${STORE_PASSWORD}");
+    void aLoginPlugInWorksWithAPasswordFromTheEnvironmentWhichIsInNoLogJobGraphOrReply() throws Exception {
+        TestJob job = secured(PlugIn.class.getName() + " required ", "${KAFKA_PASSWORD}", "${STORE_PASSWORD}");
         Path blobs = folder.resolve("cluster/blobs");
         // With no least size, every task's part of the job graph lies in the blob folder, where it can be searched.
         Map<String, String> options = Map.of("blob.storage.directory", blobs.toString(), "blob.offload.minsize", "0");
@@ -91,6 +94,8 @@ class SecuredKafkaIT {
             ProcessCluster.Run submitted = cluster.flink(
                     "run",
                     "-d",
+                    "-C",
+                    plugInJar().toUri().toString(),
                     "target/millrace-jobs-slim.jar",
                     job.write(folder.resolve("job.yaml")).toString());
             assertThat(submitted.exitCode()).as(submitted.output()).isZero();
@@ -113,7 +118,7 @@ class SecuredKafkaIT {
 
     @Test
     void aWrongPasswordIsOneLineWithoutIt() {
-        TestJob job = secured("not-" + SECRET, STORE_PASSWORD);
+        TestJob job = secured(LOGIN, "not-" + SECRET, STORE_PASSWORD);
 
         assertThatThrownBy(() -> job.define(new ArrayList<>()))
                 .isInstanceOf(JobException.class)
@@ -135,16 +140,29 @@ class SecuredKafkaIT {
         return TestJob.of(LOCAL, "tensor", Models.write(Models.scaling(2), folder.resolve("twice.onnx")));
     }
 
-    private TestJob secured(String password, String storePassword) {
+    private TestJob secured(String login, String password, String storePassword) {
         return tensorJob()
                 .with(
                         "kafka.bootstrap-servers=" + address,
                         "kafka.properties.security.protocol=SASL_SSL",
                         "kafka.properties.sasl.mechanism=PLAIN",
-                        "kafka.properties.sasl.jaas.config=" + LOGIN + "username=\"job\" password=\"" + password
+                        "kafka.properties.sasl.jaas.config=" + login + "username=\"job\" password=\"" + password
                                 + "\";",
                         "kafka.properties.ssl.truststore.location=" + store(),
                         "kafka.properties.ssl.truststore.password=" + storePassword);
+    }
+
+    /** A login module that is in no jar of the job or the cluster, and that needs Kafka's classes. */
+    public static final class PlugIn extends PlainLoginModule {}
+
+    private Path plugInJar() throws IOException {
+        Path jar = folder.resolve("plug-in.jar");
+        String entry = PlugIn.class.getName().replace('.', '/') + ".class";
+        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(jar))) {
+            zip.putNextEntry(new ZipEntry(entry));
+            Files.copy(Path.of("target/test-classes", entry), zip);
+        }
+        return jar;
     }
 
     private static String store() {

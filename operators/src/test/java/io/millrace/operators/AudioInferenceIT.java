@@ -26,7 +26,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -87,31 +86,31 @@ class AudioInferenceIT {
                 Files.copy(folder.resolve(file), RELEASES.resolve(release).resolve(file));
             }
         }
-        try (Stream<Path> released = Files.list(RELEASES)) {
-            for (Path saved : Stream.concat(Stream.of(folder), released).toList()) {
-                Map<String, List<SoundPiece>> pieces =
-                        piecesByCall(resume(saved, saved.resolve("model.onnx"), backend));
-                for (int call = 0; call < CALLS; call++) {
-                    float[] whole = TinyVocoder.sound(1, TinyVocoder.utterance(call, STEPS));
-                    int heard = 2 * (STEPS_BEFORE_SAVEPOINT - 1);
-                    assertThat(pieces.get("call-" + call).get(0).firstSample()).isEqualTo(heard);
-                    assertThat(joined(pieces.get("call-" + call)))
-                            .containsExactly(Arrays.copyOfRange(whole, heard, whole.length));
-                }
+        for (Path saved : StoredSavepoints.after(folder, RELEASES)) {
+            Map<String, List<SoundPiece>> pieces = piecesByCall(resume(saved, saved.resolve("model.onnx"), backend));
+            for (int call = 0; call < CALLS; call++) {
+                float[] whole = TinyVocoder.sound(1, TinyVocoder.utterance(call, STEPS));
+                int heard = 2 * (STEPS_BEFORE_SAVEPOINT - 1);
+                assertThat(pieces.get("call-" + call).get(0).firstSample()).isEqualTo(heard);
+                assertThat(joined(pieces.get("call-" + call)))
+                        .containsExactly(Arrays.copyOfRange(whole, heard, whole.length));
             }
         }
     }
 
     @Test
     void stateFromAnotherModelIsNeverDecoded() throws Exception {
+        save(TinyVocoder.write(1, folder.resolve("model.onnx")), folder, "hashmap");
         Path other = TinyVocoder.write(2, folder.resolve("other.onnx"));
-        List<Prediction<Latents, SoundPiece>> results = resume(RELEASES.resolve("0.1.0"), other, "hashmap");
+        for (Path saved : StoredSavepoints.after(folder, RELEASES)) {
+            List<Prediction<Latents, SoundPiece>> results = resume(saved, other, "hashmap");
 
-        assertThat(results.stream().filter(p -> p.failed() && p.failure().kind() == FailureKind.MODEL_CHANGED))
-                .hasSize(CALLS);
-        assertThat(results.stream().filter(p -> !p.failed()).map(Prediction::answer))
-                .hasSize(CALLS)
-                .allMatch(piece -> piece.end() == End.ERROR && piece.samples().length == 0);
+            assertThat(results.stream().filter(p -> p.failed() && p.failure().kind() == FailureKind.MODEL_CHANGED))
+                    .hasSize(CALLS);
+            assertThat(results.stream().filter(p -> !p.failed()).map(Prediction::answer))
+                    .hasSize(CALLS)
+                    .allMatch(piece -> piece.end() == End.ERROR && piece.samples().length == 0);
+        }
     }
 
     @Test

@@ -18,14 +18,12 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -97,12 +95,7 @@ class TrackingIT {
                     fresh.resolve("_metadata"),
                     Files.createDirectories(STORED.resolve(release)).resolve("_metadata"));
         }
-        List<Path> savepoints = new ArrayList<>(List.of(fresh));
-        try (Stream<Path> stored = Files.list(STORED)) {
-            stored.forEach(savepoints::add);
-        }
-        assertThat(savepoints).hasSizeGreaterThan(1);
-        for (Path savepoint : savepoints) {
+        for (Path savepoint : StoredSavepoints.after(fresh, STORED)) {
             StreamExecutionEnvironment env = environment(
                     3,
                     Map.of(
