@@ -142,6 +142,13 @@
             <configuration>
               <outputFile>${project.build.directory}/examples.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- Flink loads org.apache.flink from its lib/ first, where the SQL connector has these names. -->
+              <relocations>
+                <relocation>
+                  <pattern>org.apache.flink.connector.kafka</pattern>
+                  <shadedPattern>com.example.shaded.connector</shadedPattern>
+                </relocation>
+              </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
               </transformers>
