@@ -1,7 +1,7 @@
 package io.millrace.jobs.internal.broker;
 
-import java.time.Duration;
 import java.net.URLClassLoader;
+import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
 import org.apache.kafka.clients.NetworkClient;

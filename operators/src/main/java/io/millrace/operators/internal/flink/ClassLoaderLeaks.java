@@ -1,10 +1,10 @@
 package io.millrace.operators.internal.flink;
 
-import org.apache.flink.util.FlinkUserCodeClassLoader;
 import java.lang.reflect.Field;
 import java.net.URLClassLoader;
 import java.util.Map;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
+import org.apache.flink.util.FlinkUserCodeClassLoader;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

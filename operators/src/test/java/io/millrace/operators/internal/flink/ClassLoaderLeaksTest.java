@@ -2,7 +2,6 @@ package io.millrace.operators.internal.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.flink.util.FlinkUserCodeClassLoaders;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.operators.internal.TensorType;
 import java.net.URL;
@@ -12,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
 import org.apache.flink.util.ChildFirstClassLoader;
+import org.apache.flink.util.FlinkUserCodeClassLoaders;
 import org.bytedeco.javacpp.Pointer;
 import org.junit.jupiter.api.Test;
 
@@ -51,7 +51,8 @@ class ClassLoaderLeaksTest {
         // With the check for leaks, as by default, this is a wrapper of the loader that defines the classes.
         try (URLClassLoader job = FlinkUserCodeClassLoaders.childFirst(
                 jar, getClass().getClassLoader(), new String[0], error -> {}, true)) {
-            ClassLoader defining = Class.forName(Pointer.class.getName(), true, job).getClassLoader();
+            ClassLoader defining =
+                    Class.forName(Pointer.class.getName(), true, job).getClassLoader();
             Thread thread = Thread.getAllStackTraces().keySet().stream()
                     .filter(candidate -> defining.equals(candidate.getClass().getClassLoader()))
                     .findAny()
