@@ -67,7 +67,7 @@ class LocalFlinkIT {
 
     @Test
     void refusesAPrometheusPortThatIsInUse() throws Exception {
-        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             LocalFlink.Builder flink = LocalFlink.builder()
                     .configuration(Configuration.fromMap(Map.of(
                             "metrics.reporter.p.factory.class",

@@ -20,6 +20,8 @@ public record AbandonedTransactions(
         JobIdentity job, Properties consumer, Properties producer, List<String> inputs, List<String> outputs)
         implements Serializable {
     /**
+     * Looks for such a transaction.
+     *
      * @param restoredPrefixes the prefixes whose transactions the job finishes from its state
      * @throws JobException if there is one
      */
