@@ -1,5 +1,8 @@
 package io.millrace.engine.internal.pass;
 
+import io.millrace.engine.internal.pass.speed.KeepBlocked;
+import io.millrace.engine.internal.pass.speed.FuseResidual;
+import io.millrace.engine.internal.runtime.Processor;
 import io.millrace.engine.internal.pass.integer.LowerConvInteger;
 import io.millrace.engine.internal.pass.integer.IntegerKernels;
 import io.millrace.engine.EngineOptions;
@@ -61,9 +64,13 @@ public final class Optimizer {
 
     /**
      * At load: applies the exact rewrites that make a graph faster on a CPU, if the options ask for them. They depend on
-     * shapes alone, so every machine and every slot runs the same graph.
+     * shapes and the kind of processor, never on a timing, so every slot of a machine runs the same graph.
      */
     public static OptimizedGraph optimize(Graph graph, EngineOptions options) {
+        return optimize(graph, options, Processor.current());
+    }
+
+    public static OptimizedGraph optimize(Graph graph, EngineOptions options, Processor processor) {
         Map<String, Iterable<Tensor>> deferred = new HashMap<>();
         Map<String, UnaryOperator<GraphIndex>> passes = new LinkedHashMap<>();
         if (isEnabled(options) && graph.opset() >= MIN_OPSET) {
@@ -71,9 +78,13 @@ public final class Optimizer {
 passes.put("split-filters", SplitFilters::apply);
             passes.put("mix-before-joining", SplitConcatConv::apply);
             passes.put("short-softmax", DecomposeSoftmax::apply);
-            passes.put("winograd", index -> Winograd.apply(index, deferred));
+            passes.put("winograd", index -> Winograd.apply(index, deferred, processor));
+            if (processor != Processor.OTHER) {
+                passes.put("fuse-residual", FuseResidual::apply);
+                passes.put("keep-blocked", KeepBlocked::apply);
+            }
         }
-        GraphIndex index = new GraphIndex(graph);
+GraphIndex index = new GraphIndex(graph);
         List<String> rewrites = new ArrayList<>();
         for (Map.Entry<String, UnaryOperator<GraphIndex>> pass : passes.entrySet()) {
             GraphIndex before = index;

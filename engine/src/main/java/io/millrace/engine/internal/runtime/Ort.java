@@ -32,6 +32,7 @@ final class Ort {
             "This is an invalid model\\. ",
             "Non-zero status code returned while running ",
             "Status Message: "));
+    private static final Pattern MIXED_SIGNS = Pattern.compile("output_dtype|tensor\\(u?int8\\)");
     private static final int MAX_MESSAGE_LENGTH = 400;
 
     private static @Nullable OrtEnvironment environment;
@@ -86,16 +87,18 @@ final class Ort {
 
     /**
      * On x86 the runtime turns signed INT8 activations into unsigned ones, for which it has faster kernels. From opset 21
-     * that rewrite can leave a stale {@code output_dtype} attribute, and the load fails. Such a graph stays signed.
+     * that rewrite can leave a stale {@code output_dtype} attribute, and the load fails. It fails too where activations
+     * stay signed and the weights are made unsigned for the exact kernels. Such a graph keeps the types that it has.
      */
     private static OrtSession createSession(Path file, OrtSession.SessionOptions options) throws OrtException {
         try {
             return environment().createSession(file.toString(), options);
         } catch (OrtException e) {
-            if (!String.valueOf(e.getMessage()).contains("output_dtype")) {
+            if (!MIXED_SIGNS.matcher(String.valueOf(e.getMessage())).find()) {
                 throw e;
             }
             options.addConfigEntry("session.qdqisint8allowed", "1");
+            options.addConfigEntry("session.x64quantprecision", "0");
             return environment().createSession(file.toString(), options);
         }
     }

@@ -1,5 +1,6 @@
 package io.millrace.engine.task.detect;
 
+import io.millrace.engine.internal.pass.shape.ShapeHint;
 import org.slf4j.LoggerFactory;
 import org.slf4j.Logger;
 import org.jspecify.annotations.Nullable;
@@ -92,7 +93,7 @@ changes = new RegionSearch(this::run, suppression);
             throw model.refusal("it takes more than a picture: " + model.inputs());
         }
         wanted = names.filter(classes, modelName, "detect.classes");
-        engine = context.load(model);
+        engine = context.load(ShapeHint.attach(model, plan.preprocessing().shape()));
         Preprocessing.Prepared trial = preprocessing.apply(TrialRun.picture());
         TrialRun.checkFit(
                 model,

@@ -7,6 +7,7 @@ import io.millrace.engine.EngineOptions;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Opsets;
+import io.millrace.engine.internal.runtime.Processor;
 import io.millrace.engine.internal.runtime.Session;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
@@ -100,7 +101,7 @@ public final class RandomConvNet {
 
     /** Expects a rewrite to apply, and to change no output. */
     public void expectSameAfter(String rewrite, Graph built) {
-        OptimizedGraph optimized = Optimizer.optimize(built, EngineOptions.DEFAULT);
+        OptimizedGraph optimized = optimize(built);
         assertThat(optimized.rewrites()).contains(rewrite);
         expectSame(built, optimized, sample(built));
     }
@@ -115,8 +116,13 @@ public final class RandomConvNet {
         }
     }
 
+    /** For one kind of processor, so that every machine tests the same rewrites. */
+    public static OptimizedGraph optimize(Graph built) {
+        return Optimizer.optimize(built, EngineOptions.DEFAULT, Processor.AVX2);
+    }
+
     public static List<String> rewrites(Graph built) {
-        return Optimizer.optimize(built, EngineOptions.DEFAULT).rewrites();
+        return optimize(built).rewrites();
     }
 
     public static IntStream seeds() {

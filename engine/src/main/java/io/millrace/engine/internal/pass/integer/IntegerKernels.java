@@ -8,7 +8,6 @@ import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -95,11 +94,10 @@ public final class IntegerKernels {
             return false;
         }
         boolean depthwise = conv.inputsPerGroup() == 1 && conv.groups() == conv.outputChannels();
-        boolean padded = node.text("auto_pad", "").startsWith("SAME")
-                || Arrays.stream(node.integers("pads")).anyMatch(pad -> pad > 0);
+        
         Optional<IntegerLayer> layer = IntegerWeights.of(conv.weights())
                 .filter(weights -> depthwise || input.levels().isUniform())
-                .filter(weights -> !padded || input.hasZeroPoint(PADDING_SLACK))
+                .filter(weights -> !conv.isPadded() || input.hasZeroPoint(PADDING_SLACK))
                 .map(weights -> new IntegerLayer(input, weights, conv.bias()));
         Optional<Quantiser> output = Quantiser.of(node.output(), index);
         output.ifPresent(quantiser -> layer.flatMap(found -> found.convolve(graph, node, quantiser))

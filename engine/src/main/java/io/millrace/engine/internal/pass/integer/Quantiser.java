@@ -1,10 +1,10 @@
 package io.millrace.engine.internal.pass.integer;
 
+import io.millrace.engine.internal.pass.match.Activation;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.pass.match.ChannelAffine;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.tensor.DataType;
-import io.millrace.engine.tensor.Tensor;
 import java.util.Optional;
 
 /**
@@ -23,9 +23,7 @@ record Quantiser(Node node, ChannelAffine toLevels, int lowest, int highest) {
                         .map(levels -> new Quantiser(node, ChannelAffine.of(1 / levels.scale(0), levels.root(0)), 0, 255));
             case "Relu" -> of(node.output(), index).flatMap(rest -> rest.after(0, Double.POSITIVE_INFINITY));
             case "Clip" ->
-                bound(node, 1, "min", Float.NEGATIVE_INFINITY, index)
-                        .flatMap(low -> bound(node, 2, "max", Float.POSITIVE_INFINITY, index)
-                                .flatMap(high -> of(node.output(), index).flatMap(rest -> rest.after(low, high))));
+Activation.of(node, index).flatMap(clip -> of(node.output(), index).flatMap(rest -> rest.after(clip.first(), clip.second())));
             default ->
                 ChannelAffine.of(node, value, index)
                         .filter(ChannelAffine::isIncreasing)
@@ -62,11 +60,5 @@ record Quantiser(Node node, ChannelAffine toLevels, int lowest, int highest) {
 
     private int level(int channel, double value) {
         return Math.max(lowest, Math.min(highest, Quantised.nearestByte(toLevels.apply(channel, value))));
-    }
-
-    private static Optional<Double> bound(Node clip, int input, String attribute, float none, GraphIndex index) {
-        return clip.input(input).isEmpty()
-                ? Optional.of((double) clip.real(attribute, none))
-                : index.constant(clip.input(input)).map(Tensor::floats).map(values -> (double) values[0]);
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.pass.match;
 
+import java.util.Set;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
@@ -12,7 +13,9 @@ import java.util.stream.IntStream;
 public final class ChannelAffine {
     public static final ChannelAffine IDENTITY = of(1, 0);
 
-    private final double[] scales;
+    private static final Set<String> ARITHMETIC = Set.of("Add", "Sub", "Mul", "Div");
+
+private final double[] scales;
     private final double[] offsets;
 
     private ChannelAffine(double[] scales, double[] offsets) {
@@ -28,7 +31,7 @@ public final class ChannelAffine {
 
     /** What a node does to one of its inputs, if it is arithmetic with a finite constant that keeps that input's shape. */
     public static Optional<ChannelAffine> of(Node node, String input, GraphIndex index) {
-        if (node.inputs().size() != 2) {
+        if (!ARITHMETIC.contains(node.op())) {
             return Optional.empty();
         }
         boolean first = node.input(0).equals(input);
@@ -91,13 +94,11 @@ public final class ChannelAffine {
                 Arrays.fill(scale, 1);
                 Arrays.setAll(offset, constant::getDouble);
             }
-            case "Sub" -> {
+            default -> {
                 Arrays.fill(scale, inputIsFirst ? 1 : -1);
                 Arrays.setAll(offset, c -> -scale[c] * constant.getDouble(c));
             }
-            default -> {
-                return Optional.empty();
-            }
+            
         }
         return Optional.of(new ChannelAffine(scale, offset));
     }

@@ -58,6 +58,11 @@ public record Convolution(Node node, Tensor weights, Tensor bias) {
         return hasUnitStride(side) && groups() == 1 && Arrays.stream(pads()).allMatch(pad -> pad == side / 2);
     }
 
+    public boolean isPadded() {
+        return node.text("auto_pad", "").startsWith("SAME")
+                || Arrays.stream(node.integers("pads")).anyMatch(pad -> pad > 0);
+    }
+
     /** The padding at the top, left, bottom and right, for an odd kernel with stride 1. */
     public long[] pads() {
         long half = node.text("auto_pad", "").startsWith("SAME") ? weights.length(2) / 2 : 0;

@@ -1,5 +1,9 @@
 package io.millrace.engine.internal.pass.shape;
 
+import io.millrace.engine.internal.pass.match.GraphIndex;
+import io.millrace.engine.ModelException;
+import io.millrace.engine.Model;
+import java.util.Arrays;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.tensor.TensorSpec;
 import io.millrace.engine.tensor.TensorSpec.Axis;
@@ -17,7 +21,16 @@ import java.util.stream.IntStream;
 public final class ShapeHint {
     private static final Pattern HINT = Pattern.compile("axis \\d, up to (\\d{1,5})");
 
+    /** A multiple of every stride. */
+    private static final int SOME_SIDE = 256;
+
     private ShapeHint() {}
+
+    /** The model with the size that its task will give it, if its first input is a picture of dynamic size. */
+    public static Model attach(Model model, long[] shape) {
+        Graph hinted = model.inputs().get(0).rank() == shape.length ? attach(model.graph(), shape) : model.graph();
+        return hinted.inputs().equals(model.inputs()) ? model : model.rewritten("up to " + Arrays.toString(shape), hinted);
+    }
 
     /** Records the first input's largest shape on its dynamic axes, other than the batch. */
     public static Graph attach(Graph graph, long[] shape) {
@@ -31,6 +44,25 @@ public final class ShapeHint {
             Matcher hint = HINT.matcher(axis.name());
             return hint.matches() ? Axis.of(Long.parseLong(hint.group(1))) : axis;
         });
+    }
+
+    /**
+     * The graph on a picture of its hinted size or else of any, for questions whose answers do not depend on the size,
+     * such as a map's channels or stride.
+     */
+    public static GraphIndex atSomeSize(GraphIndex index) {
+        List<TensorSpec> inputs = index.graph().inputs();
+        if (inputs.isEmpty() || inputs.get(0).rank() != 4 || inputs.get(0).isFixed()) {
+            return index;
+        }
+        GraphIndex sized = new GraphIndex(
+                withAxes(assume(index.graph()), (i, axis) -> axis.isFree() ? Axis.of(i == 0 ? 1 : SOME_SIDE) : axis));
+        try {
+            TensorSpec unused = sized.spec(inputs.get(0).name());
+            return sized;
+        } catch (ModelException doesNotTakeThatSize) {
+            return index;
+        }
     }
 
     private static Graph withAxes(Graph graph, BiFunction<Integer, Axis, Axis> change) {

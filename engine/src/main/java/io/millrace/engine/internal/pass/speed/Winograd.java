@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.pass.speed;
 
+import io.millrace.engine.internal.runtime.Processor;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
@@ -37,9 +38,11 @@ public final class Winograd {
     private final GraphIndex index;
     private final GraphIndex hinted;
     private final Map<String, Iterable<Tensor>> deferred;
-    private long weightBytes;
+    private final Processor processor;
+private long weightBytes;
 
-    Winograd(GraphIndex index, Map<String, Iterable<Tensor>> deferred) {
+    Winograd(GraphIndex index, Map<String, Iterable<Tensor>> deferred, Processor processor) {
+this.processor = processor;
         this.index = index;
         Graph sized = ShapeHint.assume(index.graph());
         this.hinted = sized.inputs().equals(index.graph().inputs()) ? index : new GraphIndex(sized);
@@ -47,8 +50,8 @@ public final class Winograd {
     }
 
     /** The transformed weights become inputs of the graph, and their contents are put in {@code deferred}. */
-    public static GraphIndex apply(GraphIndex index, Map<String, Iterable<Tensor>> deferred) {
-        return index.graph().opset() < MIN_OPSET ? index : index.rewrite(new Winograd(index, deferred)::match);
+    public static GraphIndex apply(GraphIndex index, Map<String, Iterable<Tensor>> deferred, Processor processor) {
+        return index.graph().opset() < MIN_OPSET ? index : index.rewrite(new Winograd(index, deferred, processor)::match);
     }
 
     private Optional<Consumer<GraphBuilder>> match(Node node) {
@@ -60,7 +63,7 @@ public final class Winograd {
     private Optional<WinogradTiling> choose(Convolution conv) {
         int inputs = conv.inputsPerGroup();
         int outputs = conv.outputChannels() / conv.groups();
-        ToDoubleFunction<WinogradTiling> cost = tiling -> tiling.relativeCost(inputs, outputs, conv.groups());
+        ToDoubleFunction<WinogradTiling> cost = tiling -> tiling.relativeCost(inputs, outputs, conv.groups(), processor);
         if (inputs % Convolution.CHANNEL_BLOCK != 0 || outputs % Convolution.CHANNEL_BLOCK != 0) {
             return Optional.empty();
         }

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.pass.speed;
 
+import io.millrace.engine.internal.runtime.Processor;
 import io.millrace.engine.tensor.Tensor;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -43,14 +44,14 @@ record WinogradTiling(WinogradFilter vertical, WinogradFilter horizontal, int he
         return vertical.tiles(height) * horizontal.tiles(width);
     }
 
-    /**
-     * The time relative to direct convolution. It is estimated from shapes alone, so that every machine chooses alike.
-     */
-    double relativeCost(int inputsPerGroup, int outputsPerGroup, int groups) {
+    /** The time relative to direct convolution. It is estimated from shapes, so that it does not depend on the load. */
+    double relativeCost(int inputsPerGroup, int outputsPerGroup, int groups, Processor processor) {
         boolean cached = (long) height * width * groups * Math.max(inputsPerGroup, outputsPerGroup) <= CACHED_VALUES;
         double moves =
                 (cached ? PRODUCTS_PER_MOVE : PRODUCTS_PER_FAR_MOVE) * (1.0 / inputsPerGroup + 1.0 / outputsPerGroup);
-        return products() * (TILES_PER_READ + tiles() * (1 + moves)) / ((double) TAPS * height * width);
+        // AVX-512 halves the time of a multiplication, and so doubles what memory costs beside it.
+        double speed = processor == Processor.AVX512 ? 2 : 1;
+return products() * (speed * TILES_PER_READ + tiles() * (1 + speed * moves)) / ((double) TAPS * height * width);
     }
 
     /** The transformed weights, {@code [outputs, inputs]} for each position in a tile, computed lazily. */

@@ -126,6 +126,22 @@ class IntegerKernelsTest {
         expectSameBytes(net, built, built, "QLinearConv", PRODUCT);
     }
 
+    /** The runtime has no kernel for signed activations with the unsigned weights that its exact kernels take. */
+    @Test
+    void aConvolutionOfSignedBytesLoadsAndGivesItsSums() {
+        RandomConvNet net = new RandomConvNet(0, 13);
+        GraphBuilder graph = net.graph;
+        String zero = graph.scalar(DataType.INT8, 0);
+        String one = graph.scalar(1);
+        String x = graph.add("QuantizeLinear", net.input(1, 2, 1, 1), one, zero);
+        String weights = graph.constant(Tensor.of(new long[] {127, -100}, 1, 2, 1, 1).cast(DataType.INT8));
+        Graph built = net.build(graph.cast(
+                graph.add("QLinearConv", x, one, zero, weights, one, zero, one, zero), DataType.FLOAT32));
+
+        assertThat(Models.run(built, Map.of("x", Tensor.of(new float[] {2, 3}, 1, 2, 1, 1))).values())
+                .containsExactly(Tensor.of(new float[] {2 * 127 - 3 * 100}, 1, 1, 1, 1));
+    }
+
     @Test
     void weightsThatAreNoBytesStayFloats() {
         RandomConvNet net = new RandomConvNet(0, 13);

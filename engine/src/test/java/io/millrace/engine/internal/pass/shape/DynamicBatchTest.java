@@ -43,7 +43,7 @@ class DynamicBatchTest {
     @Test
     void winogradServesABatch() {
         RandomConvNet net = new RandomConvNet(4, 9);
-        Graph graph = net.build(net.conv(net.input(1, 128, 29, 27), 128, 128, 3).output());
+        Graph graph = net.build(net.conv(net.input(1, 256, 29, 27), 256, 256, 3).output());
         assertThat(RandomConvNet.rewrites(DynamicBatch.apply(graph).orElseThrow()))
                 .contains("winograd");
         expectSameAnswers(graph, 3, List.of(net.sample(graph), net.sample(graph)));

@@ -2,12 +2,16 @@ package io.millrace.engine.internal.pass.speed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.pass.OptimizedGraph;
 import io.millrace.engine.internal.pass.RandomConvNet;
+import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.testing.Models;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -70,6 +74,32 @@ class LayoutPassesTest {
                 net.build(
                         net.activation(net.conv(joined, 64, 16, 1).output()),
                         net.graph.add("Conv", joined, net.weights(32, 64, 1))));
+    }
+
+    /** As anomalib's CFA does it: joins of joins, sizes that are read from them, and two channels of coordinates. */
+    @ParameterizedTest
+    @MethodSource(SEEDS)
+    void smoothlyEnlargedPartsOfNestedJoinsAreConvolvedWhileSmallAtAnySize(int seed) {
+        RandomConvNet net = new RandomConvNet(seed, 11);
+        GraphBuilder graph = net.graph;
+        String x = seed % 2 == 0 ? net.input(-1, 3, -1, -1) : net.input(2, 3, 11, 14);
+        String joined = net.conv(x, 3, 16, 3).output();
+        for (int stride : new int[] {2, 4}) {
+            String small = net.conv(x, 3, 480, 3).with("strides", new int[] {stride, stride}).output();
+            String sizes = graph.concat(
+                    0, net.slice(graph.add("Shape", small), 0, 2, 0), net.slice(graph.add("Shape", joined), 2, 4, 0));
+            String large = graph.node("Resize", small, graph.floats(), graph.floats(), sizes)
+                    .with("mode", seed % 3 == 0 ? "cubic" : "linear")
+                    .with("coordinate_transformation_mode", net.random.nextBoolean() ? "half_pixel" : "align_corners")
+                    .output();
+            joined = graph.concat(1, joined, large);
+        }
+        String all = graph.concat(1, joined, net.slice(x, 0, 1, 1), net.slice(x, 2, 3, 1));
+        Graph built = net.build(net.conv(all, 978, 20, 1).output(), graph.cast(graph.add("Shape", all), DataType.FLOAT32));
+        OptimizedGraph optimized = RandomConvNet.optimize(built);
+
+        assertThat(optimized.rewrites()).contains("mix-before-joining");
+        RandomConvNet.expectSame(built, optimized, Map.of("x", Models.random(net.random, 2, 3, 11, 14)));
     }
 
     @Test

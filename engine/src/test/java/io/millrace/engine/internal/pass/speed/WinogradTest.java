@@ -13,6 +13,7 @@ import io.millrace.engine.internal.pass.match.Convolution;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.internal.pass.shape.ShapeHint;
 import io.millrace.engine.internal.runtime.Session;
+import io.millrace.engine.internal.runtime.Processor;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.testing.Models;
 import java.io.IOException;
@@ -50,7 +51,7 @@ class WinogradTest {
         GraphIndex index = new GraphIndex(graph);
         Map<String, Iterable<Tensor>> deferred = new HashMap<>();
         GraphIndex rewritten = index.rewrite(node -> Convolution.of(node, index)
-                .map(conv -> builder -> new Winograd(index, deferred).add(builder, conv, tiling)));
+                .map(conv -> builder -> new Winograd(index, deferred, Processor.AVX2).add(builder, conv, tiling)));
 
         assertThat(rewritten.graph().nodes())
                 .filteredOn(node -> node.op().equals("Conv"))
@@ -99,7 +100,7 @@ class WinogradTest {
         Graph graph = net.build(net.conv(net.input(declared, 256, 15, 17), 128, 288, 3)
                 .with("group", 2)
                 .output());
-        OptimizedGraph optimized = Optimizer.optimize(graph, EngineOptions.DEFAULT);
+        OptimizedGraph optimized = RandomConvNet.optimize(graph);
 
         assertThat(optimized.rewrites()).contains("winograd");
         RandomConvNet.expectSame(graph, optimized, Map.of("x", Models.random(net.random, items, 256, 15, 17)));
@@ -113,7 +114,7 @@ class WinogradTest {
                 .with("pads", net.random.longs(4, 0, 3).toArray())
                 .output());
         OptimizedGraph optimized =
-                Optimizer.optimize(ShapeHint.attach(graph, new long[] {1, 128, 40, 40}), EngineOptions.DEFAULT);
+                RandomConvNet.optimize(ShapeHint.attach(graph, new long[] {1, 128, 40, 40}));
 
         assertThat(optimized.rewrites()).contains("winograd");
         assertThat(RandomConvNet.rewrites(ShapeHint.attach(graph, new long[] {1, 128, 5, 5})))
@@ -122,6 +123,17 @@ class WinogradTest {
                 graph,
                 optimized,
                 Map.of("x", Models.random(net.random, net.between(1, 3), 128, net.between(3, 9), net.between(3, 50))));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"128, false", "256, true"})
+    void aProcessorThatMultipliesFasterNeedsWiderLayers(int channels, boolean pays) {
+        RandomConvNet net = new RandomConvNet(0, 11);
+        Graph graph = net.build(net.conv(net.input(1, channels, 28, 28), channels, channels, 3).output());
+
+        assertThat(RandomConvNet.rewrites(graph)).contains("winograd");
+        assertThat(Optimizer.optimize(graph, EngineOptions.DEFAULT, Processor.AVX512).rewrites().contains("winograd"))
+                .isEqualTo(pays);
     }
 
     @Test
@@ -141,7 +153,7 @@ class WinogradTest {
                         net.graph.add("NonZero", net.graph.add("Greater", peaks, net.graph.scalar(9))),
                         net.graph.ints(-1)));
         Graph graph = net.build(net.conv(maps, 128, 128, 3).output());
-        OptimizedGraph optimized = Optimizer.optimize(graph, EngineOptions.DEFAULT);
+        OptimizedGraph optimized = RandomConvNet.optimize(graph);
 
         assertThat(optimized.rewrites()).contains("winograd");
         try (Session session = optimized.open(EngineOptions.DEFAULT, Optional.empty())) {
@@ -156,18 +168,18 @@ class WinogradTest {
     void costCountsTheUntouchedArithmeticAndTheLargerWeights() {
         RandomConvNet net = new RandomConvNet(0, 11);
         Graph graph =
-                net.build(net.conv(net.input(-1, 128, 28, 28), 128, 128, 3).output());
+                net.build(net.conv(net.input(-1, 256, 28, 28), 256, 256, 3).output());
 
         Cost plain = Cost.of(graph, EngineOptions.DEFAULT.withOptimize(EngineOptions.Optimize.NONE));
         Cost rewritten = Cost.of(graph, EngineOptions.DEFAULT);
 
         assertThat(plain)
                 .isEqualTo(new Cost(
-                        2L * 9 * 128 * 128 * 28 * 28,
+                        2L * 9 * 256 * 256 * 28 * 28,
                         true,
                         List.of(),
-                        4 * (9 * 128 * 128 + 128),
-                        2 * 4 * 128 * 28 * 28));
+                        4 * (9 * 256 * 256 + 256),
+                        2 * 4 * 256 * 28 * 28));
         assertThat(rewritten.flops()).isEqualTo(plain.flops());
         assertThat(rewritten.weightBytes()).isBetween(4 * plain.weightBytes(), 5 * plain.weightBytes());
         assertThat(Cost.of(graph, EngineOptions.DEFAULT.withDevice(EngineOptions.Device.CUDA, 0)))
@@ -178,7 +190,7 @@ class WinogradTest {
     void theProfileGathersALayersProductsUnderItsName() throws IOException {
         RandomConvNet net = new RandomConvNet(0, 11);
         net.graph.scope("wide");
-        Graph graph = net.build(net.conv(net.input(1, 128, 28, 28), 128, 128, 3).output());
+        Graph graph = net.build(net.conv(net.input(1, 256, 28, 28), 256, 256, 3).output());
 
         Profile profile = Profile.of(graph, EngineOptions.DEFAULT, net.sample(graph), 3);
 

@@ -1,0 +1,44 @@
+package io.millrace.engine.internal.runtime;
+
+import io.millrace.engine.internal.graph.GraphBuilder;
+import io.millrace.engine.internal.graph.Opsets;
+import io.millrace.engine.tensor.DataType;
+import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.tensor.TensorSpec;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The kinds of processor for which the runtime has different float kernels. */
+public enum Processor {
+    /** Convolutions work on blocks of 8 channels (NCHWc). */
+    AVX2,
+    /** The blocks have 16 channels. It multiplies twice as fast, but moves memory no faster. */
+    AVX512,
+    /** Convolutions work on NCHW. */
+    OTHER;
+
+    private static @Nullable Processor current;
+
+    /** The kind that the runtime takes this machine for. */
+    public static synchronized Processor current() {
+        if (current == null) {
+            boolean x86 = Set.of("amd64", "x86_64").contains(System.getProperty("os.arch"));
+            current = !x86 ? OTHER : channelBlock() == 16 ? AVX512 : AVX2;
+        }
+        return current;
+    }
+
+    /** The runtime pads four channels to a whole block when it reorders them. */
+    private static int channelBlock() {
+        GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
+        String x = graph.input(TensorSpec.of("x", DataType.FLOAT32, 1, 4, 1, 1));
+        graph.output(graph.add("com.microsoft.nchwc:ReorderInput", x), TensorSpec.unknown("y"));
+        return Probe.evaluate(graph.build(), Map.of(x, Tensor.zeros(DataType.FLOAT32, 1, 4, 1, 1)), List.of("y"))
+                .values()
+                .iterator()
+                .next()
+                .length(1);
+    }
+}
