@@ -31,13 +31,29 @@ class Row:
 
     @staticmethod
     def of(
-        work: str, ours: list[float], against: str, theirs: list[float], at_peak: float = 0, notes: Sequence[str] = (), gain: float = 0, cameras: bool = False
+        work: str,
+        ours: list[float],
+        against: str,
+        theirs: list[float],
+        at_peak: float = 0,
+        notes: Sequence[str] = (),
+        gain: float = 0,
+        cameras: bool = False,
     ) -> "Row":
         """From the seconds in each round of one race, and those of the direct arithmetic at the machine's peak."""
         low, _, high = quantiles([other / own for own, other in zip(ours, theirs, strict=True)], method="inclusive")
         ms, against_ms = round(1000 * median(ours), 3), round(1000 * median(theirs), 3)
         return Row(
-            work, against, ms, against_ms, (round(low, 2), round(high, 2)), round(at_peak / median(ours), 2), notes, hardware(), round(gain, 2), cameras
+            work,
+            against,
+            ms,
+            against_ms,
+            (round(low, 2), round(high, 2)),
+            round(at_peak / median(ours), 2),
+            notes,
+            hardware(),
+            round(gain, 2),
+            cameras,
         )
 
     @property
@@ -61,7 +77,10 @@ def hardware() -> str:
 
 
 def headline(rows: list[Row]) -> str:
-    lines = ["| Cameras per core, at 5 frames a second | Millrace | Python | Ratio | Interquartile range |", "|---|--:|--:|--:|--:|"]
+    lines = [
+        "| Cameras per core, at 5 frames a second | Millrace | Python | Ratio | Interquartile range |",
+        "|---|--:|--:|--:|--:|",
+    ]
     for row in rows:
         cells = [row.work, f"{1000 / row.ms:.1f}", f"{1000 / row.against_ms:.1f}", f"**{row.ratio:.2f}**", row.spread]
         lines.append(f"| {' | '.join(cells)} |")
