@@ -30,6 +30,7 @@ WIDTH, HEIGHT = 400, 300
 JOB = """task: detect
 model: builtin:shapes
 kafka: {{bootstrap-servers: "{}", format: video, input: cameras, output: results}}
+kafka.properties.default.api.timeout.ms: 120000
 flink:
   metrics.reporter.prometheus.factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory
   metrics.reporter.prometheus.port: 0

@@ -30,7 +30,9 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -141,6 +143,23 @@ class WatchAndTailIT {
             assertThat(admin.listTopics().names().get()).isNotEmpty().noneMatch(name -> name.contains("unborn"));
             assertThat(admin.listGroups().all().get()).isNotEmpty().allMatch(group -> group.groupId()
                     .matches("millrace-(video|json)"));
+        }
+    }
+
+    @Test
+    void watchFindsTheOffsetsOfAJobWhoseFirstInputHasChanged() throws Exception {
+        Job job = Job.read(video, List.of("name=", "kafka.input=[newer, video]"));
+        try (Admin admin = Admin.create(Map.of("bootstrap.servers", LOCAL.bootstrapServers()))) {
+            String former = job.with("kafka.input=video").kafka().groupId();
+            Map<TopicPartition, OffsetAndMetadata> ends = admin.listConsumerGroupOffsets("millrace-video")
+                    .partitionsToOffsetAndMetadata()
+                    .get();
+            admin.alterConsumerGroupOffsets(former, ends).all().get();
+
+            List<JsonNode> states = read(job, message -> message.has("live"));
+
+            admin.deleteConsumerGroups(List.of(former)).all().get();
+            assertThat(states.get(states.size() - 1).at("/live/lag").asLong(-1)).isZero();
         }
     }
 

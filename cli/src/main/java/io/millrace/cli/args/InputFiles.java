@@ -40,7 +40,11 @@ public enum InputFiles {
 
     /** Whether a file's extension is one of this kind's. */
     public boolean matches(Path file) {
-        return file.toString().matches("(?is).*\\.(" + extensions + ")");
+        return matches(file.toString());
+    }
+
+    public boolean matches(String fileName) {
+        return fileName.matches("(?is).*\\.(" + extensions + ")");
     }
 
     /** Refuses a mistyped name before any work is done. */

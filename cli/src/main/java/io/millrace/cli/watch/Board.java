@@ -144,11 +144,11 @@ final class Board {
             hasMoreCameras = true;
             Camera quietest = Collections.min(cameras.values(), Comparator.comparingLong(Camera::activeMs));
             if (quietest.activeMs() > atMs - Camera.LEAST_SILENCE_MS) {
-                return new Camera();
+                return new Camera(name);
             }
             cameras.values().remove(quietest);
         }
-        return cameras.computeIfAbsent(name, unseen -> new Camera());
+        return cameras.computeIfAbsent(name, Camera::new);
     }
 
     /** Jobs may share an output or a dead-letter topic. */

@@ -3,6 +3,7 @@ package io.millrace.cli.watch;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.cli.args.InputFiles;
 import io.millrace.cli.tail.InputAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -28,6 +29,9 @@ final class Camera {
         long occupancy;
     }
 
+    /** A picture that was sent under its file's name. No more is expected of it, so it is never silent. */
+    private final boolean isPhotograph;
+
     private final Deque<Shot> waiting = new ArrayDeque<>();
     private final Map<String, Count> counts = new LinkedHashMap<>();
     private @Nullable InputAddress lastInput;
@@ -38,6 +42,10 @@ final class Camera {
     private long answeredMs;
     private long countedMs;
     private long inputGapMs;
+
+    Camera(String key) {
+        isPhotograph = InputFiles.PICTURES.matches(key);
+    }
 
     void addInput(InputAddress input, long atMs) {
         if (lastInput != null) {
@@ -103,8 +111,10 @@ final class Camera {
     void describe(ObjectNode json, long nowMs, long idleTimeoutMs) {
         if (lastInput != null || lastResult != null) {
             long quietMs = Math.max(0, nowMs - (lastInput == null ? answeredMs : heardMs));
-            json.put("quietMs", quietMs)
-                    .put("silent", quietMs > Math.min(idleTimeoutMs, Math.max(LEAST_SILENCE_MS, 3 * inputGapMs)));
+            json.put("quietMs", quietMs);
+            if (!isPhotograph) {
+                json.put("silent", quietMs > Math.min(idleTimeoutMs, Math.max(LEAST_SILENCE_MS, 3 * inputGapMs)));
+            }
         }
         if (lastResult != null) {
             json.put("unansweredMs", Math.max(0, heardMs - answeredMs));

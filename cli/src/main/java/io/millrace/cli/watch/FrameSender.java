@@ -8,6 +8,7 @@ import io.millrace.engine.RecordException;
 import io.millrace.engine.video.Frame;
 import io.millrace.jobs.internal.Job;
 import io.millrace.tasks.internal.ResultJson;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -25,6 +26,9 @@ final class FrameSender {
     private static final long ROUND_NANOS = 2_000_000_000L;
     private static final int MAX_BARE_FRAMES = 60;
 
+    /** A clip may be large and the link slow. A broker that is away is noticed sooner, by the session. */
+    private static final Duration FETCH_TIME = Duration.ofMinutes(1);
+
     private final Job job;
     private final Board board;
     private final Viewers viewers;
@@ -36,7 +40,7 @@ final class FrameSender {
     }
 
     void run() throws InterruptedException {
-        try (InputPictures pictures = new InputPictures(job, Session.PATIENCE)) {
+        try (InputPictures pictures = new InputPictures(job, FETCH_TIME)) {
             for (int round = 0; ; round++) {
                 List<String> cameras = new ArrayList<>(board.cameras());
                 Collections.rotate(cameras, round);
@@ -96,7 +100,7 @@ final class FrameSender {
                     .put("timestamp", frame.timestampMs())
                     .put("width", frame.picture().width())
                     .put("height", frame.picture().height())
-                    .put("jpeg", Thumbnail.jpeg(frame.picture(), width));
+                    .put("jpeg", PreviewJpeg.of(frame.picture(), width));
             viewers.sendFrame(camera, message.set("result", result));
         }
     }

@@ -5,6 +5,7 @@ import io.millrace.cli.console.Terminal;
 import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.kafka.KafkaClients;
 import io.millrace.tasks.internal.ResultJson;
+import io.millrace.tasks.internal.settings.JobException;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -15,7 +16,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job's live page. It has a {@link Session} with the broker only while a page is open, and starts a new one whenever
+ * A job's live page. It has a {@link WatchSession} with the broker only while a page is open, and starts a new one whenever
  * the job file, the topics or the connection have changed.
  */
 public final class Watch implements AutoCloseable {
@@ -27,22 +28,23 @@ public final class Watch implements AutoCloseable {
     /** A page connects anew when it is reloaded, or a camera is enlarged. */
     private static final Duration LINGER = Duration.ofSeconds(5);
 
-    private final JobFile jobFile;
+    private final ReloadingJob jobFile;
     private final Predicate<String> keys;
     private final Viewers viewers = new Viewers();
     private final PageServer server;
     private final Thread thread;
 
-    private @Nullable Session session;
+    private @Nullable WatchSession session;
     private @Nullable String problem;
+    private boolean isAway;
     private Instant lastWatched = Instant.MIN;
 
     /** @param port null for the usual one */
     public Watch(Job job, @Nullable Integer port) throws IOException {
-        this(new JobFile(null, () -> job), key -> true, port);
+        this(new ReloadingJob(null, () -> job), key -> true, port);
     }
 
-    Watch(JobFile jobFile, Predicate<String> keys, @Nullable Integer port) throws IOException {
+    Watch(ReloadingJob jobFile, Predicate<String> keys, @Nullable Integer port) throws IOException {
         this.keys = keys;
         this.jobFile = jobFile;
         this.server = new PageServer(port, viewers);
@@ -85,8 +87,8 @@ public final class Watch implements AutoCloseable {
                 disconnect();
             }
             if (session == null) {
-                viewers.sendState(state.deepCopy().put("problem", problem));
-                session = new Session(job, keys, viewers);
+                viewers.sendState(withProblem(state.deepCopy()));
+                session = new WatchSession(job, keys, viewers);
             }
             state.set("live", session.describe());
             problem = null;
@@ -95,15 +97,20 @@ public final class Watch implements AutoCloseable {
         } catch (RuntimeException e) {
             disconnect();
             KafkaClients clients = job.kafka().clients();
-            String explained = e instanceof TimeoutException
+            isAway = e instanceof TimeoutException;
+            String explained = isAway
                     ? "Kafka at " + clients.bootstrapServers() + " does not answer."
-                    : clients.explain(e).getMessage();
+                    : (e instanceof JobException ? e : clients.explain(e)).getMessage();
             if (problem == null) {
                 Terminal.note("millrace: " + explained);
             }
             problem = explained;
         }
-        viewers.sendState(state.put("problem", problem));
+        viewers.sendState(withProblem(state));
+    }
+
+    private ObjectNode withProblem(ObjectNode state) {
+        return state.put("problem", problem).put("isAway", isAway);
     }
 
     private void disconnect() {

@@ -31,7 +31,7 @@ public final class WatchCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (Interruption interruption = new Interruption();
-                Watch watch = new Watch(new JobFile(jobFile.file(), jobFile::read), keys::takes, port)) {
+                Watch watch = new Watch(new ReloadingJob(jobFile.file(), jobFile::read), keys::takes, port)) {
             Terminal.result("The page is ready at " + watch.address());
             Terminal.note("Ctrl-C stops it. The job is not touched.");
             interruption.requested().join();

@@ -64,6 +64,15 @@ class BoardTest {
     }
 
     @Test
+    void aPhotographIsNeverSilent() {
+        add("in", "bus.JPG", 0, "");
+        nowMs += 3_600_000;
+
+        assertThat(camera().path("quietMs").asLong()).isEqualTo(3_600_000);
+        assertThat(camera().has("silent")).isFalse();
+    }
+
+    @Test
     void countsStartAtTheFirstEventThatWasRead() {
         event("'type':'line','name':'gate','direction':'in','timestamp':7");
         event("'type':'line','name':'gate','direction':'in','timestamp':5");

@@ -105,7 +105,7 @@ function layOut(shown) {
   style.setProperty("--stage-ratio", ratio);
   style.setProperty(
     "--stage-height",
-    `${Math.max(count > 1 ? 200 : 260, room / Math.ceil(count / columns) - around)}px`,
+    `${Math.max(count > 1 ? 120 : 260, room / Math.ceil(count / columns) - around)}px`,
   );
   return view.clientWidth / columns;
 }
@@ -143,6 +143,7 @@ function render() {
   }
   if (state.job) {
     editor.show(state.job, state.job.canTrack ? enlarged : null);
+    byId("invitation").hidden = !state.job.canTrack || state.job.shapes.length > 0 || enlarged || tiles.size === 0;
     const isShown = (event) =>
       (!enlarged || event.camera === enlarged.name) && !tiles.get(event.camera)?.player.isYetToShow(event.timestamp);
     renderLists(state.job, known, known.events.filter(isShown));

@@ -18,6 +18,9 @@ const PALETTE = [
 const [GREEN, RED, BLUE, YELLOW] = PALETTE;
 const SHAPE_COLOURS = { line: "#ffffff", zone: "#ffe080" };
 const SHADE = "#000000c0";
+
+/** A dark edge, without which a light stroke is lost on a light picture. */
+const HALO = { weight: 2.2, opacity: 0.5 };
 const TRAIL_MS = 2500;
 const VISIBLE = 0.5;
 
@@ -139,12 +142,12 @@ function drawAxes(pen, { box, yaw, pitch, roll }) {
 export function drawShape(pen, { kind, name, points, dashed, invalid, unfinished, count }) {
   const colour = invalid ? RED : SHAPE_COLOURS[kind];
   const closed = kind === "zone" && !unfinished;
-  pen.path(points, "#000", { closed, weight: 2, opacity: 0.3 });
+  pen.path(points, "#000", { closed, ...HALO });
   pen.path(points, colour, { closed, dashed, fill: kind === "zone" ? 0.13 : 0 });
   if (unfinished) for (const point of points) pen.dot(point, colour);
   if (kind === "line" && points.length === 2) drawArrow(pen, points, colour);
   const top = points.reduce((best, point) => (point[1] < best[1] ? point : best));
-  if (!unfinished) pen.label(top, [pen.width > 320 && count ? `${name}  ·  ${count}` : name], SHADE, colour);
+  if (!unfinished) pen.label(top, [!pen.isSmall && count ? `${name}  ·  ${count}` : name], SHADE, colour);
 }
 
 function drawArrow(pen, points, colour) {
@@ -152,8 +155,9 @@ function drawArrow(pen, points, colour) {
   const [middleX, middleY] = middle(points);
   const unit = pen.fontSize / pen.scale;
   const at = (ahead, aside) => [middleX + unit * (ahead * x - aside * y), middleY + unit * (ahead * y + aside * x)];
-  pen.path([at(0, 0), at(1.6, 0)], colour);
-  pen.path([at(1.5, 0.42), at(2.2, 0), at(1.5, -0.42)], colour, { closed: true, fill: 1, weight: 0.5 });
+  const arrow = [at(0, 0), at(1.5, 0), at(1.5, 0.38), at(2.1, 0), at(1.5, -0.38), at(1.5, 0)];
+  pen.path(arrow, "#000", HALO);
+  pen.path(arrow, colour, { fill: 1 });
   const [tipX, tipY] = at(3.3, 0);
-  if (pen.width > 320) pen.label([tipX - 0.8 * unit, tipY + 0.7 * unit], ["in"], SHADE, colour);
+  if (!pen.isSmall) pen.label([tipX - 0.8 * unit, tipY + 0.7 * unit], ["in"], SHADE, colour);
 }

@@ -7,7 +7,7 @@ const EVENTS_SHOWN = 40;
 const EVENT_TONES = { in: "good", out: "accent", enter: "warn", exit: "" };
 
 /** How things stand: a word for the header, and for trouble a notice. */
-function condition({ job, live, problem }, isServed) {
+function condition({ job, live, problem, isAway }, isServed) {
   if (!isServed) {
     return {
       tone: "bad",
@@ -16,13 +16,10 @@ function condition({ job, live, problem }, isServed) {
       text: "This page carries on once it runs again.",
     };
   }
-  if (problem)
-    return {
-      tone: "bad",
-      word: "Broker away",
-      title: "The broker is away.",
-      text: `${problem} This page keeps trying.`,
-    };
+  if (problem) {
+    const [word, title] = isAway ? ["Broker away", "The broker is away."] : ["Error", "The topics cannot be read."];
+    return { tone: "bad", word, title, text: `${problem.replace(/\.?$/, ".")} This page keeps trying.` };
+  }
   if (!live?.loaded) return { tone: "", word: "Connecting" };
   if (live.running) return { tone: "good", word: "Running" };
   const text = job.canTrack
@@ -63,10 +60,11 @@ export function renderHeader(state, isServed) {
   const known = isServed && live?.loaded;
   const heard = known ? live.cameras.filter((camera) => camera.silent !== undefined) : [];
   const silent = heard.filter((camera) => camera.silent).length;
+  const hasOnlyPhotographs = known && heard.length === 0 && live.cameras.length > 0;
   setText(byId("rate"), known ? `${live.rate < 100 ? live.rate.toFixed(1) : number(Math.round(live.rate))} / s` : "–");
   setText(byId("lag"), known ? counted(live.lag, "record") : "–");
   setText(byId("camera-count"), known ? `${heard.length - silent} live${silent > 0 ? `, ${silent} silent` : ""}` : "–");
-  byId("cameras-stat").hidden = !job.hasPictures;
+  byId("cameras-stat").hidden = !job.hasPictures || hasOnlyPhotographs;
 }
 
 const row = (...children) => element("li", "row", ...children);

@@ -1,6 +1,10 @@
 // Draws in a picture's pixels, on a canvas of any size. Strokes and letters keep their size on the screen.
 
 const FONT = "Inter, system-ui, sans-serif";
+const SMALL_WIDTH = 320;
+
+/** The part of a small picture that labels may cover. Their letters cannot shrink with it. */
+const MOST_COVERED = 0.09;
 
 export class Pen {
   #context;
@@ -9,6 +13,7 @@ export class Pen {
   /** @param width the canvas's width on the screen, in CSS pixels */
   constructor(canvas, width, picture) {
     this.width = width;
+    this.isSmall = width <= SMALL_WIDTH;
     this.scale = width / picture.width;
     this.height = picture.height * this.scale;
     this.stroke = Math.max(1.25, Math.min(2.5, width / 300));
@@ -59,13 +64,15 @@ export class Pen {
   finish() {
     const context = this.#context;
     const taken = [];
+    let spare = (this.isSmall ? MOST_COVERED : 1) * this.width * this.height;
     context.textBaseline = "middle";
     for (const label of this.#labels) {
-      const isSmall = label.x2 > label.x1 && label.x2 - label.x1 < 4 * this.fontSize;
-      const size = isSmall ? Math.max(9, this.fontSize - 2) : this.fontSize;
+      const isNarrow = label.x2 > label.x1 && label.x2 - label.x1 < 4 * this.fontSize;
+      const size = isNarrow ? Math.max(9, this.fontSize - 2) : this.fontSize;
       context.font = `600 ${size}px ${FONT}`;
       const spot = this.#place(label, size, taken);
-      if (!spot) continue;
+      if (!spot || (taken.length > 0 && spot.width * spot.height > spare)) continue;
+      spare -= spot.width * spot.height;
       taken.push(spot);
       context.beginPath();
       context.roundRect(spot.x, spot.y, spot.width, spot.height, 3);

@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The job as its file last described it, so that a line that is pasted into the file appears on the page. */
-final class JobFile {
+final class ReloadingJob {
     private final @Nullable Path file;
     private final Supplier<Job> reader;
     private long modifiedMs;
@@ -16,7 +16,7 @@ final class JobFile {
     private boolean broken;
 
     /** @param file null for a job that has none, and so never changes */
-    JobFile(@Nullable Path file, Supplier<Job> reader) {
+    ReloadingJob(@Nullable Path file, Supplier<Job> reader) {
         this.file = file;
         this.reader = reader;
         this.modifiedMs = lastModified();

@@ -3,6 +3,7 @@ package io.millrace.cli.watch;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.jobs.internal.Job;
 import io.millrace.jobs.internal.broker.AdminSession;
+import io.millrace.jobs.internal.kafka.JobKafka;
 import io.millrace.tasks.internal.PictureTaskType;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,13 +16,13 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
 /** One connection to a job's broker, with the threads that read its topics and decode its pictures. */
-final class Session implements AutoCloseable {
+final class WatchSession implements AutoCloseable {
     /** How long the broker may take over an answer before it counts as away, however patient the job is. */
-    static final Duration PATIENCE = Duration.ofSeconds(8);
+    private static final Duration PATIENCE = Duration.ofSeconds(8);
 
     private static final Duration ASK_PERIOD = Duration.ofSeconds(2);
 
-    private final Job job;
+    private final JobKafka kafka;
     private final AdminSession admin;
     private final Board board;
     private final List<Thread> threads = new ArrayList<>();
@@ -29,14 +30,16 @@ final class Session implements AutoCloseable {
     private Instant asked = Instant.now();
     private volatile @Nullable RuntimeException failure;
 
-    Session(Job job, Predicate<String> keys, Viewers viewers) {
-        this.job = job;
+    WatchSession(Job job, Predicate<String> keys, Viewers viewers) {
         this.board = new Board(job, keys, System::currentTimeMillis);
         Properties client = job.kafka().clients().admin();
         client.remove(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG);
         this.admin = new AdminSession(client, PATIENCE);
         try {
-            view = BrokerView.ask(admin, job.kafka());
+            // The search for a former name is as patient as the job, so the broker must have answered first.
+            admin.partitionsOf(job.kafka().topics().output());
+            kafka = job.underFormerName(name -> false).kafka();
+            view = BrokerView.ask(admin, kafka);
         } catch (RuntimeException e) {
             admin.close();
             throw e;
@@ -58,7 +61,7 @@ final class Session implements AutoCloseable {
             return true;
         }
         BrokerView before = view;
-        view = BrokerView.ask(admin, job.kafka());
+        view = BrokerView.ask(admin, kafka);
         asked = Instant.now();
         board.setHeld(view.isHeld());
         return view.partitions().equals(before.partitions());

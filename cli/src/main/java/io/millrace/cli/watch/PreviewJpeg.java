@@ -5,11 +5,11 @@ import io.millrace.engine.image.Picture;
 import java.util.Arrays;
 
 /** Makes a picture small enough to send many times a second. */
-final class Thumbnail {
-    private Thumbnail() {}
+final class PreviewJpeg {
+    private PreviewJpeg() {}
 
     /** A JPEG that is at least about as wide as asked, unless the picture is narrower. */
-    static byte[] jpeg(Picture picture, int width) {
+    static byte[] of(Picture picture, int width) {
         int factor = Math.min(picture.height(), (int) (picture.width() * 1.2 / width));
         return new Drawing(factor < 2 ? picture : shrunk(picture, Math.min(factor, picture.width()))).toJpeg();
     }
