@@ -35,6 +35,8 @@ flink:
   metrics.reporter.prometheus.factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory
   metrics.reporter.prometheus.port: 0
 """
+# No process here lives long enough to gain from Java's slower compiler.
+os.environ.setdefault("JAVA_OPTS", "-XX:TieredStopAtLevel=1")
 expect.set_options(timeout=PATIENCE_S * 1000)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from collections.abc import Iterator
 
 import psutil
@@ -25,9 +26,12 @@ def sixteen_cameras(site: Site) -> Iterator[Finding]:
     file.write_text(json.dumps({**job, "lines": {"middle": [[80, 115], [80, 5]]}}))
     site.run(file)
     server = watch(site.stack, site.options.millrace, file)
-    video = crossing_square(site.folder / "square.y4m", 160, (site.scaled(SECONDS) + 4 * WARM_UP_S) // 6)
+    video = site.folder / "square.mp4"
+    raw = crossing_square(site.folder / "square.y4m", 160, (site.scaled(SECONDS) + 6 * WARM_UP_S) // 6)
+    encode = ["ffmpeg", "-nostdin", "-v", "error", "-i", str(raw), "-pix_fmt", "yuv420p", "-g", "10", str(video)]
+    subprocess.run(encode, check=True)
     sources = [f"camera-{number + 1}={video}" for number in range(CAMERAS)]
-    Server(site.stack, [site.options.millrace, "feed", file, "--realtime", *sources], site.folder / "feed.log", "H.264")
+    Server(site.stack, [site.options.millrace, "feed", file, "--realtime", *sources], site.folder / "feed.log", "^")
     browser = chromium(site.stack)
     page = new_page(browser, 1440, 900)
     page.goto(server.greeting)
@@ -56,5 +60,6 @@ def sixteen_cameras(site: Site) -> Iterator[Finding]:
         clocks.append(page.locator(".state").all_inner_texts())
     playing = sum(len(set(times)) == len(clocks) for times in zip(*clocks, strict=True))
     yield Finding(playing == CAMERAS, f"{playing} cameras showed a new frame at each fifth")
+    yield Finding(page.locator("#status").inner_text() == "Running", f"results: {page.locator('#rate').inner_text()}")
     for title in samples[0]:
         yield levels_off(f"{title} after each fifth", [sample[title] for sample in samples])

@@ -17,6 +17,7 @@ export class Tile {
   #trails = new Trails();
   #sizes = new ResizeObserver(([entry]) => this.#resize(entry.contentRect.width));
   #width = 0;
+  #drawn = {};
   #problem = "";
   #restart = null;
   #page;
@@ -44,6 +45,9 @@ export class Tile {
     );
     this.#canvas.role = "img";
     this.#canvas.ariaLabel = `The picture of ${cameraName(name)}`;
+    this.#canvas.addEventListener("contextrestored", () => {
+      this.#drawn = {};
+    });
     this.#sizes.observe(this.frameElement);
   }
 
@@ -97,6 +101,9 @@ export class Tile {
     if (!frame?.bitmap.width || this.#width < 1) return;
     const width = Math.round(this.#width * devicePixelRatio);
     const height = Math.round(width / this.ratio);
+    const look = JSON.stringify([width, this.#width, shapes]);
+    if (this.#drawn.frame === frame && this.#drawn.look === look) return;
+    this.#drawn = { frame, look };
     if (this.#canvas.width !== width || this.#canvas.height !== height) Object.assign(this.#canvas, { width, height });
     const pen = new Pen(this.#canvas, this.#width, frame);
     pen.picture(frame.bitmap);
