@@ -1,6 +1,6 @@
 """Measures Millrace beside OpenVINO, stock ONNX Runtime and a Python consumer loop, in interleaved runs.
 
-Usage: python3 tools/benchmark.py [--parts PART,...] [--picture JPEG] [--calibrate DIR] [--video FILE]... [--write] MODEL...
+Usage: python3 tools/benchmark.py [--parts PART,...] [OPTION...] MODEL...
 
 It installs the peers in target/benchmark-venv. Each part takes the models that suit it:
   graph    the bare graph, with and without Millrace's rewrites (every model)
