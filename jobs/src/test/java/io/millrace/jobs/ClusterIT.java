@@ -18,7 +18,6 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -32,22 +31,21 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The built jars on a cluster of separate processes that also serves SQL, through Flink's own client. */
 class ClusterIT {
     @RegisterExtension
     static final KafkaAndFlink LOCAL = new KafkaAndFlink().withTimeout(Duration.ofMinutes(5));
 
+    private static final String JAR = "target/millrace-jobs.jar";
     private static final String SLIM = "target/millrace-jobs-slim.jar";
 
     @TempDir
     Path folder;
 
-    @ParameterizedTest
-    @ValueSource(strings = {"target/millrace-jobs.jar", SLIM})
-    void aJarRunsJobsOnTwoTaskManagersWithModelsThatOnlyTheClientHad(String jar) throws Exception {
+    /** {@link SecuredKafkaIT} runs the slim jar. */
+    @Test
+    void theJarRunsJobsOnTwoTaskManagersWithModelsThatOnlyTheClientHad() throws Exception {
         Path client = Files.createDirectory(folder.resolve("client"));
         Model.read("builtin:shapes").save(client.resolve("shapes.millrace"));
         TestJob pictures = TestJob.of(LOCAL, "detect", "shapes.millrace");
@@ -59,8 +57,7 @@ class ClusterIT {
                         "flink.parallelism.default=3",
                         "flink.execution.checkpointing.dir="
                                 + folder.resolve("checkpoints").toUri());
-        List<Path> lib = new ArrayList<>(jar.equals(SLIM) ? ProcessCluster.jarsNamed("onnxruntime") : List.of());
-        lib.add(Path.of("target/flink-sql-connector-kafka.jar"));
+        List<Path> lib = List.of(Path.of("target/flink-sql-connector-kafka.jar"));
         Map<String, String> options = Map.of("taskmanager.numberOfTaskSlots", "2");
 
         try (ProcessCluster cluster = new ProcessCluster(
@@ -69,9 +66,9 @@ class ClusterIT {
                 lib,
                 Map.of("MILLRACE_CACHE", client.resolve("cache").toString()))) {
             cluster.startJobManager();
-            assertThat(submit(cluster, jar, pictures.write(client.resolve("detect.yaml")), "door"))
+            assertThat(submit(cluster, pictures.write(client.resolve("detect.yaml")), "door"))
                     .contains("Warning: checkpoints stay in the JobManager's memory");
-            assertThat(submit(cluster, jar, audio.write(client.resolve("audio.yaml")), "calls"))
+            assertThat(submit(cluster, audio.write(client.resolve("audio.yaml")), "calls"))
                     .contains("buffer-debloat");
             Utils.delete(client.toFile());
             cluster.startTaskManager();
@@ -93,7 +90,7 @@ class ClusterIT {
                 float[] steps = TinyVocoder.utterance(call, 8);
                 assertThat(hear(audio, "call-" + call, steps)).containsExactly(TinyVocoder.sound(1, steps));
             }
-            if (!jar.equals(SLIM) && OS.LINUX.isCurrentOs()) {
+            if (OS.LINUX.isCurrentOs()) {
                 try (Stream<Path> files = Files.walk(folder)) {
                     assertThat(files.map(Path::getFileName).map(Path::toString))
                             .noneMatch(name -> name.contains("onnxruntime"));
@@ -116,7 +113,7 @@ class ClusterIT {
 
     @Test
     void theJarsHoldNoLibraryUnderANameThatFlinkOrItsUsersHave() throws IOException {
-        try (ZipFile jar = new ZipFile("target/millrace-jobs.jar")) {
+        try (ZipFile jar = new ZipFile(JAR)) {
             assertThat(jar.stream().map(ZipEntry::getName))
                     .contains("io/millrace/jobs/JobMain.class")
                     .noneMatch(name -> name.matches(
@@ -137,8 +134,8 @@ class ClusterIT {
     }
 
     /** Returns what the client printed. */
-    private static String submit(ProcessCluster cluster, String jar, Path jobFile, String name) throws Exception {
-        ProcessCluster.Run run = cluster.flink("run", "-d", jar, jobFile.toString(), "--set", "name=" + name);
+    private static String submit(ProcessCluster cluster, Path jobFile, String name) throws Exception {
+        ProcessCluster.Run run = cluster.flink("run", "-d", JAR, jobFile.toString(), "--set", "name=" + name);
         assertThat(run.exitCode()).as(run.output()).isZero();
         return run.output();
     }

@@ -86,9 +86,10 @@ class SecuredKafkaIT {
         // With no least size, every task's part of the job graph lies in the blob folder, where it can be searched.
         Map<String, String> options = Map.of("blob.storage.directory", blobs.toString(), "blob.offload.minsize", "0");
         Map<String, String> secrets = Map.of("KAFKA_PASSWORD", "a\"" + SECRET, "STORE_PASSWORD", STORE_PASSWORD);
+        List<Path> lib = new ArrayList<>(ProcessCluster.jarsNamed("onnxruntime"));
+        lib.add(Path.of("target/flink-sql-connector-kafka.jar"));
 
-        try (ProcessCluster cluster = new ProcessCluster(
-                folder.resolve("cluster"), options, ProcessCluster.jarsNamed("onnxruntime"), secrets)) {
+        try (ProcessCluster cluster = new ProcessCluster(folder.resolve("cluster"), options, lib, secrets)) {
             cluster.startJobManager();
             cluster.startTaskManager();
             ProcessCluster.Run submitted = cluster.flink(
