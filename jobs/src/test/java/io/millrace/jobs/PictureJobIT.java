@@ -22,10 +22,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
+import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -145,7 +147,9 @@ class PictureJobIT {
     }
 
     private void commitUntil(JobClient running, int results) throws InterruptedException {
+        CompletableFuture<JobExecutionResult> end = running.getJobExecutionResult();
         Waiting.until(results + " results are committed", () -> {
+            assertThat(end).isNotDone();
             LOCAL.flink().miniCluster().triggerCheckpoint(running.getJobID()).get();
             return LOCAL.await(job.output(), 0).size() >= results;
         });

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URLDecoder;
@@ -74,7 +75,7 @@ final class PageServer implements AutoCloseable {
     private static HttpServer bind(int first, int last) throws IOException {
         for (int port = first; ; port++) {
             try {
-                return HttpServer.create(new InetSocketAddress(HOST, port), 0);
+                return HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
             } catch (BindException e) {
                 if (port == last) {
                     throw new CommandFailure(
