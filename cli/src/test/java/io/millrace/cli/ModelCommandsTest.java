@@ -1,7 +1,7 @@
 package io.millrace.cli;
 
-import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.engine.Limits;
@@ -93,16 +93,20 @@ class ModelCommandsTest {
 
     @Test
     void benchListsTheCostliestLayersFirstAndSumsThemByType() {
-JsonNode profile = Millrace.parse(
+        JsonNode profile = Millrace.parse(
                         Millrace.succeed("bench", "builtin:shapes", "--profile", "--seconds", "0.01", "--json")
                                 .out())
                 .at("/profiles/0");
-JsonNode layers = profile.path("layers");
+        JsonNode layers = profile.path("layers");
 
         assertThat(layers.findValuesAsText("op")).contains("Conv");
         assertThat(layers.findValues("ms").stream().map(ms -> -ms.asDouble())).isSorted();
-        assertThat(profile.path("operators").findValuesAsText("op")).contains("Conv").doesNotHaveDuplicates();
-        assertThat(profile.path("operators").findValues("ms").stream().mapToDouble(JsonNode::asDouble).sum())
+        assertThat(profile.path("operators").findValuesAsText("op"))
+                .contains("Conv")
+                .doesNotHaveDuplicates();
+        assertThat(profile.path("operators").findValues("ms").stream()
+                        .mapToDouble(JsonNode::asDouble)
+                        .sum())
                 .isCloseTo(profile.path("totalMs").asDouble(), within(1e-6));
     }
 

@@ -1,12 +1,12 @@
 package io.millrace.cli;
 
-import io.millrace.engine.testing.Pictures;
-import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.engine.image.Picture;
+import io.millrace.engine.testing.Pictures;
 import io.millrace.engine.video.Frame;
 import io.millrace.engine.video.Frames;
 import io.millrace.video.internal.source.SourceFrames;
@@ -90,7 +90,8 @@ class PredictVideoTest {
         Path picture = Files.write(folder.resolve("a.png"), Pictures.black(8, 8));
         String skip = "video.skip-unchanged=true";
 
-        List<JsonNode> lines = Millrace.succeed("predict", "detect", "--model", "builtin:shapes", "--set", skip, video).lines();
+        List<JsonNode> lines = Millrace.succeed("predict", "detect", "--model", "builtin:shapes", "--set", skip, video)
+                .lines();
         Millrace refused = Millrace.run("predict", "detect", "--model", "builtin:shapes", "--set", skip, picture);
 
         assertThat(lines).hasSize(14);
@@ -110,7 +111,15 @@ class PredictVideoTest {
         Path video = Videos.write(folder.resolve("door.mp4"), 20, 10);
 
         JsonNode timing = Millrace.parse(Millrace.succeed(
-                        "bench", "builtin:shapes", "--input", video, "--set", "video.fps=2", "--seconds", "0.01", "--json")
+                        "bench",
+                        "builtin:shapes",
+                        "--input",
+                        video,
+                        "--set",
+                        "video.fps=2",
+                        "--seconds",
+                        "0.01",
+                        "--json")
                 .out());
 
         assertThat(timing.path("fps").asDouble()).isCloseTo(2, within(0.01));

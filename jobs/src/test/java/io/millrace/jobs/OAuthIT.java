@@ -36,7 +36,8 @@ class OAuthIT {
             exchange.close();
         });
         endpoint.start();
-        String address = InetAddress.getLoopbackAddress().getHostAddress() + ":" + endpoint.getAddress().getPort();
+        String address = InetAddress.getLoopbackAddress().getHostAddress() + ":"
+                + endpoint.getAddress().getPort();
         System.setProperty(ALLOWED_URLS, "http://" + address + "/token");
         try {
             logIn(address);
@@ -52,12 +53,18 @@ class OAuthIT {
     private static void logIn(String address) throws Exception {
         Properties properties = new Properties();
         properties.putAll(Map.of(
-                "bootstrap.servers", address,
-                "security.protocol", "SASL_PLAINTEXT",
-                "sasl.mechanism", "OAUTHBEARER",
-                "sasl.login.callback.handler.class", OAUTH + "OAuthBearerLoginCallbackHandler",
-                "sasl.oauthbearer.token.endpoint.url", "http://" + address + "/token",
-                "sasl.jaas.config", OAUTH + "OAuthBearerLoginModule required clientId=\"a\" clientSecret=\"b\";"));
+                "bootstrap.servers",
+                address,
+                "security.protocol",
+                "SASL_PLAINTEXT",
+                "sasl.mechanism",
+                "OAUTHBEARER",
+                "sasl.login.callback.handler.class",
+                OAUTH + "OAuthBearerLoginCallbackHandler",
+                "sasl.oauthbearer.token.endpoint.url",
+                "http://" + address + "/token",
+                "sasl.jaas.config",
+                OAUTH + "OAuthBearerLoginModule required clientId=\"a\" clientSecret=\"b\";"));
         URL[] jars = {
             Path.of("target/millrace-jobs-slim.jar").toUri().toURL(),
             Logger.class.getProtectionDomain().getCodeSource().getLocation()

@@ -1,6 +1,5 @@
 package io.millrace.jobs;
 
-import java.util.function.IntUnaryOperator;
 import static io.millrace.jobs.testing.Records.headers;
 import static io.millrace.jobs.testing.Records.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -21,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -74,11 +74,18 @@ class VideoJobIT {
         send(START_MS, still);
         send(START_MS + 750, still);
 
-        job.with("kafka.format=video", "video.fps=4", "video.skip-unchanged=true", "track.enabled=true", "kafka.bounded-mode=latest-offset")
+        job.with(
+                        "kafka.format=video",
+                        "video.fps=4",
+                        "video.skip-unchanged=true",
+                        "track.enabled=true",
+                        "kafka.bounded-mode=latest-offset")
                 .define(new ArrayList<>())
                 .execute();
 
-        List<JsonNode> results = LOCAL.await(job.output(), 6).stream().map(result -> json(result.value())).toList();
+        List<JsonNode> results = LOCAL.await(job.output(), 6).stream()
+                .map(result -> json(result.value()))
+                .toList();
         assertThat(results)
                 .extracting(result -> result.at("/frame/reused").asBoolean())
                 .containsExactly(false, true, true, false, true, true);
@@ -87,7 +94,8 @@ class VideoJobIT {
 
     @Test
     void refusesKeysThatWouldDoNothing() {
-        assertThatThrownBy(job.with("video.skip-unchanged=true")::job).hasMessageContaining("needs kafka.format to be video");
+        assertThatThrownBy(job.with("video.skip-unchanged=true")::job)
+                .hasMessageContaining("needs kafka.format to be video");
         assertThatThrownBy(job.with("video.fps=2")::job).hasMessageContaining("needs kafka.format to be video");
         assertThatThrownBy(job.with("kafka.format=video", "kafka.max-fps=2")::job)
                 .hasMessageContaining("set video.fps");
@@ -99,10 +107,10 @@ class VideoJobIT {
 
     /** A new scene every quarter of a second. */
     private byte[] clip(int frames) throws IOException {
-return clip(frames, frame -> frame);
-}
+        return clip(frames, frame -> frame);
+    }
 
-private byte[] clip(int frames, IntUnaryOperator scene) throws IOException {
+    private byte[] clip(int frames, IntUnaryOperator scene) throws IOException {
         Path file = folder.resolve("clip.mp4");
         try (VideoWriter writer = new VideoWriter(file, frames)) {
             for (int n = 0; n < frames; n++) {

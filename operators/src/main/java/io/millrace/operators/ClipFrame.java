@@ -22,12 +22,19 @@ public record ClipFrame<T>(T clip, long timestampMs, int index, int count, int w
         return Types.POJO(
                 (Class<ClipFrame<T>>) (Class<?>) ClipFrame.class,
                 Map.of(
-                        "clip", clipType,
-                        "timestampMs", Types.LONG,
-                        "index", Types.INT,
-                        "count", Types.INT,
-                        "width", Types.INT,
-                        "height", Types.INT,
-"runShare", Types.DOUBLE));
+                        "clip",
+                        clipType,
+                        "timestampMs",
+                        Types.LONG,
+                        "index",
+                        Types.INT,
+                        "count",
+                        Types.INT,
+                        "width",
+                        Types.INT,
+                        "height",
+                        Types.INT,
+                        "runShare",
+                        Types.DOUBLE));
     }
 }

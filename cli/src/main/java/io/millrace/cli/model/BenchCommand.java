@@ -1,10 +1,5 @@
 package io.millrace.cli.model;
 
-import io.millrace.tasks.internal.VideoKeys;
-import io.millrace.tasks.internal.TaskTypes;
-import io.millrace.engine.image.Drawing;
-import java.nio.file.Files;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,6 +17,7 @@ import io.millrace.engine.Engine;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.Model;
 import io.millrace.engine.RecordException;
+import io.millrace.engine.image.Drawing;
 import io.millrace.engine.internal.chunked.TensorRoles;
 import io.millrace.engine.internal.demo.Scene;
 import io.millrace.engine.internal.support.Noise;
@@ -36,8 +32,11 @@ import io.millrace.tasks.internal.AudioTaskType;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.tasks.internal.TaskType;
+import io.millrace.tasks.internal.TaskTypes;
 import io.millrace.tasks.internal.TensorTaskType;
+import io.millrace.tasks.internal.VideoKeys;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
@@ -46,6 +45,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +62,7 @@ import picocli.CommandLine.Spec;
         footer = {
             "  millrace bench yolov8n.onnx",
             "  millrace bench yolov8n.onnx --task detect --input photo.jpg --json",
-"  millrace bench yolov8n.onnx --input door.mp4 --set video.skip-unchanged=true"
+            "  millrace bench yolov8n.onnx --input door.mp4 --set video.skip-unchanged=true"
         })
 public final class BenchCommand implements Callable<Integer> {
     @Spec
@@ -74,7 +74,8 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(
             names = "--input",
             paramLabel = "FILE",
-            description = "A .npy or .npz; a picture, with --task; or a video, for the cameras that a core serves. By default, noise or a drawn scene.")
+            description =
+                    "A .npy or .npz; a picture, with --task; or a video, for the cameras that a core serves. By default, noise or a drawn scene.")
     private @Nullable Path input;
 
     @Option(
@@ -116,7 +117,9 @@ public final class BenchCommand implements Callable<Integer> {
             description = "How long to measure (default: 5).")
     private double seconds = 5;
 
-    @Option(names = "--profile", description = "Also list the costliest operator types and layers, from ONNX Runtime's profiler.")
+    @Option(
+            names = "--profile",
+            description = "Also list the costliest operator types and layers, from ONNX Runtime's profiler.")
     private boolean profile;
 
     @Option(names = "--json", description = "Print JSON, with medianMs and p99Ms per call, and perSecond per item.")
@@ -126,7 +129,7 @@ public final class BenchCommand implements Callable<Integer> {
     private TaskOptions options = new TaskOptions();
 
     private List<LayerTimes> profiles = List.of();
-private @Nullable CameraTiming camera;
+    private @Nullable CameraTiming camera;
 
     @Override
     public Integer call() throws IOException {
@@ -135,10 +138,12 @@ private @Nullable CameraTiming camera;
                     requireNonNull(spec).commandLine(),
                     "--profile times a whole run; give --input in place of --chunk");
         }
-        Optional<Path> video = Optional.ofNullable(input).filter(file -> chunk == null && Files.isReadable(file) && InputFiles.isVideo(file));
+        Optional<Path> video = Optional.ofNullable(input)
+                .filter(file -> chunk == null && Files.isReadable(file) && InputFiles.isVideo(file));
         if (video.isPresent() && type == null) {
-            type = TaskTypes.recognise(Model.read(source.location())).orElseThrow(() -> new CommandFailure(
-                    "the task of " + source.location() + " is not recognised; name it with --task"));
+            type = TaskTypes.recognise(Model.read(source.location()))
+                    .orElseThrow(() -> new CommandFailure(
+                            "the task of " + source.location() + " is not recognised; name it with --task"));
         }
         TaskSetup setup = Job.taskOf(options.pairs(List.of(
                 "task="
@@ -181,7 +186,7 @@ private @Nullable CameraTiming camera;
                                 timing.perSecond(),
                                 timing.calls()));
         if (!json) {
-Optional.ofNullable(camera).ifPresent(found -> Terminal.result(found.summary()));
+            Optional.ofNullable(camera).ifPresent(found -> Terminal.result(found.summary()));
             profiles.forEach(times -> Terminal.result(times.table()));
         }
         return 0;
@@ -203,8 +208,8 @@ Optional.ofNullable(camera).ifPresent(found -> Terminal.result(found.summary()))
         int items = setup.model().options().batchSize();
         Task<R> task = pictures.task(setup.settings());
         if (profile) {
-profile(task, setup.model(), picture);
-}
+            profile(task, setup.model(), picture);
+        }
         try (Predictor<R> predictor = setup.open(task)) {
             // This throws if the picture has no answer, so that a failure is never what is timed.
             predictor.predict(picture);

@@ -64,7 +64,10 @@ record CameraTiming(Timing frames, double camerasPerCore, double fps, double vid
 
     private static Frames frames(TaskSetup setup, VideoSource source) {
         return new SourceFrames(
-                source, setup.settings().get(VideoKeys.FPS), setup.model().limits().maxPixels(), damageMs -> {});
+                source,
+                setup.settings().get(VideoKeys.FPS),
+                setup.model().limits().maxPixels(),
+                damageMs -> {});
     }
 
     private static CommandFailure noFrames(Path video) {
@@ -103,7 +106,8 @@ record CameraTiming(Timing frames, double camerasPerCore, double fps, double vid
                 if (count == 0 && before == 0) {
                     throw noFrames(video);
                 }
-                double covered = count < 2 ? count / setup.settings().get(VideoKeys.FPS) : lastMs / 1000.0 * count / (count - 1);
+                double covered =
+                        count < 2 ? count / setup.settings().get(VideoKeys.FPS) : lastMs / 1000.0 * count / (count - 1);
                 videoSeconds += covered;
                 longestSeconds = Math.max(longestSeconds, covered);
             }
@@ -147,7 +151,11 @@ record CameraTiming(Timing frames, double camerasPerCore, double fps, double vid
         private long cpuNanos() {
             return setup.model().options().threads() == 1
                     ? ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime()
-                    : ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+                    : ProcessHandle.current()
+                            .info()
+                            .totalCpuDuration()
+                            .orElseThrow()
+                            .toNanos();
         }
     }
 }

@@ -1,10 +1,10 @@
 package io.millrace.cli.model;
 
-import java.util.ArrayList;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Model;
 import io.millrace.engine.internal.analysis.Profile;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +24,9 @@ record LayerTimes(String model, double totalMs, List<Profile.Operator> operators
                 Profile profile = run.model().profile(options, run.inputs(), RUNS);
                 List<Profile.Entry> costliest =
                         profile.layers().stream().limit(LAYERS_SHOWN).toList();
-                times.put(run.model(), new LayerTimes(run.model().name(), profile.totalMs(), profile.operators(), costliest));
+                times.put(
+                        run.model(),
+                        new LayerTimes(run.model().name(), profile.totalMs(), profile.operators(), costliest));
             }
         }
         return List.copyOf(times.values());

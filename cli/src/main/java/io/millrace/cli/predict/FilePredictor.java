@@ -1,6 +1,5 @@
 package io.millrace.cli.predict;
 
-import io.millrace.engine.video.FramePredictor;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.cli.args.InputFiles;
 import io.millrace.cli.console.ErrorMessages;
@@ -13,6 +12,7 @@ import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.internal.support.Progress;
 import io.millrace.engine.track.TrackEvent;
+import io.millrace.engine.video.FramePredictor;
 import io.millrace.engine.video.Frames;
 import io.millrace.tasks.internal.ResultJson;
 import io.millrace.tasks.internal.TaskSetup;
@@ -35,7 +35,10 @@ import org.jspecify.annotations.Nullable;
  * @param drawings null if nothing is drawn
  */
 record FilePredictor(
-        FramePredictor<JsonAnswer> predictor, TaskSetup setup, @Nullable TrackRun tracks, @Nullable DrawingFolder drawings) {
+        FramePredictor<JsonAnswer> predictor,
+        TaskSetup setup,
+        @Nullable TrackRun tracks,
+        @Nullable DrawingFolder drawings) {
     /**
      * Returns whether the whole file could be used. If not, its last line says why.
      *
@@ -82,9 +85,10 @@ record FilePredictor(
                                 "Seconds of " + name, video.durationMs().orElse(-1000) / 1000)
                         : done -> {}) {
             boolean skips = setup.settings().get(VideoKeys.SKIP_UNCHANGED);
-predictor.predict(frames, (frame, outcome) -> {
-JsonAnswer answer = outcome.answer();
-                ObjectNode result = answer.result(source(file), predictor.pictures().modelId());
+            predictor.predict(frames, (frame, outcome) -> {
+                JsonAnswer answer = outcome.answer();
+                ObjectNode result =
+                        answer.result(source(file), predictor.pictures().modelId());
                 ResultJson.putFrame(result, frame.timestampMs(), skips ? outcome.runShare() : null);
                 List<TrackEvent> events = track(file, frame.timestampMs(), result, answer);
                 Terminal.result(result.toString());
@@ -93,7 +97,7 @@ JsonAnswer answer = outcome.answer();
                             frame, result, events.stream().map(TrackJson::event).toList());
                 }
                 progress.update((frame.timestampMs() + 999) / 1000);
-});
+            });
         } finally {
             if (tracks != null) {
                 tracks.finish(file.toString());

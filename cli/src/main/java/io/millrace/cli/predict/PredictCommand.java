@@ -1,9 +1,5 @@
 package io.millrace.cli.predict;
 
-import io.millrace.engine.task.PictureTask;
-import io.millrace.engine.video.FramePredictor;
-import io.millrace.tasks.internal.VideoKeys;
-import java.nio.file.Files;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.cli.args.InputFiles;
@@ -17,13 +13,17 @@ import io.millrace.cli.draw.DrawingFolder;
 import io.millrace.cli.track.EventsOption;
 import io.millrace.cli.track.TrackRun;
 import io.millrace.engine.internal.support.Progress;
+import io.millrace.engine.task.PictureTask;
+import io.millrace.engine.video.FramePredictor;
 import io.millrace.jobs.internal.Job;
 import io.millrace.tasks.internal.PictureTaskType;
 import io.millrace.tasks.internal.TaskSetup;
 import io.millrace.tasks.internal.TaskType;
+import io.millrace.tasks.internal.VideoKeys;
 import io.millrace.tasks.internal.track.JsonAnswer;
 import io.millrace.tasks.internal.track.JsonTask;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.millrace.engine.image;
 
-import java.util.List;
 import io.millrace.engine.Internal;
 import io.millrace.engine.Limits;
 import io.millrace.engine.RecordException;
 import java.awt.image.BufferedImage;
+import java.util.List;
 import java.util.Objects;
 
 /** An upright picture with eight bits each of red, green and blue. It is immutable. */
@@ -77,7 +77,7 @@ public final class Picture {
     @Internal
     public byte[] toBgr() {
         byte[] bgr = raster.bgr();
-byte[] rows = new byte[3 * width * height];
+        byte[] rows = new byte[3 * width * height];
         int runBytes = stepX == 3 ? 3 * width : 3;
         for (int y = 0, at = 0; y < height; y++) {
             for (int x = 0; x < width; x += runBytes / 3, at += runBytes) {
@@ -103,14 +103,14 @@ byte[] rows = new byte[3 * width * height];
     public int rgb(int x, int y) {
         int at = rowOffset(Objects.checkIndex(y, height)) + columnOffset(Objects.checkIndex(x, width));
         byte[] bgr = raster.bgr();
-return (bgr[at + 2] & 0xff) << 16 | (bgr[at + 1] & 0xff) << 8 | (bgr[at] & 0xff);
+        return (bgr[at + 2] & 0xff) << 16 | (bgr[at + 1] & 0xff) << 8 | (bgr[at] & 0xff);
     }
 
     List<Raster.Channel> channels() {
-return raster.channels(origin, stepX, stepY);
-}
+        return raster.channels(origin, stepX, stepY);
+    }
 
-int rowOffset(int y) {
+    int rowOffset(int y) {
         return origin + y * stepY;
     }
 

@@ -26,7 +26,9 @@ sealed interface Raster permits Raster.Packed, Yuv420 {
         @Override
         public List<Channel> channels(int origin, int stepX, int stepY) {
             return List.of(
-                    channel(origin, stepX, stepY), channel(origin + 1, stepX, stepY), channel(origin + 2, stepX, stepY));
+                    channel(origin, stepX, stepY),
+                    channel(origin + 1, stepX, stepY),
+                    channel(origin + 2, stepX, stepY));
         }
 
         @Override

@@ -93,7 +93,12 @@ final class Resampler {
         Box target = placement.target();
         raster = picture.raster;
         columns = new Taps(
-                source.x1(), source.width(), picture.width(), (int) target.x1(), (int) target.width(), placement.width());
+                source.x1(),
+                source.width(),
+                picture.width(),
+                (int) target.x1(),
+                (int) target.width(),
+                placement.width());
         rows = new Taps(
                 source.y1(),
                 source.height(),

@@ -113,7 +113,8 @@ public final class FramePredictor<R> implements AutoCloseable {
         return true;
     }
 
-    private <E extends Exception> void predictChanges(Frames frames, VideoContext context, Answers<R, E> answers) throws E {
+    private <E extends Exception> void predictChanges(Frames frames, VideoContext context, Answers<R, E> answers)
+            throws E {
         Standing<R> standing = null;
         for (Decoded decoded = next(frames); decoded != null; decoded = next(frames)) {
             Frame frame = decoded.frame;

@@ -21,7 +21,7 @@ public final class VideoOptions implements Serializable {
     private final long maxPixels;
     private final int maxFrames;
     private final Duration maxDuration;
-private final boolean skipUnchanged;
+    private final boolean skipUnchanged;
 
     private VideoOptions(double fps, long maxPixels, int maxFrames, Duration maxDuration, boolean skipUnchanged) {
         if (!(fps > 0 && fps <= MAX_FPS)) {
@@ -34,7 +34,7 @@ private final boolean skipUnchanged;
         this.maxPixels = maxPixels;
         this.maxFrames = maxFrames;
         this.maxDuration = maxDuration;
-this.skipUnchanged = skipUnchanged;
+        this.skipUnchanged = skipUnchanged;
     }
 
     /**

@@ -92,7 +92,8 @@ class HostilePictureTest {
     @ParameterizedTest
     @MethodSource("harmlessOnceIgnored")
     void readsThePixelsAndIgnoresTheRest(String original, String file) {
-        assertThat(frugally(() -> decode(file)).toBgr()).isEqualTo(decode(file(original)).toBgr());
+        assertThat(frugally(() -> decode(file)).toBgr())
+                .isEqualTo(decode(file(original)).toBgr());
     }
 
     @Test

@@ -56,7 +56,8 @@ class FramePredictorTest {
         for (int n = 0; n < 10; n++) {
             assertThat(boxes(frames.get(n).answer())).containsExactlyInAnyOrderElementsOf(scenes.get(n));
         }
-        assertThat(frames.subList(1, 10)).allSatisfy(frame -> assertThat(frame.runShare()).isBetween(0.001, 0.15));
+        assertThat(frames.subList(1, 10))
+                .allSatisfy(frame -> assertThat(frame.runShare()).isBetween(0.001, 0.15));
     }
 
     @Test
@@ -93,7 +94,8 @@ class FramePredictorTest {
             List<FrameOutcome<Detections>> again = predict(predictor, frames(4, moving));
 
             assertThat(shares(again)).startsWith(1., 0.).isEqualTo(shares(first));
-            assertThat(again.stream().map(FrameOutcome::answer)).isEqualTo(first.stream().map(FrameOutcome::answer).toList());
+            assertThat(again.stream().map(FrameOutcome::answer))
+                    .isEqualTo(first.stream().map(FrameOutcome::answer).toList());
         }
     }
 
@@ -143,7 +145,8 @@ class FramePredictorTest {
                 .with("kernel_shape", new int[] {CELL, CELL})
                 .with("strides", new int[] {CELL, CELL})
                 .output();
-        String sides = graph.add("Expand", graph.constant(Tensor.of(new float[] {CELL}, 1)), graph.add("Shape", scores));
+        String sides =
+                graph.add("Expand", graph.constant(Tensor.of(new float[] {CELL}, 1)), graph.add("Shape", scores));
         IntFunction<String> centres =
                 axis -> graph.add("Sub", graph.add("CumSum", sides, graph.index(axis)), graph.scalar(CELL / 2.0));
         String rows = graph.concat(1, centres.apply(3), centres.apply(2), sides, sides, scores);

@@ -3,9 +3,9 @@ package io.millrace.jobs.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.jobs.internal.kafka.KafkaClients;
-import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.AudioTaskType;
 import io.millrace.tasks.internal.TaskTypes;
+import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.settings.Setting;
 import io.millrace.tasks.internal.settings.Settings;
 import io.millrace.tasks.internal.settings.ValueType;

@@ -260,7 +260,8 @@ class JobFileTest {
     @ParameterizedTest
     @CsvSource({"task=audio, true", "task=detect track.enabled=true, false"})
     void onlyAnAudioJobsCheckpointsOvertakeRecords(String pairs, boolean unaligned) throws IOException {
-        Configuration options = FlinkOptions.of(read(MINIMAL, pairs.split(" ")).task().settings());
+        Configuration options =
+                FlinkOptions.of(read(MINIMAL, pairs.split(" ")).task().settings());
 
         assertThat(options.get(CheckpointingOptions.ENABLE_UNALIGNED)).isEqualTo(unaligned);
     }

@@ -53,10 +53,9 @@ final class JobReference {
                             setting.description(),
                             tasksOf(setting))));
         });
-        page.append(
-                "\n## Flink options that Millrace sets\n\nEach gives way to the cluster's configuration and to"
-                        + " `flink`. Unaligned checkpoints are for audio jobs only, and the restart options apply only"
-                        + " where no strategy is named.\n\n| Option | Value |\n|---|---|\n");
+        page.append("\n## Flink options that Millrace sets\n\nEach gives way to the cluster's configuration and to"
+                + " `flink`. Unaligned checkpoints are for audio jobs only, and the restart options apply only"
+                + " where no strategy is named.\n\n| Option | Value |\n|---|---|\n");
         Stream.of(FlinkOptions.DEFAULTS, FlinkOptions.AUDIO, FlinkOptions.RESTARTS)
                 .flatMap(options -> new TreeMap<>(options).entrySet().stream())
                 .forEach(option -> page.append("| `%s` | `%s` |\n".formatted(option.getKey(), option.getValue())));

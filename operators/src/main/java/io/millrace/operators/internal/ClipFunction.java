@@ -36,7 +36,7 @@ public final class ClipFunction<T, R> extends RichFlatMapFunction<T, Prediction<
     private transient @Nullable ModelVersions<ClipPredictor<R>> versions;
     private transient RecordMetrics metrics;
     private transient Counter clips;
-private transient SkipMetrics skips;
+    private transient SkipMetrics skips;
 
     public ClipFunction(
             ModelHandle handle, PictureTask<R> task, VideoOptions video, BytesOf<T> bytes, TimestampOf<T> start) {
@@ -48,8 +48,7 @@ private transient SkipMetrics skips;
     }
 
     public static <R> ModelHandle.Opener<ClipPredictor<R>> opener(PictureTask<R> task, VideoOptions video) {
-        return (context, leases) ->
-                ClipPredictor.open(task, video, context, leases);
+        return (context, leases) -> ClipPredictor.open(task, video, context, leases);
     }
 
     @Override
@@ -57,7 +56,7 @@ private transient SkipMetrics skips;
         Slot slot = Slot.of(getRuntimeContext());
         metrics = new RecordMetrics(slot.metrics());
         clips = slot.metrics().counter("numClips");
-skips = new SkipMetrics(slot.metrics());
+        skips = new SkipMetrics(slot.metrics());
         versions = new ModelVersions<>(handle, slot, opener(task, video));
     }
 
@@ -99,9 +98,15 @@ skips = new SkipMetrics(slot.metrics());
         List<Prediction<ClipFrame<T>, R>> predictions = new ArrayList<>();
         for (FrameOutcome<R> frame : frames) {
             metrics.record(frame.outcome());
-skips.record(frame.runShare());
+            skips.record(frame.runShare());
             ClipFrame<T> taken = new ClipFrame<>(
-                    clip, frame.timestampMs(), predictions.size(), frames.size(), frame.width(), frame.height(), frame.runShare());
+                    clip,
+                    frame.timestampMs(),
+                    predictions.size(),
+                    frames.size(),
+                    frame.width(),
+                    frame.height(),
+                    frame.runShare());
             predictions.add(new Prediction<>(taken, modelId, frame.answer(), null));
         }
         return predictions;

@@ -1,10 +1,10 @@
 package io.millrace.tasks.internal;
 
-import io.millrace.engine.task.PictureTask;
-import io.millrace.engine.video.FramePredictor;
 import io.millrace.engine.Model;
+import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.Predictor;
 import io.millrace.engine.task.Task;
+import io.millrace.engine.video.FramePredictor;
 import io.millrace.operators.ModelSettings;
 import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.settings.Setting;

@@ -43,7 +43,7 @@ public final class VideoKeys {
     public static VideoOptions options(Settings settings) {
         return VideoOptions.DEFAULT
                 .withFps(settings.get(FPS))
-.withSkipUnchanged(settings.get(SKIP_UNCHANGED))
+                .withSkipUnchanged(settings.get(SKIP_UNCHANGED))
                 .withMaxPixels(settings.get(FRAME_PIXELS))
                 .withMaxFrames(settings.get(CLIP_FRAMES))
                 .withMaxDuration(settings.get(CLIP_DURATION));

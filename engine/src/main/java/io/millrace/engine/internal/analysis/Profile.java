@@ -35,9 +35,9 @@ public record Profile(List<Entry> layers) {
     public record Entry(String name, String op, int nodes, double ms) {}
 
     /** All the nodes of one operator type. */
-public record Operator(String op, int nodes, double ms) {}
+    public record Operator(String op, int nodes, double ms) {}
 
-/** Loads a graph as an engine would, and runs it a number of times. */
+    /** Loads a graph as an engine would, and runs it a number of times. */
     public static Profile of(Graph graph, EngineOptions options, Map<String, Tensor> inputs, int runs)
             throws IOException {
         try (TemporaryFolder folder = new TemporaryFolder()) {

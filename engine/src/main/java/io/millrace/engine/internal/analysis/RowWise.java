@@ -48,7 +48,9 @@ public final class RowWise {
             case "StringNormalizer" -> !node.attributes().containsKey("stopwords");
             case "TfIdfVectorizer" ->
                 index.producer(node.input(0), "Flatten").isPresent() || isWithinRows(node, -1, index);
-            case "MatMul" -> index.constant(node.input(1)).isPresent() && index.spec(node.input(0)).rank() != 1;
+            case "MatMul" ->
+                index.constant(node.input(1)).isPresent()
+                        && index.spec(node.input(0)).rank() != 1;
             case "Reshape" ->
                 index.constant(node.input(1))
                         .filter(shape -> shape.count() > 0 && shape.getLong(0) == -1)

@@ -1,24 +1,24 @@
 package io.millrace.engine.internal.pass;
 
-import io.millrace.engine.internal.pass.speed.KeepBlocked;
-import io.millrace.engine.internal.pass.speed.FuseResidual;
-import io.millrace.engine.internal.runtime.Processor;
-import io.millrace.engine.internal.pass.integer.LowerConvInteger;
-import io.millrace.engine.internal.pass.integer.IntegerKernels;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.onnx.OnnxWriter;
+import io.millrace.engine.internal.pass.integer.IntegerKernels;
+import io.millrace.engine.internal.pass.integer.LowerConvInteger;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.internal.pass.normalize.FoldBatchNorm;
 import io.millrace.engine.internal.pass.normalize.FoldConstants;
 import io.millrace.engine.internal.pass.normalize.FuseConvolutions;
 import io.millrace.engine.internal.pass.quantise.Quantise;
 import io.millrace.engine.internal.pass.speed.DecomposeSoftmax;
+import io.millrace.engine.internal.pass.speed.FuseResidual;
+import io.millrace.engine.internal.pass.speed.KeepBlocked;
 import io.millrace.engine.internal.pass.speed.SplitConcatConv;
 import io.millrace.engine.internal.pass.speed.SplitFilters;
 import io.millrace.engine.internal.pass.speed.Winograd;
+import io.millrace.engine.internal.runtime.Processor;
 import io.millrace.engine.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -75,7 +75,7 @@ public final class Optimizer {
         Map<String, UnaryOperator<GraphIndex>> passes = new LinkedHashMap<>();
         if (isEnabled(options) && graph.opset() >= MIN_OPSET) {
             passes.put("integer-kernels", index -> IntegerKernels.apply(LowerConvInteger.apply(index)));
-passes.put("split-filters", SplitFilters::apply);
+            passes.put("split-filters", SplitFilters::apply);
             passes.put("mix-before-joining", SplitConcatConv::apply);
             passes.put("short-softmax", DecomposeSoftmax::apply);
             passes.put("winograd", index -> Winograd.apply(index, deferred, processor));
@@ -84,7 +84,7 @@ passes.put("split-filters", SplitFilters::apply);
                 passes.put("keep-blocked", KeepBlocked::apply);
             }
         }
-GraphIndex index = new GraphIndex(graph);
+        GraphIndex index = new GraphIndex(graph);
         List<String> rewrites = new ArrayList<>();
         for (Map.Entry<String, UnaryOperator<GraphIndex>> pass : passes.entrySet()) {
             GraphIndex before = index;

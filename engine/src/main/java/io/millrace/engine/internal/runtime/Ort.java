@@ -65,7 +65,8 @@ final class Ort {
         options.setInterOpNumThreads(1);
         options.addConfigEntry("session.intra_op.allow_spinning", "0");
         options.addConfigEntry("session.inter_op.allow_spinning", "0");
-        // Without VNNI, the sum of two products of an unsigned and a signed byte saturates at 16 bits. There, and only for
+        // Without VNNI, the sum of two products of an unsigned and a signed byte saturates at 16 bits. There, and only
+        // for
         // weights of more than seven bits, this makes the runtime take its slower, exact kernels.
         options.addConfigEntry("session.x64quantprecision", "1");
         options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);

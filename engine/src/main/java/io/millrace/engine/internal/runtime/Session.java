@@ -1,10 +1,10 @@
 package io.millrace.engine.internal.runtime;
 
-import ai.onnxruntime.providers.OrtCUDAProviderOptions;
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OnnxValue;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
+import ai.onnxruntime.providers.OrtCUDAProviderOptions;
 import io.millrace.engine.EngineOptions;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.ModelException;

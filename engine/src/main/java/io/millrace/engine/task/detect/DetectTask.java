@@ -1,6 +1,5 @@
 package io.millrace.engine.task.detect;
 
-import io.millrace.engine.internal.task.VideoContext;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,6 +11,7 @@ import io.millrace.engine.internal.pass.Optimizer;
 import io.millrace.engine.internal.task.GraphEvidence;
 import io.millrace.engine.internal.task.LabelFile;
 import io.millrace.engine.internal.task.ModelFamily;
+import io.millrace.engine.internal.task.VideoContext;
 import io.millrace.engine.task.PictureTask;
 import io.millrace.engine.task.TaskContext;
 import java.nio.file.Path;

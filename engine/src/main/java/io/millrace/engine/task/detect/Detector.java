@@ -1,12 +1,5 @@
 package io.millrace.engine.task.detect;
 
-import io.millrace.engine.internal.pass.shape.ShapeHint;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.millrace.engine.internal.task.FrameChange;
-import io.millrace.engine.internal.task.VideoContext;
 import io.millrace.engine.Engine;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.Internal;
@@ -16,8 +9,11 @@ import io.millrace.engine.image.Box;
 import io.millrace.engine.image.Picture;
 import io.millrace.engine.image.Placement;
 import io.millrace.engine.image.Preprocessing;
+import io.millrace.engine.internal.pass.shape.ShapeHint;
 import io.millrace.engine.internal.task.BoxHandler;
+import io.millrace.engine.internal.task.FrameChange;
 import io.millrace.engine.internal.task.TrialRun;
+import io.millrace.engine.internal.task.VideoContext;
 import io.millrace.engine.task.Step;
 import io.millrace.engine.task.TaskContext;
 import io.millrace.engine.tensor.Tensor;
@@ -25,10 +21,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A loaded detector, on which the tasks with boxes are built.
@@ -39,7 +39,7 @@ import java.util.stream.Stream;
 public final class Detector {
     private static final Logger LOG = LoggerFactory.getLogger(Detector.class);
 
-/** No decoded box has its centre this many input sizes away. */
+    /** No decoded box has its centre this many input sizes away. */
     private static final int FAR = 4;
 
     /**
@@ -88,7 +88,7 @@ public final class Detector {
         names = plan.names();
         decoder = plan.decoder();
         this.rotated = rotated;
-changes = new RegionSearch(this::run, suppression);
+        changes = new RegionSearch(this::run, suppression);
         if (model.inputs().size() > 1 + otherInputs.size()) {
             throw model.refusal("it takes more than a picture: " + model.inputs());
         }
@@ -107,7 +107,8 @@ changes = new RegionSearch(this::run, suppression);
     /** From now on searches only the changed regions of a video's frames, unless the model fails at their sizes. */
     void searchChangesOf(VideoContext frames) {
         Picture trial = TrialRun.picture();
-        Placement window = preprocessing.place(trial).window(new Box(0, 0, SearchWindow.STRIDE, 3 * SearchWindow.STRIDE));
+        Placement window =
+                preprocessing.place(trial).window(new Box(0, 0, SearchWindow.STRIDE, 3 * SearchWindow.STRIDE));
         try {
             checkAll(engine.run(inputs(preprocessing.apply(trial, window))), window, true);
             video = frames;
@@ -139,7 +140,12 @@ changes = new RegionSearch(this::run, suppression);
             Placement full = preprocessing.place(picture);
             return changes.find(picture, full, change.get())
                     .then(boxes -> new Step.Done<>(answer.apply(new Found(
-                            picture.width(), picture.height(), region, full, instances(boxes, full, region), Map.of()))));
+                            picture.width(),
+                            picture.height(),
+                            region,
+                            full,
+                            instances(boxes, full, region),
+                            Map.of()))));
         }
         Preprocessing.Prepared prepared = preprocessing.applyToCrop(picture, region);
         // Only the picture's size is held on to, so that a batch does not keep its pixels.
@@ -150,12 +156,18 @@ changes = new RegionSearch(this::run, suppression);
         return Step.run(
                 engine,
                 inputs(prepared),
-                outputs -> answer.apply(
-                        new Found(width, height, crop, placement, instances(candidates(outputs, placement), placement, crop), outputs)));
+                outputs -> answer.apply(new Found(
+                        width,
+                        height,
+                        crop,
+                        placement,
+                        instances(candidates(outputs, placement), placement, crop),
+                        outputs)));
     }
 
     private Step<List<Candidate>> run(Picture picture, Placement placement) {
-        return Step.run(engine, inputs(preprocessing.apply(picture, placement)), outputs -> candidates(outputs, placement));
+        return Step.run(
+                engine, inputs(preprocessing.apply(picture, placement)), outputs -> candidates(outputs, placement));
     }
 
     private Map<String, Tensor> inputs(Preprocessing.Prepared prepared) {

@@ -74,8 +74,13 @@ final class RegionSearch {
                         }
                     }
                     change.searchedOnly(
-                            windows.stream().map(one -> full.toPicture(one.core())).toList(),
-                            windows.stream().mapToDouble(one -> one.bounds().area()).sum() / input.area());
+                            windows.stream()
+                                    .map(one -> full.toPicture(one.core()))
+                                    .toList(),
+                            windows.stream()
+                                            .mapToDouble(one -> one.bounds().area())
+                                            .sum()
+                                    / input.area());
                     return stand(suppression.select(all.stream(), false), shares, change);
                 });
     }
@@ -84,7 +89,8 @@ final class RegionSearch {
     private static boolean addNew(
             List<Candidate> all, SearchWindow window, List<Candidate> found, List<Candidate> kept, Box input) {
         for (Candidate inWindow : found) {
-            Box box = inWindow.box().shifted(window.bounds().x1(), window.bounds().y1());
+            Box box =
+                    inWindow.box().shifted(window.bounds().x1(), window.bounds().y1());
             Candidate candidate = inWindow.withBox(box);
             if (box.intersection(window.core()).area() == 0) {
                 continue;

@@ -35,7 +35,8 @@ final class YoloRewrites {
     /** A plan for rectangles, from one for the fixed size of an export, or a {@link ModelException}. */
     static DetectorPlan rectangle(DetectorPlan fixed) {
         Model model = fixed.model();
-Model freed = anySize(fixed).map(DetectorPlan::model)
+        Model freed = anySize(fixed)
+                .map(DetectorPlan::model)
                 .orElseThrow(
                         () -> model.refusal("the fit 'rectangle' needs a graph that takes any size, and this one's "
                                 + "cannot be freed; export it with dynamic=True and without nms, or use 'letterbox'"));

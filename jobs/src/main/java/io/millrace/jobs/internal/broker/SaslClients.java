@@ -58,7 +58,8 @@ public final class SaslClients extends Provider.Service implements SaslClientFac
         }
         ClassLoader job = handler.getClass().getClassLoader();
         try {
-            if (!Class.forName(KAFKA + "auth.AuthenticateCallbackHandler", false, job).isInstance(handler)) {
+            if (!Class.forName(KAFKA + "auth.AuthenticateCallbackHandler", false, job)
+                    .isInstance(handler)) {
                 return null;
             }
             return Class.forName(KAFKA + FACTORIES.get(getAlgorithm()), true, job)

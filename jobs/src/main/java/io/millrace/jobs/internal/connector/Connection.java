@@ -1,8 +1,7 @@
 package io.millrace.jobs.internal.connector;
 
-import io.millrace.jobs.internal.broker.SaslClients;
-import org.apache.kafka.common.config.SaslConfigs;
 import io.millrace.jobs.internal.broker.JobIdentity;
+import io.millrace.jobs.internal.broker.SaslClients;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +10,7 @@ import org.apache.flink.connector.kafka.lineage.DefaultKafkaDatasetFacet;
 import org.apache.flink.connector.kafka.lineage.DefaultKafkaDatasetIdentifier;
 import org.apache.flink.connector.kafka.lineage.LineageUtil;
 import org.apache.flink.streaming.api.lineage.LineageDataset;
+import org.apache.kafka.common.config.SaslConfigs;
 
 /**
  * How one submission of a job reaches Kafka. Its source and its sink have the same.

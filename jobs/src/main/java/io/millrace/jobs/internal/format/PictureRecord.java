@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param fields the JSON of the record's other fields, if the picture is one field of several
  * @param runShare the share of the frame's pixels that were run, if unchanged video is skipped
  */
-public record PictureRecord(KafkaRecord source, @Nullable Long frameTimestamp, @Nullable String fields, @Nullable Double runShare) {
+public record PictureRecord(
+        KafkaRecord source, @Nullable Long frameTimestamp, @Nullable String fields, @Nullable Double runShare) {
     public PictureRecord(KafkaRecord source, @Nullable Long frameTimestamp, @Nullable String fields) {
         this(source, frameTimestamp, fields, null);
     }

@@ -39,7 +39,7 @@ record VideoRecordFormat() implements RecordFormat {
         public <R> DataStream<Prediction<PictureRecord, R>> infer(
                 DataStream<KafkaRecord> records, ModelSettings model, PictureTask<R> task, RecordCheck check) {
             boolean skips = options.skipsUnchanged();
-return Inference.of(model, task)
+            return Inference.of(model, task)
                     .applyToClips(records, check.before(KafkaRecord::value), Clips::start, options)
                     .uid("millrace-inference")
                     .map(
@@ -61,10 +61,15 @@ return Inference.of(model, task)
             return record.timestamp();
         }
 
-        private static <R> Prediction<PictureRecord, R> describe(Prediction<ClipFrame<KafkaRecord>, R> prediction, boolean skips) {
+        private static <R> Prediction<PictureRecord, R> describe(
+                Prediction<ClipFrame<KafkaRecord>, R> prediction, boolean skips) {
             ClipFrame<KafkaRecord> frame = prediction.record();
             return new Prediction<>(
-                    new PictureRecord(frame.clip(), prediction.failed() ? null : frame.timestampMs(), null, skips ? frame.runShare() : null),
+                    new PictureRecord(
+                            frame.clip(),
+                            prediction.failed() ? null : frame.timestampMs(),
+                            null,
+                            skips ? frame.runShare() : null),
                     prediction.model(),
                     prediction.answer(),
                     prediction.failure());

@@ -100,12 +100,6 @@ record TrackStage(TrackOptions options) implements TrackFunction<Prediction<Pict
 
     private static Prediction<PictureRecord, JsonAnswer> withoutPixels(Prediction<PictureRecord, JsonAnswer> found) {
         PictureRecord picture = found.record();
-        return found.failed()
-                ? found
-                : new Prediction<>(
-                        picture.withoutValue(),
-                        found.model(),
-                        found.answer(),
-                        null);
+        return found.failed() ? found : new Prediction<>(picture.withoutValue(), found.model(), found.answer(), null);
     }
 }

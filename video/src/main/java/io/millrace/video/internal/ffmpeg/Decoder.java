@@ -1,7 +1,5 @@
 package io.millrace.video.internal.ffmpeg;
 
-import io.millrace.engine.image.Yuv420;
-import java.util.Optional;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.allocated;
 import static io.millrace.video.internal.ffmpeg.Ffmpeg.check;
 import static org.bytedeco.ffmpeg.global.avcodec.AV_CODEC_ID_H264;
@@ -30,6 +28,8 @@ import static org.bytedeco.ffmpeg.global.avutil.av_opt_set;
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.image.Picture;
+import io.millrace.engine.image.Yuv420;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import org.bytedeco.ffmpeg.avcodec.AVCodec;
 import org.bytedeco.ffmpeg.avcodec.AVCodecContext;
@@ -162,7 +162,9 @@ public final class Decoder implements AutoCloseable {
                 aspect > 0 && Double.isFinite(aspect) ? Math.max(1, Math.round(frame.width() * aspect)) : frame.width();
         checkSize(width, frame.height(), Math.min(maxPixels, Integer.MAX_VALUE / 4));
         Optional<Yuv420> planes = width == frame.width() ? Converter.planes(frame) : Optional.empty();
-        return planes.map(yuv -> yuv.picture(orientation)).orElseGet(() -> Picture.ofBgr(converter.toBgr(frame, (int) width), (int) width, frame.height(), orientation));
+        return planes.map(yuv -> yuv.picture(orientation))
+                .orElseGet(() ->
+                        Picture.ofBgr(converter.toBgr(frame, (int) width), (int) width, frame.height(), orientation));
     }
 
     @Override

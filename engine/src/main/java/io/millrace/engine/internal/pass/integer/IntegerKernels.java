@@ -69,11 +69,14 @@ public final class IntegerKernels {
 
     /** Notes a node's result if it is a function of bytes. */
     private void follow(Node node) {
-        if (node.op().equals("DequantizeLinear") && index.constant(node.input(0)).isEmpty()) {
+        if (node.op().equals("DequantizeLinear")
+                && index.constant(node.input(0)).isEmpty()) {
             Quantiser.linear(node, index)
                     .ifPresent(levels -> quantised.put(node.output(), new Quantised(node.input(0), levels)));
         } else if (node.op().equals("Cast")) {
-            if (index.producer(node.input(0), "QuantizeLinear").flatMap(q -> Quantiser.linear(q, index)).isPresent()
+            if (index.producer(node.input(0), "QuantizeLinear")
+                            .flatMap(q -> Quantiser.linear(q, index))
+                            .isPresent()
                     && index.spec(node.output()).type() == DataType.FLOAT32) {
                 quantised.put(node.output(), new Quantised(node.input(0), ChannelAffine.IDENTITY));
             }
@@ -82,19 +85,21 @@ public final class IntegerKernels {
                 of(input).ifPresent(known -> ChannelAffine.of(node, input, index)
                         .filter(ChannelAffine::isIncreasing)
                         .ifPresent(map -> quantised.put(
-                                node.output(), new Quantised(known.bytes(), known.levels().then(map)))));
+                                node.output(),
+                                new Quantised(known.bytes(), known.levels().then(map)))));
             }
         }
     }
 
     private boolean convolve(GraphBuilder graph, Node node) {
         Quantised input = quantised.get(node.input(0));
-        Convolution conv = input == null ? null : StoredWeights.convolution(node, index).orElse(null);
+        Convolution conv =
+                input == null ? null : StoredWeights.convolution(node, index).orElse(null);
         if (input == null || conv == null) {
             return false;
         }
         boolean depthwise = conv.inputsPerGroup() == 1 && conv.groups() == conv.outputChannels();
-        
+
         Optional<IntegerLayer> layer = IntegerWeights.of(conv.weights())
                 .filter(weights -> depthwise || input.levels().isUniform())
                 .filter(weights -> !conv.isPadded() || input.hasZeroPoint(PADDING_SLACK))
@@ -104,13 +109,18 @@ public final class IntegerKernels {
                 .ifPresent(bytes -> write(graph, quantiser, bytes)));
         if (layer.isPresent() && Patches.suit(node, conv.weights())) {
             String patches = Patches.of(graph, node, conv.weights(), input.bytes(), input.zeroPoint(graph));
-            String sums = layer.get().multiply(graph, patches, Patches.matrix(layer.get().weights().bytes()));
+            String sums = layer.get()
+                    .multiply(
+                            graph, patches, Patches.matrix(layer.get().weights().bytes()));
             graph.node("Transpose", sums).with("perm", new int[] {0, 3, 1, 2}).writing(node.output());
             computesOnBytes = true;
         } else if (input.isLinear() && output.isEmpty()) {
             // Between DequantizeLinear and QuantizeLinear, the runtime would round the weights again, more coarsely.
             String floats = graph.add(
-                    "DequantizeLinear", input.bytes(), graph.scalar(input.levels().scale(0)), input.zeroPoint(graph));
+                    "DequantizeLinear",
+                    input.bytes(),
+                    graph.scalar(input.levels().scale(0)),
+                    input.zeroPoint(graph));
             graph.add(node.withInputs(List.of(floats, graph.constant(conv.weights()), graph.constant(conv.bias()))));
         } else {
             return false;
@@ -148,7 +158,8 @@ public final class IntegerKernels {
         List<String> moved = graph.copy(node, operands).outputs(node.outputs().size());
         for (int i = 0; i < moved.size(); i++) {
             String scaled = graph.add("Mul", graph.cast(moved.get(i), DataType.FLOAT32), graph.scalar(levels.scale(0)));
-            graph.node("Add", scaled, graph.scalar(levels.offset(0))).writing(node.outputs().get(i));
+            graph.node("Add", scaled, graph.scalar(levels.offset(0)))
+                    .writing(node.outputs().get(i));
             quantised.put(node.outputs().get(i), new Quantised(moved.get(i), levels));
         }
         return true;
@@ -191,7 +202,8 @@ public final class IntegerKernels {
 
     private Optional<Quantiser> linearQuantiser(String value) {
         return Quantiser.of(value, index)
-                .filter(output -> output.toLevels().isUniform() && !written.contains(output.node().output()))
+                .filter(output -> output.toLevels().isUniform()
+                        && !written.contains(output.node().output()))
                 .filter(output -> Math.abs(output.toLevels().offset(0) - output.zeroPoint()) <= Quantised.SLACK);
     }
 

@@ -21,9 +21,11 @@ public final class LowerConvInteger {
 
     public static GraphIndex apply(GraphIndex index) {
         return index.rewrite(node -> index.constant(node.input(1))
-                .filter(weights -> node.op().equals("ConvInteger") && index.graph().opset() >= MIN_OPSET)
+                .filter(weights ->
+                        node.op().equals("ConvInteger") && index.graph().opset() >= MIN_OPSET)
                 .filter(weights -> weights.rank() == 4 && weights.count() > 0 && hasUnsignedInput(node, index))
-                .filter(weights -> Patches.suit(node, weights) || weights.count() / weights.length(0) <= MAX_FLOAT_PRODUCTS)
+                .filter(weights ->
+                        Patches.suit(node, weights) || weights.count() / weights.length(0) <= MAX_FLOAT_PRODUCTS)
                 .flatMap(weights -> (node.input(3).isEmpty()
                                 ? Optional.of(0.0)
                                 : Quantiser.scalar(node.input(3), weights.type(), index))

@@ -40,14 +40,17 @@ final class Patches {
         long[] dilations = conv.integers("dilations", 1, 1);
         int height = weights.length(2);
         int width = weights.length(3);
-        String padded =
-                graph.add("Pad", pixels, graph.ints(0, pads[0], pads[1], 0, 0, pads[2], pads[3], 0), zeroPoint);
+        String padded = graph.add("Pad", pixels, graph.ints(0, pads[0], pads[1], 0, 0, pads[2], pads[3], 0), zeroPoint);
         String shape = graph.add("Shape", padded);
         String rowLength = graph.gather(shape, graph.index(2), 0);
         String tops = starts(graph, graph.gather(shape, graph.index(1), 0), (height - 1) * dilations[0], strides[0]);
         String lefts = starts(graph, rowLength, (width - 1) * dilations[1], strides[1]);
-        long[] down = LongStream.range(0, (long) height * width).map(tap -> tap / width * dilations[0]).toArray();
-        long[] across = LongStream.range(0, down.length).map(tap -> tap % width * dilations[1]).toArray();
+        long[] down = LongStream.range(0, (long) height * width)
+                .map(tap -> tap / width * dilations[0])
+                .toArray();
+        long[] across = LongStream.range(0, down.length)
+                .map(tap -> tap % width * dilations[1])
+                .toArray();
         String taps = graph.add("Add", graph.add("Mul", graph.ints(down), rowLength), graph.ints(across));
         String firstRow = graph.reshape(graph.add("Add", lefts, taps), -1);
         String indices = graph.add(

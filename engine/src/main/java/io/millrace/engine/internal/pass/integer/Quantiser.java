@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.pass.integer;
 
-import io.millrace.engine.internal.pass.match.Activation;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.pass.match.Activation;
 import io.millrace.engine.internal.pass.match.ChannelAffine;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.tensor.DataType;
@@ -20,15 +20,18 @@ record Quantiser(Node node, ChannelAffine toLevels, int lowest, int highest) {
             case "QuantizeLinear" ->
                 linear(node, index)
                         .filter(levels -> node.input(0).equals(value))
-                        .map(levels -> new Quantiser(node, ChannelAffine.of(1 / levels.scale(0), levels.root(0)), 0, 255));
+                        .map(levels ->
+                                new Quantiser(node, ChannelAffine.of(1 / levels.scale(0), levels.root(0)), 0, 255));
             case "Relu" -> of(node.output(), index).flatMap(rest -> rest.after(0, Double.POSITIVE_INFINITY));
             case "Clip" ->
-Activation.of(node, index).flatMap(clip -> of(node.output(), index).flatMap(rest -> rest.after(clip.first(), clip.second())));
+                Activation.of(node, index).flatMap(clip -> of(node.output(), index)
+                        .flatMap(rest -> rest.after(clip.first(), clip.second())));
             default ->
                 ChannelAffine.of(node, value, index)
                         .filter(ChannelAffine::isIncreasing)
                         .flatMap(map -> of(node.output(), index)
-                                .map(rest -> new Quantiser(rest.node, map.then(rest.toLevels), rest.lowest, rest.highest)));
+                                .map(rest ->
+                                        new Quantiser(rest.node, map.then(rest.toLevels), rest.lowest, rest.highest)));
         });
     }
 

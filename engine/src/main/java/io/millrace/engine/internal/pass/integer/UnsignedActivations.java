@@ -15,14 +15,13 @@ final class UnsignedActivations {
 
     static GraphIndex apply(GraphIndex index) {
         return index.rewrite(node -> Optional.of(node)
-                .flatMap(either -> either.op().equals("DequantizeLinear")
-                        ? index.producer(either.input(0))
-                        : Optional.of(either))
+                .flatMap(either ->
+                        either.op().equals("DequantizeLinear") ? index.producer(either.input(0)) : Optional.of(either))
                 .filter(quantise -> isShifted(quantise, index))
                 .flatMap(quantise -> signedZeroPoint(node, index))
                 .map(zeroPoint -> graph -> graph.add(node.without("output_dtype")
-                        .withInputs(
-                                List.of(node.input(0), node.input(1), graph.scalar(DataType.UINT8, zeroPoint + 128))))));
+                        .withInputs(List.of(
+                                node.input(0), node.input(1), graph.scalar(DataType.UINT8, zeroPoint + 128))))));
     }
 
     private static boolean isShifted(Node node, GraphIndex index) {

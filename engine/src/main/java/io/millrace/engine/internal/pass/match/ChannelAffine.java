@@ -1,11 +1,11 @@
 package io.millrace.engine.internal.pass.match;
 
-import java.util.Set;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -15,7 +15,7 @@ public final class ChannelAffine {
 
     private static final Set<String> ARITHMETIC = Set.of("Add", "Sub", "Mul", "Div");
 
-private final double[] scales;
+    private final double[] scales;
     private final double[] offsets;
 
     private ChannelAffine(double[] scales, double[] offsets) {
@@ -82,7 +82,8 @@ private final double[] scales;
     }
 
     private static Optional<ChannelAffine> of(String op, boolean inputIsFirst, Tensor constant) {
-        if (constant.count() == 0 || (constant.count() > 1 && (constant.rank() < 3 || constant.length(-3) != constant.count()))) {
+        if (constant.count() == 0
+                || (constant.count() > 1 && (constant.rank() < 3 || constant.length(-3) != constant.count()))) {
             return Optional.empty();
         }
         double[] scale = new double[constant.count()];
@@ -98,7 +99,6 @@ private final double[] scales;
                 Arrays.fill(scale, inputIsFirst ? 1 : -1);
                 Arrays.setAll(offset, c -> -scale[c] * constant.getDouble(c));
             }
-            
         }
         return Optional.of(new ChannelAffine(scale, offset));
     }

@@ -1,13 +1,13 @@
 package io.millrace.engine.internal.pass.shape;
 
-import io.millrace.engine.internal.pass.match.GraphIndex;
-import io.millrace.engine.ModelException;
 import io.millrace.engine.Model;
-import java.util.Arrays;
+import io.millrace.engine.ModelException;
 import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.tensor.TensorSpec;
 import io.millrace.engine.tensor.TensorSpec.Axis;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.regex.Matcher;
@@ -29,7 +29,9 @@ public final class ShapeHint {
     /** The model with the size that its task will give it, if its first input is a picture of dynamic size. */
     public static Model attach(Model model, long[] shape) {
         Graph hinted = model.inputs().get(0).rank() == shape.length ? attach(model.graph(), shape) : model.graph();
-        return hinted.inputs().equals(model.inputs()) ? model : model.rewritten("up to " + Arrays.toString(shape), hinted);
+        return hinted.inputs().equals(model.inputs())
+                ? model
+                : model.rewritten("up to " + Arrays.toString(shape), hinted);
     }
 
     /** Records the first input's largest shape on its dynamic axes, other than the batch. */

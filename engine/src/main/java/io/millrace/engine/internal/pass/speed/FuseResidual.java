@@ -17,10 +17,11 @@ public final class FuseResidual {
     private FuseResidual() {}
 
     public static GraphIndex apply(GraphIndex index) {
-        return index.rewrite(node -> Activation.of(node, index).flatMap(activation -> index.producer(node.input(0), "Add")
-                .filter(sum -> index.isConsumedOnlyBy(sum.output(), List.of(node)))
-                .flatMap(sum -> convolution(sum, index)
-                        .map(conv -> graph -> add(graph, conv, other(sum, conv), activation, node.output())))));
+        return index.rewrite(
+                node -> Activation.of(node, index).flatMap(activation -> index.producer(node.input(0), "Add")
+                        .filter(sum -> index.isConsumedOnlyBy(sum.output(), List.of(node)))
+                        .flatMap(sum -> convolution(sum, index)
+                                .map(conv -> graph -> add(graph, conv, other(sum, conv), activation, node.output())))));
     }
 
     private static Optional<Convolution> convolution(Node sum, GraphIndex index) {

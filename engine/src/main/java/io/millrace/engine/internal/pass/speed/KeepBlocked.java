@@ -41,7 +41,8 @@ public final class KeepBlocked {
     /** These keep it if all of their inputs have it. */
     private static final Set<String> JOINING = Set.of("Add", "Mul", "Sum", "Concat");
 
-    private static final Set<String> REWRITTEN = Set.of("Sub", "Div", "Neg", "LeakyRelu", "Clip", "PRelu", "ReduceMean");
+    private static final Set<String> REWRITTEN =
+            Set.of("Sub", "Div", "Neg", "LeakyRelu", "Clip", "PRelu", "ReduceMean");
 
     private final GraphIndex index;
     private final Set<String> blocked = new HashSet<>();
@@ -102,7 +103,9 @@ public final class KeepBlocked {
         String input = node.input(0);
         boolean folds = node.op().equals("BatchNormalization")
                 || (Set.of("Add", "Mul").contains(node.op())
-                        && ChannelAffine.of(node, input, index).filter(map -> !map.isUniform()).isPresent());
+                        && ChannelAffine.of(node, input, index)
+                                .filter(map -> !map.isUniform())
+                                .isPresent());
         boolean fused = convolved.contains(input)
                 && index.soleConsumer(input).isPresent()
                 && (folds || Activation.of(node, index).isPresent());
@@ -139,11 +142,18 @@ public final class KeepBlocked {
         String x = node.input(0);
         return Optional.of(node)
                 .filter(prelu -> prelu.op().equals("PRelu") && isWholeBlocks(x))
-                .flatMap(prelu -> ChannelAffine.of(new Node("", "Mul", prelu.inputs(), prelu.outputs(), prelu.attributes()), x, index))
+                .flatMap(prelu -> ChannelAffine.of(
+                        new Node("", "Mul", prelu.inputs(), prelu.outputs(), prelu.attributes()), x, index))
                 .filter(slopes -> slopes.all(c -> slopes.scale(c) <= 1))
                 .map(slopes -> graph -> {
-                    String rest = graph.add("Relu", perChannel(graph, x, c -> 1 - slopes.scale(c), c -> 0).output());
-                    graph.node("Add", perChannel(graph, x, slopes::scale, c -> 0).output(), rest)
+                    String rest = graph.add(
+                            "Relu",
+                            perChannel(graph, x, c -> 1 - slopes.scale(c), c -> 0)
+                                    .output());
+                    graph.node(
+                                    "Add",
+                                    perChannel(graph, x, slopes::scale, c -> 0).output(),
+                                    rest)
                             .writing(node.output());
                 });
     }
@@ -152,14 +162,20 @@ public final class KeepBlocked {
         return Optional.of(node)
                 .filter(mean -> mean.op().equals("ReduceMean") && mean.integer("keepdims", 1) == 1)
                 .flatMap(mean -> index.integers(mean, "axes", 1))
-                .map(axes -> Arrays.stream(axes).map(axis -> Math.floorMod(axis, 4)).sorted().toArray())
+                .map(axes -> Arrays.stream(axes)
+                        .map(axis -> Math.floorMod(axis, 4))
+                        .sorted()
+                        .toArray())
                 .filter(axes -> Arrays.equals(axes, new long[] {2, 3}) && isWholeBlocks(node.input(0)))
-                .map(axes -> graph -> graph.node("GlobalAveragePool", node.input(0)).writing(node.output()));
+                .map(axes ->
+                        graph -> graph.node("GlobalAveragePool", node.input(0)).writing(node.output()));
     }
 
     /** Squeeze and excitation: the gate is repeated to the map's size, because blocked arithmetic does not broadcast. */
     private Optional<Consumer<GraphBuilder>> gate(Node node) {
-        if (!node.op().equals("Mul") || index.graph().opset() < 13 || !node.inputs().stream().allMatch(this::isWholeBlocks)) {
+        if (!node.op().equals("Mul")
+                || index.graph().opset() < 13
+                || !node.inputs().stream().allMatch(this::isWholeBlocks)) {
             return Optional.empty();
         }
         int gate = isOnePixel(node.input(0)) ? 0 : 1;
@@ -169,7 +185,8 @@ public final class KeepBlocked {
             return Optional.empty();
         }
         return Optional.of(graph -> {
-            String repeated = graph.node("Resize", node.input(gate), "", graph.floats(1, 1, (float) shape[2], (float) shape[3]))
+            String repeated = graph.node(
+                            "Resize", node.input(gate), "", graph.floats(1, 1, (float) shape[2], (float) shape[3]))
                     .with("coordinate_transformation_mode", "asymmetric")
                     .with("nearest_mode", "floor")
                     .output();
@@ -181,7 +198,8 @@ public final class KeepBlocked {
     private GraphBuilder.Draft perChannel(
             GraphBuilder graph, String value, IntToDoubleFunction scale, IntToDoubleFunction offset) {
         int channels = (int) index.spec(value).shape()[1];
-        Tensor weights = Tensor.of(IntStream.range(0, channels).mapToDouble(scale).toArray(), channels, 1, 1, 1);
+        Tensor weights =
+                Tensor.of(IntStream.range(0, channels).mapToDouble(scale).toArray(), channels, 1, 1, 1);
         Tensor bias = Tensor.of(IntStream.range(0, channels).mapToDouble(offset).toArray(), channels);
         return graph.node(
                         "Conv",

@@ -85,7 +85,9 @@ public final class SplitConcatConv {
 
     private void dissolve(Node concat) {
         dissolved.add(concat.output());
-        concat.inputs().stream().filter(this::isInner).forEach(part -> dissolve(join(part).orElseThrow()));
+        concat.inputs().stream()
+                .filter(this::isInner)
+                .forEach(part -> dissolve(join(part).orElseThrow()));
     }
 
     /**
@@ -96,7 +98,8 @@ public final class SplitConcatConv {
         List<Node> readers = readers(concat.output());
         List<Convolution> convolutions =
                 readers.stream().flatMap(reader -> pointwise(reader).stream()).toList();
-        int outputs = convolutions.stream().mapToInt(Convolution::outputChannels).sum();
+        int outputs =
+                convolutions.stream().mapToInt(Convolution::outputChannels).sum();
         List<String> parts = parts(concat.output());
         if (convolutions.size() < readers.size()
                 || !index.isConsumedOnlyBy(concat.output(), index.consumers(concat.output()))
@@ -104,11 +107,13 @@ public final class SplitConcatConv {
             return false;
         }
         double saved = parts.stream()
-                .mapToDouble(part -> channels(part) * (1 - upsampling(part).map(this::areaShare).orElse(1.0)))
+                .mapToDouble(part -> channels(part)
+                        * (1 - upsampling(part).map(this::areaShare).orElse(1.0)))
                 .sum();
         return saved >= PRODUCTS_PER_TERM * (parts.size() - 1.0)
                 || (convolutions.stream().allMatch(conv -> conv.outputChannels() % Convolution.CHANNEL_BLOCK == 0)
-                        && (parts.size() - 1) * outputs <= 1.5 * convolutions.get(0).inputsPerGroup()
+                        && (parts.size() - 1) * outputs
+                                <= 1.5 * convolutions.get(0).inputsPerGroup()
                         && parts.stream().allMatch(part -> channels(part) % Convolution.CHANNEL_BLOCK == 0));
     }
 

@@ -1,12 +1,12 @@
 package io.millrace.engine.internal.pass.speed;
 
-import io.millrace.engine.internal.runtime.Processor;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.pass.match.Convolution;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.internal.pass.shape.ShapeHint;
+import io.millrace.engine.internal.runtime.Processor;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
@@ -39,10 +39,10 @@ public final class Winograd {
     private final GraphIndex hinted;
     private final Map<String, Iterable<Tensor>> deferred;
     private final Processor processor;
-private long weightBytes;
+    private long weightBytes;
 
     Winograd(GraphIndex index, Map<String, Iterable<Tensor>> deferred, Processor processor) {
-this.processor = processor;
+        this.processor = processor;
         this.index = index;
         Graph sized = ShapeHint.assume(index.graph());
         this.hinted = sized.inputs().equals(index.graph().inputs()) ? index : new GraphIndex(sized);
@@ -51,7 +51,9 @@ this.processor = processor;
 
     /** The transformed weights become inputs of the graph, and their contents are put in {@code deferred}. */
     public static GraphIndex apply(GraphIndex index, Map<String, Iterable<Tensor>> deferred, Processor processor) {
-        return index.graph().opset() < MIN_OPSET ? index : index.rewrite(new Winograd(index, deferred, processor)::match);
+        return index.graph().opset() < MIN_OPSET
+                ? index
+                : index.rewrite(new Winograd(index, deferred, processor)::match);
     }
 
     private Optional<Consumer<GraphBuilder>> match(Node node) {
@@ -63,7 +65,8 @@ this.processor = processor;
     private Optional<WinogradTiling> choose(Convolution conv) {
         int inputs = conv.inputsPerGroup();
         int outputs = conv.outputChannels() / conv.groups();
-        ToDoubleFunction<WinogradTiling> cost = tiling -> tiling.relativeCost(inputs, outputs, conv.groups(), processor);
+        ToDoubleFunction<WinogradTiling> cost =
+                tiling -> tiling.relativeCost(inputs, outputs, conv.groups(), processor);
         if (inputs % Convolution.CHANNEL_BLOCK != 0 || outputs % Convolution.CHANNEL_BLOCK != 0) {
             return Optional.empty();
         }

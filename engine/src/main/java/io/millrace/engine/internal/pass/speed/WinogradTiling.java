@@ -51,7 +51,7 @@ record WinogradTiling(WinogradFilter vertical, WinogradFilter horizontal, int he
                 (cached ? PRODUCTS_PER_MOVE : PRODUCTS_PER_FAR_MOVE) * (1.0 / inputsPerGroup + 1.0 / outputsPerGroup);
         // AVX-512 halves the time of a multiplication, and so doubles what memory costs beside it.
         double speed = processor == Processor.AVX512 ? 2 : 1;
-return products() * (speed * TILES_PER_READ + tiles() * (1 + speed * moves)) / ((double) TAPS * height * width);
+        return products() * (speed * TILES_PER_READ + tiles() * (1 + speed * moves)) / ((double) TAPS * height * width);
     }
 
     /** The transformed weights, {@code [outputs, inputs]} for each position in a tile, computed lazily. */

@@ -29,7 +29,8 @@ class IntegerKernelsTest {
     void aConvolutionBeforeAnyActivationGivesItsExactSumsAtAnySize(int seed) {
         RandomConvNet net = new RandomConvNet(seed, 12);
         String x = fakeQuantise(net, net.input(-1, 32, -1, -1), 1, c -> -0.61 - seed * 0.002, 0.01);
-        String conv = geometry(net, net.graph.node("Conv", x, weights(net, 20, 32, 1 + seed % 3, net.between(1, 3)), bias(net, 20)));
+        String conv = geometry(
+                net, net.graph.node("Conv", x, weights(net, 20, 32, 1 + seed % 3, net.between(1, 3)), bias(net, 20)));
         Graph graph = net.build(net.swish(conv));
         OptimizedGraph optimized = Optimizer.optimize(graph, EngineOptions.DEFAULT);
 
@@ -52,8 +53,10 @@ class IntegerKernelsTest {
                 .with("strides", new int[] {2, 2})
                 .output();
         String joined = graph.concat(1, net.resize(pooled, 1, 16, 6, 8), x);
-        String conv = geometry(net, graph.node("Conv", joined, weights(net, 8, 48, 3, net.between(1, 3)), bias(net, 8)));
-        Tensor matrix = graph.constantOf(weights(net, 5, 48, 1, 1)).orElseThrow().reshape(5, 48);
+        String conv =
+                geometry(net, graph.node("Conv", joined, weights(net, 8, 48, 3, net.between(1, 3)), bias(net, 8)));
+        Tensor matrix =
+                graph.constantOf(weights(net, 5, 48, 1, 1)).orElseThrow().reshape(5, 48);
         String rows = graph.reshape(graph.transpose(joined, 0, 2, 3, 1), -1, 48);
         Graph built = net.build(conv, graph.add("MatMul", rows, graph.constant(matrix.transpose(1, 0))));
 
@@ -86,7 +89,8 @@ class IntegerKernelsTest {
     @MethodSource(SEEDS)
     void signedPairsOfQuantiseAndDequantiseGiveWhatTheirFloatsGive(int seed) {
         RandomConvNet pairs = new RandomConvNet(seed, 13);
-        expectSameBytes(pairs, withPairs(new RandomConvNet(seed, 13), false), withPairs(pairs, true), "QLinearConv", PRODUCT);
+        expectSameBytes(
+                pairs, withPairs(new RandomConvNet(seed, 13), false), withPairs(pairs, true), "QLinearConv", PRODUCT);
     }
 
     @ParameterizedTest
@@ -96,7 +100,8 @@ class IntegerKernelsTest {
         GraphBuilder graph = net.graph;
         int channels = seed % 2 == 0 ? 32 : 6;
         int groups = seed % 4 == 1 ? 6 : 1;
-        List<String> x = graph.node("DynamicQuantizeLinear", net.input(2, channels, 9, 8)).outputs(3);
+        List<String> x = graph.node("DynamicQuantizeLinear", net.input(2, channels, 9, 8))
+                .outputs(3);
         Tensor weights = whole(net, 0, 256, 12, channels / groups, 3, 2).cast(DataType.UINT8);
         String zeroPoint = graph.scalar(DataType.UINT8, net.between(90, 160));
         Graph built = net.build(geometry(
@@ -134,11 +139,13 @@ class IntegerKernelsTest {
         String zero = graph.scalar(DataType.INT8, 0);
         String one = graph.scalar(1);
         String x = graph.add("QuantizeLinear", net.input(1, 2, 1, 1), one, zero);
-        String weights = graph.constant(Tensor.of(new long[] {127, -100}, 1, 2, 1, 1).cast(DataType.INT8));
-        Graph built = net.build(graph.cast(
-                graph.add("QLinearConv", x, one, zero, weights, one, zero, one, zero), DataType.FLOAT32));
+        String weights =
+                graph.constant(Tensor.of(new long[] {127, -100}, 1, 2, 1, 1).cast(DataType.INT8));
+        Graph built = net.build(
+                graph.cast(graph.add("QLinearConv", x, one, zero, weights, one, zero, one, zero), DataType.FLOAT32));
 
-        assertThat(Models.run(built, Map.of("x", Tensor.of(new float[] {2, 3}, 1, 2, 1, 1))).values())
+        assertThat(Models.run(built, Map.of("x", Tensor.of(new float[] {2, 3}, 1, 2, 1, 1)))
+                        .values())
                 .containsExactly(Tensor.of(new float[] {2 * 127 - 3 * 100}, 1, 1, 1, 1));
     }
 
@@ -183,7 +190,8 @@ class IntegerKernelsTest {
                 String zero = graph.scalar(DataType.INT8, zeroPoint);
                 String scale = graph.scalar(step);
                 value = graph.add("DequantizeLinear", graph.add("QuantizeLinear", value, scale, zero), scale, zero);
-                weights = graph.add("DequantizeLinear", graph.constant(bytes.cast(DataType.INT8)), graph.scalar(0.00071));
+                weights =
+                        graph.add("DequantizeLinear", graph.constant(bytes.cast(DataType.INT8)), graph.scalar(0.00071));
             } else {
                 value = fakeQuantise(net, value, 1, c -> -(128 + zeroPoint) * step, step);
                 weights = graph.add("Mul", graph.constant(bytes.cast(DataType.FLOAT32)), graph.scalar(0.00071));
@@ -194,13 +202,18 @@ class IntegerKernelsTest {
     }
 
     /** As the importer writes OpenVINO's operator. With several channels, each has a step of its own. */
-    private static String fakeQuantise(RandomConvNet net, String x, int channels, IntToDoubleFunction low, double step) {
+    private static String fakeQuantise(
+            RandomConvNet net, String x, int channels, IntToDoubleFunction low, double step) {
         GraphBuilder graph = net.graph;
         IntToDoubleFunction steps = c -> step * (1 + 0.03 * c);
         String lowest = perChannel(graph, channels, low);
-        String position = graph.add("Mul", graph.add("Sub", x, lowest), perChannel(graph, channels, c -> 1 / steps.applyAsDouble(c)));
+        String position = graph.add(
+                "Mul", graph.add("Sub", x, lowest), perChannel(graph, channels, c -> 1 / steps.applyAsDouble(c)));
         String bytes = graph.add("QuantizeLinear", position, graph.scalar(1), graph.scalar(DataType.UINT8, 0));
-        return graph.add("Add", graph.add("Mul", graph.cast(bytes, DataType.FLOAT32), perChannel(graph, channels, steps)), lowest);
+        return graph.add(
+                "Add",
+                graph.add("Mul", graph.cast(bytes, DataType.FLOAT32), perChannel(graph, channels, steps)),
+                lowest);
     }
 
     private static String perChannel(GraphBuilder graph, int channels, IntToDoubleFunction value) {
@@ -218,7 +231,8 @@ class IntegerKernelsTest {
     /** Bytes times a scale for each filter. The first filter is all zeros. */
     private static String weights(RandomConvNet net, int outputs, int inputs, int height, int width) {
         int size = inputs * height * width;
-        float[] values = whole(net, -128, 128, outputs, size).cast(DataType.FLOAT32).floats();
+        float[] values =
+                whole(net, -128, 128, outputs, size).cast(DataType.FLOAT32).floats();
         for (int i = 0; i < values.length; i++) {
             int filter = i / size;
             values[i] *= filter == 0 ? 0 : (float) ((1 + 0.01 * filter) / 100 / Math.sqrt(size));
@@ -231,7 +245,8 @@ class IntegerKernelsTest {
     }
 
     private static Tensor whole(RandomConvNet net, int least, int limit, long... shape) {
-        return Tensor.of(net.random.longs(DataType.UINT8.sizeBytes(shape), least, limit).toArray(), shape);
+        return Tensor.of(
+                net.random.longs(DataType.UINT8.sizeBytes(shape), least, limit).toArray(), shape);
     }
 
     private static List<String> ops(OptimizedGraph optimized) {

@@ -34,7 +34,8 @@ class BlockedLayoutTest {
         int channels = new int[] {6, 16, 24, 32}[seed % 4];
         int groups = new int[] {1, 2, channels}[seed % 3];
         String input = net.input(net.between(1, 3), channels, net.between(1, 9), net.between(1, 40));
-        String x = seed % 5 == 0 ? input : net.conv(input, channels, channels, 1).output();
+        String x =
+                seed % 5 == 0 ? input : net.conv(input, channels, channels, 1).output();
         String conv = net.conv(x, channels / groups, channels, net.random.nextBoolean() ? 1 : 3)
                 .with("group", groups)
                 .output();
@@ -81,7 +82,8 @@ class BlockedLayoutTest {
         RandomConvNet net = new RandomConvNet(seed, 13);
         int channels = 16 * net.between(1, 2);
         String input = net.input(net.between(1, 2), 3, net.between(2, 9), net.between(2, 47));
-        String first = step(net, net.graph.add("Tanh", net.conv(input, 3, channels, 3).output()), channels, seed % STEPS);
+        String first =
+                step(net, net.graph.add("Tanh", net.conv(input, 3, channels, 3).output()), channels, seed % STEPS);
         String value = first;
         for (int i = 0; i < 4; i++) {
             value = step(net, value, channels, net.random.nextInt(STEPS));
@@ -108,13 +110,16 @@ class BlockedLayoutTest {
     void aProcessorWithoutBlocksGetsNeitherRewrite() {
         RandomConvNet net = new RandomConvNet(0, 13);
         String x = net.input(1, 16, 4, 4);
-        String block = net.graph.add("LeakyRelu", net.graph.add("Add", net.conv(x, 16, 16, 1).output(), x));
+        String block = net.graph.add(
+                "LeakyRelu", net.graph.add("Add", net.conv(x, 16, 16, 1).output(), x));
         Graph graph = net.build(net.conv(net.graph.add("Neg", block), 16, 16, 1).output());
 
         assertThat(RandomConvNet.optimize(graph).graph().nodes())
                 .extracting(Node::op)
                 .containsExactly("com.microsoft:FusedConv", "Conv", "Conv");
-        assertThat(Optimizer.optimize(graph, EngineOptions.DEFAULT, Processor.OTHER).rewrites()).isEmpty();
+        assertThat(Optimizer.optimize(graph, EngineOptions.DEFAULT, Processor.OTHER)
+                        .rewrites())
+                .isEmpty();
     }
 
     static IntStream manySeeds() {

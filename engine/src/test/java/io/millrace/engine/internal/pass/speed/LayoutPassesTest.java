@@ -85,7 +85,9 @@ class LayoutPassesTest {
         String x = seed % 2 == 0 ? net.input(-1, 3, -1, -1) : net.input(2, 3, 11, 14);
         String joined = net.conv(x, 3, 16, 3).output();
         for (int stride : new int[] {2, 4}) {
-            String small = net.conv(x, 3, 480, 3).with("strides", new int[] {stride, stride}).output();
+            String small = net.conv(x, 3, 480, 3)
+                    .with("strides", new int[] {stride, stride})
+                    .output();
             String sizes = graph.concat(
                     0, net.slice(graph.add("Shape", small), 0, 2, 0), net.slice(graph.add("Shape", joined), 2, 4, 0));
             String large = graph.node("Resize", small, graph.floats(), graph.floats(), sizes)
@@ -95,7 +97,8 @@ class LayoutPassesTest {
             joined = graph.concat(1, joined, large);
         }
         String all = graph.concat(1, joined, net.slice(x, 0, 1, 1), net.slice(x, 2, 3, 1));
-        Graph built = net.build(net.conv(all, 978, 20, 1).output(), graph.cast(graph.add("Shape", all), DataType.FLOAT32));
+        Graph built =
+                net.build(net.conv(all, 978, 20, 1).output(), graph.cast(graph.add("Shape", all), DataType.FLOAT32));
         OptimizedGraph optimized = RandomConvNet.optimize(built);
 
         assertThat(optimized.rewrites()).contains("mix-before-joining");

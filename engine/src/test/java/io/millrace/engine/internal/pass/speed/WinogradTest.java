@@ -12,8 +12,8 @@ import io.millrace.engine.internal.pass.RandomConvNet;
 import io.millrace.engine.internal.pass.match.Convolution;
 import io.millrace.engine.internal.pass.match.GraphIndex;
 import io.millrace.engine.internal.pass.shape.ShapeHint;
-import io.millrace.engine.internal.runtime.Session;
 import io.millrace.engine.internal.runtime.Processor;
+import io.millrace.engine.internal.runtime.Session;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.testing.Models;
 import java.io.IOException;
@@ -113,8 +113,7 @@ class WinogradTest {
         Graph graph = net.build(net.conv(net.input(-1, 128, -1, -1), 128, 128, 3)
                 .with("pads", net.random.longs(4, 0, 3).toArray())
                 .output());
-        OptimizedGraph optimized =
-                RandomConvNet.optimize(ShapeHint.attach(graph, new long[] {1, 128, 40, 40}));
+        OptimizedGraph optimized = RandomConvNet.optimize(ShapeHint.attach(graph, new long[] {1, 128, 40, 40}));
 
         assertThat(optimized.rewrites()).contains("winograd");
         assertThat(RandomConvNet.rewrites(ShapeHint.attach(graph, new long[] {1, 128, 5, 5})))
@@ -129,10 +128,13 @@ class WinogradTest {
     @CsvSource({"128, false", "256, true"})
     void aProcessorThatMultipliesFasterNeedsWiderLayers(int channels, boolean pays) {
         RandomConvNet net = new RandomConvNet(0, 11);
-        Graph graph = net.build(net.conv(net.input(1, channels, 28, 28), channels, channels, 3).output());
+        Graph graph = net.build(
+                net.conv(net.input(1, channels, 28, 28), channels, channels, 3).output());
 
         assertThat(RandomConvNet.rewrites(graph)).contains("winograd");
-        assertThat(Optimizer.optimize(graph, EngineOptions.DEFAULT, Processor.AVX512).rewrites().contains("winograd"))
+        assertThat(Optimizer.optimize(graph, EngineOptions.DEFAULT, Processor.AVX512)
+                        .rewrites()
+                        .contains("winograd"))
                 .isEqualTo(pays);
     }
 
