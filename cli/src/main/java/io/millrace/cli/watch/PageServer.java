@@ -75,7 +75,7 @@ final class PageServer implements AutoCloseable {
     private static HttpServer bind(int first, int last) throws IOException {
         for (int port = first; ; port++) {
             try {
-                return HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+                return HttpServer.create(new InetSocketAddress(InetAddress.getAllByName(HOST)[0], port), 0);
             } catch (BindException e) {
                 if (port == last) {
                     throw new CommandFailure(

@@ -136,14 +136,15 @@ class HeadPoseTaskTest {
 
     @Test
     void drawsTheForwardAxisWhereTheFaceLooks() {
-        Picture black = Pictures.of(100, 100, (x, y) -> 0);
+        // At this size a line is two pixels wide, so it covers those on the diagonal wholly.
+        Picture black = Pictures.of(400, 400, (x, y) -> 0);
         Faces faces = new Faces(
-                100,
-                100,
+                400,
+                400,
                 List.of(new Face(
                         black.bounds(), 1, 30, Math.toDegrees(Math.asin(0.5 / cos(toRadians(30)))), 0, List.of())));
 
-        assertThat(Picture.decode(faces.draw(black).toPng(), Limits.DEFAULT).rgb(25, 25))
+        assertThat(Picture.decode(faces.draw(black).toPng(), Limits.DEFAULT).rgb(100, 100))
                 .isEqualTo(0x3070ff);
     }
 
