@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -134,19 +135,32 @@ def ncnn_call(model: Model) -> Callable[[], object] | None:
     return run if same else None
 
 
+def onnxruntime_call(model: Model) -> Callable[[], object]:
+    session = stock_session(model.path)
+    return lambda: session.run(None, model.arrays)
+
+
+def openvino_call(model: Model) -> Callable[[], object]:
+    network = openvino.Core().read_model(model.path)
+    network.reshape({name: list(array.shape) for name, array in model.arrays.items()})
+    request = openvino_request(network)
+    return lambda: request.infer(model.arrays, share_inputs=True, share_outputs=True)
+
+
 def peers(model: Model) -> dict[str, Contestant]:
     """The other runtimes that read the model's file, on one thread and at its own precision."""
-    found = {}
+    readers: dict[str, Callable[[Model], Callable[[], object] | None]] = {}
     if model.path.suffix == ".onnx":
-        session = stock_session(model.path)
-        found["ONNX Runtime"] = timed(lambda: session.run(None, model.arrays))
-        if call := ncnn_call(model):
-            found["ncnn"] = timed(call)
+        readers = {"ONNX Runtime": onnxruntime_call, "ncnn": ncnn_call}
     if model.path.suffix in (".onnx", ".xml"):
-        network = openvino.Core().read_model(model.path)
-        network.reshape({name: list(array.shape) for name, array in model.arrays.items()})
-        request = openvino_request(network)
-        found["OpenVINO"] = timed(lambda: request.infer(model.arrays, share_inputs=True, share_outputs=True))
+        readers["OpenVINO"] = openvino_call
+    found = {}
+    for name, reader in readers.items():
+        try:
+            if call := reader(model):
+                found[name] = timed(call)
+        except Exception as error:  # noqa: BLE001 - ONNX Runtime's errors have no narrower base
+            print(f"{name} does not read {model.name}: {' '.join(str(error).split())[:200]}", file=sys.stderr)
     return found
 
 
