@@ -177,7 +177,7 @@ def dense_work(channels: int = 128, side: int = 58) -> tuple[Contestant, int]:
     return timed(lambda: request.infer([picture], share_inputs=True, share_outputs=True)), flops
 
 
-def race(contestants: dict[str, Contestant], seconds: float, turn_seconds: float = 0.1) -> dict[str, list[float]]:
+def race(contestants: dict[str, Contestant], seconds: float, turn_seconds: float = 0.03) -> dict[str, list[float]]:
     """Warms each contestant up, and then gives them turns in a rotating order."""
     repeats = {}
     for name, run in contestants.items():
