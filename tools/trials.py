@@ -5,7 +5,7 @@ Usage: python tools/trials.py [--flink DIR]... [--java DIR]... [--scale FRACTION
 Build first, with `mvn package -DskipTests`. By default all trials run. Every process is on loopback, and ends with its
 trial. Needs Linux, a JDK's jcmd, and confluent-kafka, psutil and PyYAML beside tools/requirements.txt. The trials on a
 cluster need Flink's distribution, which is only read, and those on cameras the ffmpeg program. `versions` and
-`failover` take every --flink, and the others the first. `watch` needs Chromium and tools/browser-requirements.txt.
+`failover` take every --flink, and the others the first. `watch` also needs Chromium and tools/browser-requirements.txt.
 """
 
 import argparse
