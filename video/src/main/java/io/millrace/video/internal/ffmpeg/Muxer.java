@@ -56,7 +56,8 @@ public final class Muxer implements AutoCloseable {
         long firstUs = packets.stream().mapToLong(Packet::timeUs).min().orElseThrow();
         try (Muxer muxer = new Muxer("matroska", null)) {
             muxer.context.metadata(Ffmpeg.dictionary(tags));
-            muxer.writeHeader(parameters, Map.of("fflags", "+bitexact", "write_crc32", "0"));
+            // A clip is read whole, so it needs no index and no stated length.
+            muxer.writeHeader(parameters, Map.of("fflags", "+bitexact", "write_crc32", "0", "live", "1"));
             long decodingTimeUs = -1000L * packets.size();
             for (Packet next : packets) {
                 decodingTimeUs += 1000;
