@@ -1,12 +1,14 @@
 """Checks `millrace predict` on the files that Ultralytics' own exporter writes.
 
-    pip install ultralytics onnx onnxslim onnxruntime openvino coremltools && pip uninstall openvino-telemetry
+    pip install ultralytics onnx onnxslim onnxruntime openvino coremltools "numpy<2.4"
+    pip uninstall openvino-telemetry
     python tools/check_yolo_exports.py FOLDER [--only WORD]
 
 It trains narrow models from nothing on the demo's scenes, which takes some minutes on a CPU, and exports them in many
 ways. Each detection export must find every shape of some unseen scenes and nothing else. Each segment, pose, obb and
 classify export must give Ultralytics' own answers for the same file, and `detect` must refuse it and name its task.
 Core ML runs only on macOS, so such an export is compared with Ultralytics' answers for its twin in ONNX.
+With a later NumPy, coremltools cannot export YOLO26.
 Ultralytics is under the AGPL: keep FOLDER out of the repository.
 """
 
