@@ -29,9 +29,19 @@ public final class FieldsSnippets {
     private FieldsSnippets() {}
 
     static void inFlink(DataStream<Payment> payments) {
-        DataStream<Prediction<Payment, Outputs>> scored = Inference.of("fraud.onnx", FieldsTask.builder().build())
-                .applyToFields(payments, p -> Map.of(
-                        "amount", p.amount(), "items", p.items(), "account_days", p.days(), "channel", p.channel()));
+        DataStream<Prediction<Payment, Outputs>> scored = Inference.of(
+                        "fraud.onnx", FieldsTask.builder().build())
+                .applyToFields(
+                        payments,
+                        p -> Map.of(
+                                "amount",
+                                p.amount(),
+                                "items",
+                                p.items(),
+                                "account_days",
+                                p.days(),
+                                "channel",
+                                p.channel()));
         DataStream<Prediction<Payment, Outputs>> risky = scored.filter(
                 p -> !p.failed() && Objects.requireNonNull(p.answer()).number("output_probability", "fraud") > 0.5);
     }

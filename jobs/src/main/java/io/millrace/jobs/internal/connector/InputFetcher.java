@@ -48,6 +48,7 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
     private final UnreadableRecords unreadable;
     private final SourceMetrics metrics;
     private final TopicIds topicIds;
+    private final Backlog backlog;
     private final Map<TopicPartition, Position> positions = new HashMap<>();
     private final Set<TopicPartition> paused = new HashSet<>();
     private volatile KafkaConsumer<byte[], byte[]> consumer;
@@ -66,6 +67,7 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
         this.consumer = new KafkaConsumer<>(properties);
         this.broker = new AdminSession(properties, POLL);
         this.topicIds = new TopicIds(broker);
+        this.backlog = new Backlog(broker);
     }
 
     @Override
@@ -165,7 +167,7 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
             positionIn(partition).moveTo(next.offset());
             handOver(positionIn(partition), polled.records(partition), batch);
         });
-        metrics.polled(polled, consumer);
+        metrics.polled(polled, backlog.behind(positions.values()));
     }
 
     /** Adds the records and the position after them, and ends the split at a bounded job's stopping offset. */

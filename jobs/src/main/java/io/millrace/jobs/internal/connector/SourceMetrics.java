@@ -4,14 +4,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 
 /** One reader's metrics: Flink's standard ones for a source, and {@code numLostInputs}. */
 final class SourceMetrics {
     private final Counter recordsIn;
     private final Counter bytesIn;
     private final Counter lostInputs;
-    private volatile long pendingRecords;
+    private volatile long unfetched;
 
     /** Fetched records that wait for their turn. Behind a slow model they are minutes of video. */
     private final AtomicLong queued = new AtomicLong();
@@ -20,7 +19,11 @@ final class SourceMetrics {
         recordsIn = group.getIOMetricGroup().getNumRecordsInCounter();
         bytesIn = group.getIOMetricGroup().getNumBytesInCounter();
         lostInputs = group.addGroup("millrace").counter("numLostInputs");
-        group.setPendingRecordsGauge(() -> pendingRecords + queued.get());
+        group.setPendingRecordsGauge(this::pendingRecords);
+    }
+
+    long pendingRecords() {
+        return unfetched + queued.get();
     }
 
     Counter lostInputs() {
@@ -40,11 +43,9 @@ final class SourceMetrics {
         recordsIn.dec();
     }
 
-    void polled(ConsumerRecords<?, ?> records, KafkaConsumer<?, ?> consumer) {
+    void polled(ConsumerRecords<?, ?> records, long backlog) {
         records.forEach(record -> bytesIn.inc(
                 (long) Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize())));
-        pendingRecords = consumer.assignment().stream()
-                .mapToLong(partition -> consumer.currentLag(partition).orElse(0))
-                .sum();
+        unfetched = backlog;
     }
 }

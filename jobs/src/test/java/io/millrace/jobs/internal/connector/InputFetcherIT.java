@@ -75,6 +75,18 @@ class InputFetcherIT {
     }
 
     @Test
+    void theLagCountsWhatArrivedSinceTheLastFetch() throws Exception {
+        send("a".repeat(40).split(""));
+        Waiting.until("the first poll has come", () -> read() > 0);
+        send("b".repeat(100).split(""));
+
+        Thread.sleep(Backlog.TRUSTED_FOR.toMillis());
+        Waiting.until("the lag is right", () -> read() > 0 && metrics.pendingRecords() == 140);
+
+        assertThat(values).as("known before they are fetched").doesNotContain("b");
+    }
+
+    @Test
     void aTransactionsDeletedMarkerIsNoLostInput() throws Exception {
         try (KafkaProducer<byte[], byte[]> sender = new KafkaProducer<>(
                 Map.of("bootstrap.servers", LOCAL.bootstrapServers(), "transactional.id", topic),
