@@ -262,7 +262,15 @@
                 <excludes>
                   <exclude>*.internal</exclude>
                   <exclude>@io.millrace.engine.Internal</exclude>
+                  <!-- Members of package-private interfaces: public in their class files, but no program can name them. -->
+                  <exclude>io.millrace.engine.task.detect.Family$Plan</exclude>
+                  <exclude>io.millrace.engine.task.detect.Family$Reader</exclude>
+                  <exclude>io.millrace.engine.task.pose.PoseFamily$Pose</exclude>
                 </excludes>
+                <!-- The last release has no such module. -->
+                <excludeModules>
+                  <excludeModule>millrace-video</excludeModule>
+                </excludeModules>
                 <onlyModified>true</onlyModified>
                 <ignoreMissingClasses>true</ignoreMissingClasses>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
