@@ -78,7 +78,8 @@ def fail_over(site: Site, stack: ExitStack, platform: Platform) -> Iterator[Find
         "high-availability.zookeeper.client.session-timeout": "30s",
         "high-availability.storageDir": (home / "ha").as_uri(),
         "execution.program-config.enabled": False,
-        "execution.checkpointing.interval": "2s",
+        # Flink respells the interval, and would take any other spelling for a change by the program.
+        "execution.checkpointing.interval": "2 s",
     }
     flink = Installation(stack, platform, home, options)
     flink.start_zookeeper(keeper_port)
