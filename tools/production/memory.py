@@ -65,6 +65,13 @@ def metaspace_mib(server: Server) -> int:
     return int(re.findall(r"Metaspace +used (\d+)K", server.jcmd("GC.heap_info"))[0]) >> 10
 
 
+def outside_heap_mib(server: Server) -> int:
+    """Resident memory without the heap. Flink fixes the heap's size, and its pages become resident as they are used."""
+    bounds = [int(address, 16) for address in re.findall(r"0x[0-9a-f]+", server.jcmd("GC.heap_info"))]
+    mappings = psutil.Process(server.process.pid).memory_maps(grouped=False)
+    return sum(one.rss for one in mappings if not min(bounds) <= int(one.addr.split("-")[0], 16) < max(bounds)) >> 20
+
+
 def resources(cluster: Cluster) -> dict[str, int]:
     """What the TaskManager holds, and the JobManager's metaspace."""
     server = cluster.task_manager
@@ -76,18 +83,21 @@ def resources(cluster: Cluster) -> dict[str, int]:
         "threads": psutil.Process(server.process.pid).num_threads(),
         "open files": psutil.Process(server.process.pid).num_fds(),
         "resident MiB": server.resident_mib(),
+        "live heap MiB": int(re.findall(r"used (\d+)K", server.jcmd("GC.heap_info"))[0]) >> 10,
+        "resident MiB outside the heap": outside_heap_mib(server),
         "temporary MiB": sum(file.stat().st_size for file in files if file.is_file()) >> 20,
         "temporary files": len(files),
     }
 
 
 def submissions(site: Site) -> Iterator[Finding]:
-    """A picture, a camera and an audio job by turns, on a default TaskManager. Each ends once it has answered."""
+    """A picture, a camera and an audio job by turns, on a default TaskManager. Each ends once it has answered.
+    Every measurement is taken under a picture job."""
     cluster = site.cluster({})
     kinds: list[Callable[[Site, str], Workload]] = [pictures, Clips, Calls]
     third, measured = site.scaled(10, least=len(kinds)), []
     for number in range(1, 3 * third + 1):
-        workload = kinds[number % len(kinds)](site, f"job-{number}")
+        workload = kinds[number % third % len(kinds)](site, f"job-{number}")
         workload.send(1)
         job = cluster.submit(workload.file)
         workload.await_answers()
