@@ -55,8 +55,7 @@ class PictureJobIT {
                         "name=door",
                         "flink.execution.checkpointing.interval=14min",
                         "flink.execution.checkpointing.min-pause=14min",
-                        "flink.restart-strategy.type=fixed-delay",
-                        "flink.restart-strategy.fixed-delay.attempts=5")
+                        "flink.restart-strategy.type=exponential-delay")
                 .start();
         MiniCluster cluster = LOCAL.flink().miniCluster();
         Map<String, byte[]> sent = new HashMap<>(send("early"));
