@@ -42,6 +42,7 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
     /** A record, or with none only a new position: past a transaction's marker, or past what was lost. */
     record Fetched(@Nullable ConsumerRecord<byte[], byte[]> record, long nextOffset, Uuid topicId) {}
 
+    private final Properties properties;
     private final String group;
     private final AdminSession broker;
     private final InputLoss loss;
@@ -60,14 +61,15 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
         Properties single = new Properties();
         single.putAll(properties);
         single.setProperty(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "1");
+        this.properties = properties;
         this.group = group;
         this.metrics = metrics;
         this.loss = new InputLoss(metrics.lostInputs());
         this.unreadable = new UnreadableRecords(single, skipped, loss);
-        this.consumer = new KafkaConsumer<>(properties);
         this.broker = new AdminSession(properties, POLL);
         this.topicIds = new TopicIds(broker);
         this.backlog = new Backlog(broker);
+        this.consumer = topicIds.watchedConsumer(properties);
     }
 
     @Override
@@ -160,7 +162,6 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
             return;
         }
         if (topicIds.isStale() && followTopics()) {
-            positioned = false;
             return;
         }
         polled.nextOffsets().forEach((partition, next) -> {
@@ -205,7 +206,18 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
                 moved = true;
             }
         }
+        if (moved) {
+            replaceConsumer();
+        }
         return moved;
+    }
+
+    /** A seek is not enough: it keeps the records that were fetched ahead from the same offset. */
+    private void replaceConsumer() {
+        KafkaConsumer<byte[], byte[]> former = consumer;
+        consumer = topicIds.watchedConsumer(takesOneRecordAPoll ? unreadable.consumer() : properties);
+        positioned = false;
+        former.close(CloseOptions.timeout(Duration.ZERO));
     }
 
     private void moveIntoRange(Position position, OffsetOutOfRangeException error) {
@@ -231,15 +243,10 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
      * @return whether reading can go on
      */
     private boolean passUnreadableRecord() {
-        KafkaConsumer<byte[], byte[]> failed = consumer;
-        consumer = new KafkaConsumer<>(unreadable.consumer());
-        positioned = false;
-        failed.close(CloseOptions.timeout(Duration.ZERO));
-        if (!takesOneRecordAPoll) {
-            takesOneRecordAPoll = true;
-            return true;
-        }
-        return positions.values().stream().anyMatch(unreadable::skipAt);
+        boolean isFirstFailure = !takesOneRecordAPoll;
+        takesOneRecordAPoll = true;
+        replaceConsumer();
+        return isFirstFailure || positions.values().stream().anyMatch(unreadable::skipAt);
     }
 
     private Position positionIn(TopicPartition partition) {

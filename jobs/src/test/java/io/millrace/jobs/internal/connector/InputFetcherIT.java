@@ -16,12 +16,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsAddition;
@@ -126,6 +128,43 @@ class InputFetcherIT {
     }
 
     @Test
+    void aTopicThatIsMadeAgainIsNoticedHoweverSoonTheConsumerFindsIt() throws Exception {
+        consumer.putAll(Map.of("retry.backoff.ms", "1", "retry.backoff.max.ms", "1", "fetch.max.wait.ms", "1"));
+        restart();
+        List<String> sent = new ArrayList<>();
+
+        for (int length = 1; length <= 12; length++) {
+            String[] texts = IntStream.range(sent.size(), sent.size() + length)
+                    .mapToObj(String::valueOf)
+                    .toArray(String[]::new);
+            sent.addAll(List.of(texts));
+            makeAgainWith(texts);
+            readUpTo(length);
+        }
+
+        assertThat(values).isEqualTo(sent);
+    }
+
+    @Test
+    void whatWasFetchedAheadFromADeletedTopicHidesNoRecordOfTheNewOne() throws Exception {
+        makeAgain(2);
+        send(0, "a".repeat(100).split(""));
+        send(1, "a".repeat(100).split(""));
+        fetcher.handleSplitsChanges(
+                new SplitsAddition<>(List.of(new KafkaPartitionSplit(new TopicPartition(topic, 1), 0))));
+        Waiting.until("the first poll has come", () -> read() >= 0 && !values.isEmpty());
+
+        makeAgain(2);
+        send(0, "b".repeat(100).split(""));
+        send(1, "b".repeat(100).split(""));
+        send(0, "end");
+        send(1, "end");
+        Waiting.until("both ends are read", () -> read() >= 0 && Collections.frequency(values, "end") == 2);
+
+        assertThat(Collections.frequency(values, "b")).isEqualTo(200);
+    }
+
+    @Test
     void aDamagedBatchEndsTheJobByItsAddressUntilItIsGivenUp() throws Exception {
         send("a");
         send("damage me");
@@ -183,10 +222,14 @@ class InputFetcherIT {
     }
 
     private void send(String... texts) {
+        send(0, texts);
+    }
+
+    private void send(int to, String... texts) {
         try (KafkaProducer<byte[], byte[]> sender =
                 new KafkaProducer<>(consumer, new ByteArraySerializer(), new ByteArraySerializer())) {
             Stream.of(texts)
-                    .map(text -> sender.send(new ProducerRecord<>(topic, 0, null, text.getBytes(UTF_8))))
+                    .map(text -> sender.send(new ProducerRecord<>(topic, to, null, text.getBytes(UTF_8))))
                     .toList()
                     .forEach(sent -> assertThat(sent).succeedsWithin(Duration.ofMinutes(1)));
         }
@@ -212,12 +255,16 @@ class InputFetcherIT {
     }
 
     private void makeAgainWith(String... texts) throws InterruptedException {
+        makeAgain(1);
+        send(texts);
+    }
+
+    private void makeAgain(int partitions) throws InterruptedException {
         broker.call(admin -> admin.deleteTopics(List.of(topic)).all());
         Waiting.until("it is gone", () -> broker.partitionsOf(topic) == 0);
-        broker.call(admin ->
-                admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1))).all());
-        Waiting.until("it is back", () -> broker.partitionsOf(topic) == 1);
-        send(texts);
+        broker.call(admin -> admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1)))
+                .all());
+        Waiting.until("it is back", () -> broker.partitionsOf(topic) == partitions);
     }
 
     private static Properties consumerProperties() {
