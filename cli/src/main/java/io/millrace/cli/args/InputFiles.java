@@ -11,8 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The files that a user names on the command line, where a folder stands for its files of one kind. */
@@ -22,6 +24,8 @@ public enum InputFiles {
             "mp4|m4v|mov|mkv|webm|avi|mpg|mpeg|m2ts|mts|ts|flv|wmv|asf|ogv|3gp|mxf|dav|mjpeg|mjpg|h264|264|h265|265|hevc|ivf|y4m"),
     ARRAYS("npy|npz"),
     RECORDS("json|jsonl|ndjson");
+
+    private static final Pattern NUMBER = Pattern.compile("\\d+");
 
     private final String extensions;
 
@@ -56,10 +60,23 @@ public enum InputFiles {
         }
     }
 
-    /** A folder's files come in name order, without the hidden ones. Anything else stays, even if it is missing. */
+    /** Refuses what may be a camera's address in place of a file, without repeating it. */
+    public static void refuseAddress(String argument, Path file) {
+        if (argument.matches("(?s).*(:.*[@=]|\\?.*=).*") && !Files.exists(file)) {
+            throw new CommandFailure(
+                    "an input is not a file, and only feed takes a URL, which starts with rtsp:// or http://;"
+                            + " it is not repeated here, since it may hold a password");
+        }
+    }
+
+    /**
+     * A folder's files come in name order, with 9 before 10, and without the hidden ones. Anything else stays, even if it
+     * is missing.
+     */
     public List<Path> expand(List<Path> named) throws IOException {
         List<Path> files = new ArrayList<>();
         for (Path path : named) {
+            refuseAddress(path.toString(), path);
             files.addAll(Files.isDirectory(path) ? inFolder(path) : List.of(path));
         }
         return files;
@@ -77,6 +94,11 @@ public enum InputFiles {
         return Files.readAllBytes(file);
     }
 
+    private static String withPaddedNumbers(Path file) {
+        return NUMBER.matcher(file.getFileName().toString())
+                .replaceAll(number -> "0".repeat(Math.max(0, 20 - number.group().length())) + number.group());
+    }
+
     private boolean isIn(Path folder) throws IOException {
         try (Stream<Path> all = Files.list(folder)) {
             return all.anyMatch(this::matches);
@@ -89,7 +111,8 @@ public enum InputFiles {
             List<Path> files = all.filter(Files::isRegularFile)
                     .filter(file ->
                             matches(file) && !file.getFileName().toString().startsWith("."))
-                    .sorted()
+                    .sorted(Comparator.comparing(InputFiles::withPaddedNumbers)
+                            .thenComparing(Comparator.naturalOrder()))
                     .toList();
             if (files.isEmpty() && this == PICTURES && VIDEOS.isIn(folder)) {
                 return VIDEOS.inFolder(folder);

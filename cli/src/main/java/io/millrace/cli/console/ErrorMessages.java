@@ -25,7 +25,7 @@ public final class ErrorMessages {
         if (error instanceof UncheckedIOException wrapper) {
             return describe(requireNonNull(wrapper.getCause()));
         } else if (error instanceof NoSuchFileException missing) {
-            return missing.getFile() + ": no such file or folder";
+            return withoutSecrets(missing.getFile()) + ": no such file or folder";
         } else if (error instanceof AccessDeniedException denied) {
             return denied.getFile() + ": permission denied";
         } else if (error instanceof FileAlreadyExistsException taken) {

@@ -1,7 +1,6 @@
 package io.millrace.cli.feed;
 
 import io.millrace.cli.args.InputFiles;
-import io.millrace.cli.console.CommandFailure;
 import io.millrace.video.internal.source.VideoLocation;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,10 +30,7 @@ record Source(String key, VideoLocation location, @Nullable Path file) {
             String name = location.toString().replaceFirst("^\\w+://", "");
             return List.of(new Source(Objects.toString(key, name), location, null));
         }
-        if (argument.matches("(?s).*:.*[@=].*") && !Files.exists(Path.of(place))) {
-            throw new CommandFailure("a source is neither a file nor a URL that starts with rtsp:// or http://;"
-                    + " it is not repeated here, since it may hold a password");
-        }
+        InputFiles.refuseAddress(argument, Path.of(place));
         List<Path> files = inFolders.expand(List.of(Path.of(place)));
         InputFiles.requireAll(files);
         return files.stream()

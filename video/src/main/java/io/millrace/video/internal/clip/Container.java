@@ -4,16 +4,21 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The containers that a clip may have. They are told by their first bytes, so that no other demuxer ever sees a record,
  * and their lengths are checked here, because FFmpeg takes most files that are cut off for shorter ones.
  */
-enum Container {
+public enum Container {
     MP4("MP4", "mov") {
         @Override
         boolean begins(ByteBuffer clip) {
@@ -35,6 +40,18 @@ enum Container {
         void checkLengths(ByteBuffer clip) {
             checkElements(clip);
         }
+
+        /** The segment follows the header, and states its size unless it was recorded live. */
+        @Override
+        boolean needsMore(ByteBuffer start, long sizeBytes) {
+            variableInteger(start);
+            long headerBytes = elementSize(start);
+            if (headerBytes < 0 || headerBytes > start.remaining() - MAX_ELEMENT_START_BYTES) {
+                return false;
+            }
+            start.position(start.position() + (int) headerBytes);
+            return variableInteger(start) == SEGMENT && elementSize(start) > sizeBytes - start.position();
+        }
     },
     MPEG_TS("MPEG-TS", "mpegts") {
         @Override
@@ -45,12 +62,17 @@ enum Container {
         @Override
         void checkLengths(ByteBuffer clip) {
             int packetBytes = packetBytes(clip);
-            require(clip.limit() % packetBytes == 0, "is cut off");
+            require(!needsMore(clip, clip.limit()), "is cut off");
             Map<Integer, Integer> videoCounters = new HashMap<>();
             for (int at = packetBytes - TS_PACKET_BYTES; at < clip.limit(); at += packetBytes) {
                 require(clip.get(at) == TS_SYNC, "is damaged: a packet has lost its start");
                 require(continues(clip.slice(at, TS_PACKET_BYTES), videoCounters), "is damaged: a packet is missing");
             }
+        }
+
+        @Override
+        boolean needsMore(ByteBuffer start, long sizeBytes) {
+            return sizeBytes % packetBytes(start) != 0;
         }
 
         /** A frame's last packet is filled up with an adaptation field, unless it happens to fit. Its first may have one. */
@@ -67,6 +89,7 @@ enum Container {
     private static final int EBML_HEADER = 0x1a45dfa3;
     private static final int SEGMENT = 0x18538067;
     private static final int CLUSTER = 0x1f43b675;
+    private static final int MAX_ELEMENT_START_BYTES = 16;
     private static final int TS_PACKET_BYTES = 188;
     private static final byte TS_SYNC = 0x47;
     private static final int VIDEO_START_CODE = 0x1e0;
@@ -91,6 +114,17 @@ enum Container {
                 FailureKind.UNSUPPORTED_FORMAT, "the record is not a video clip in MPEG-TS, MP4, Matroska or WebM");
     }
 
+    /** Whether a whole recording, of FFmpeg's format by this name, has a cut that FFmpeg takes for its end. */
+    public static boolean isCutOff(Path recording, String format) throws IOException {
+        try (InputStream in = Files.newInputStream(recording)) {
+            ByteBuffer start = ByteBuffer.wrap(in.readNBytes(1024));
+            long sizeBytes = Files.size(recording);
+            return Stream.of(values())
+                    .filter(kind -> format.startsWith(kind.demuxer))
+                    .anyMatch(kind -> kind.begins(start) && kind.needsMore(start, sizeBytes));
+        }
+    }
+
     /** FFmpeg's name for it. */
     String demuxer() {
         return demuxer;
@@ -99,6 +133,11 @@ enum Container {
     abstract boolean begins(ByteBuffer clip);
 
     abstract void checkLengths(ByteBuffer clip);
+
+    /** Whether a file that starts so must be longer than it is. FFmpeg itself tells that of MP4. */
+    boolean needsMore(ByteBuffer start, long sizeBytes) {
+        return false;
+    }
 
     /** Whether a clip whose lengths add up may yet end in the middle of a frame. */
     boolean mayBeCutOff(ByteBuffer clip) {
@@ -141,17 +180,22 @@ enum Container {
     void checkElements(ByteBuffer clip) {
         while (clip.hasRemaining()) {
             long id = variableInteger(clip);
-            long marked = variableInteger(clip);
-            long size = marked - Long.highestOneBit(marked);
+            long size = elementSize(clip);
             boolean parent = id == SEGMENT || id == CLUSTER;
-            boolean open = size == Long.highestOneBit(marked) - 1;
-            require(size <= clip.remaining() || (parent && open), "is cut off");
+            require(size <= clip.remaining() && (size >= 0 || parent), "is cut off");
             clip.position(clip.position() + (parent ? 0 : (int) size));
         }
     }
 
+    /** Negative if it is left open. */
+    long elementSize(ByteBuffer clip) {
+        long marked = variableInteger(clip);
+        long size = marked - Long.highestOneBit(marked);
+        return size == Long.highestOneBit(marked) - 1 ? -1 : size;
+    }
+
     /** EBML's number of 1 to 8 bytes, with the bit that marks its length. */
-    private long variableInteger(ByteBuffer clip) {
+    long variableInteger(ByteBuffer clip) {
         require(clip.hasRemaining(), "is cut off");
         long value = clip.get() & 0xff;
         require(value != 0, "is damaged: an element has no length");

@@ -134,6 +134,13 @@ public final class Demuxer implements AutoCloseable {
         return context.pb() != null && avio_size(context.pb()) > 0;
     }
 
+    /** Whether its header was written after its last frame, as that of a live stream cannot be. */
+    public boolean isFinished() {
+        return format().startsWith("mov")
+                ? requireNonNull(stream).nb_frames() > 0
+                : format().startsWith("matroska") && durationUs().isPresent();
+    }
+
     /** The length that the container states. */
     public OptionalLong durationUs() {
         long ownTicks = requireNonNull(stream).duration();

@@ -17,6 +17,8 @@ import static org.bytedeco.ffmpeg.global.avutil.AVCOL_SPC_SMPTE170M;
 import static org.bytedeco.ffmpeg.global.avutil.AV_PIX_FMT_YUV420P;
 import static org.bytedeco.ffmpeg.global.avutil.av_dict_free;
 
+import io.millrace.engine.FailureKind;
+import io.millrace.engine.RecordException;
 import io.millrace.engine.image.Picture;
 import java.util.Map;
 import org.bytedeco.ffmpeg.avcodec.AVCodec;
@@ -49,7 +51,8 @@ public final class Encoder implements AutoCloseable {
         av_dict_free(dictionary);
         if (result < 0) {
             close();
-            throw new FfmpegException(result, "frames of " + width + " x " + height + " pixels cannot be encoded");
+            throw new RecordException(
+                    FailureKind.TOO_LARGE, "frames of " + width + " x " + height + " pixels cannot be encoded");
         }
     }
 

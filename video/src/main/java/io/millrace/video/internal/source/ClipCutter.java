@@ -4,6 +4,7 @@ import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
 import io.millrace.video.internal.clip.Clip;
 import io.millrace.video.internal.ffmpeg.CodecParameters;
+import io.millrace.video.internal.ffmpeg.FfmpegException;
 import io.millrace.video.internal.ffmpeg.Packet;
 import io.millrace.video.internal.ffmpeg.Parser;
 import java.util.List;
@@ -65,10 +66,15 @@ public final class ClipCutter implements VideoSegments {
             } catch (RecordException e) {
                 failure = e;
             }
-            if (packet == null) {
-                end();
-            } else {
-                add(packet);
+            try {
+                if (packet == null) {
+                    end();
+                } else {
+                    add(packet);
+                }
+            } catch (FfmpegException e) {
+                throw new RecordException(
+                        FailureKind.UNSUPPORTED_FORMAT, "it cannot be cut into clips: " + e.getMessage(), e);
             }
         }
         if (clips.isEmpty() && failure != null) {
@@ -169,7 +175,7 @@ public final class ClipCutter implements VideoSegments {
         ended = true;
         List<Packet> last = gop.take();
         int count = last.size();
-        if (count > 0 && (source.isLive() || last.get(count - 1).isCorrupt())) {
+        if (count > 0 && (source.mayEndInsideAFrame() || last.get(count - 1).isCorrupt())) {
             count--;
             if (failure == null && !source.isLive()) {
                 failure = new RecordException(FailureKind.CORRUPT, "it is cut off");

@@ -2,12 +2,14 @@ package io.millrace.video.internal.source;
 
 import io.millrace.engine.FailureKind;
 import io.millrace.engine.RecordException;
+import io.millrace.video.internal.clip.Container;
 import io.millrace.video.internal.ffmpeg.CodecParameters;
 import io.millrace.video.internal.ffmpeg.Deadline;
 import io.millrace.video.internal.ffmpeg.Demuxer;
 import io.millrace.video.internal.ffmpeg.FfmpegException;
 import io.millrace.video.internal.ffmpeg.Packet;
 import io.millrace.video.internal.source.VideoLocation.Kind;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,13 +40,15 @@ public final class VideoSource implements AutoCloseable {
     private final boolean live;
     private @Nullable SourceTimeline timeline;
     private long arrivalUs = Long.MIN_VALUE;
+    private long readNanos = System.nanoTime();
 
     private VideoSource(VideoLocation location, Demuxer demuxer) {
         this.location = location;
         this.demuxer = demuxer;
         boolean ends = INDIRECT.contains(demuxer.format())
                 ? demuxer.durationUs().isPresent()
-                : demuxer.hasSize() && !demuxer.format().equals("mpjpeg");
+                : demuxer.isFinished()
+                        || (demuxer.hasSize() && !demuxer.format().equals("mpjpeg"));
         live = location.kind() == Kind.NETWORK && !ends;
     }
 
@@ -102,6 +106,8 @@ public final class VideoSource implements AutoCloseable {
         if (location.kind() == Kind.FILE
                 && (demuxer.mayJump()
                         || !demuxer.hasTimes()
+                        // A segment of Matroska may state where it ends in the whole recording.
+                        || demuxer.startUs() != 0
                         || demuxer.durationUs().isEmpty())) {
             return OptionalLong.of(measuredUs() / 1000);
         }
@@ -134,7 +140,29 @@ public final class VideoSource implements AutoCloseable {
                     packet.isShown() ? packet.timeUs() : demuxer.startUs(),
                     live ? MAX_LIVE_GAP_US : demuxer.mayJump() ? MAX_RECORDED_GAP_US : Long.MAX_VALUE);
         }
+        if (packet == null && isCutOff()) {
+            throw new RecordException(FailureKind.CORRUPT, "it is cut off");
+        }
+        if (live) {
+            long beforeNanos = readNanos;
+            readNanos = System.nanoTime();
+            timeline.elapse((readNanos - beforeNanos) / 1000);
+        }
         return packet == null ? null : timeline.place(packet);
+    }
+
+    /** Whether the last packet may be only part of a frame, and not be marked so. */
+    boolean mayEndInsideAFrame() {
+        return live || (demuxer.format().equals("mpegts") && isCutOff());
+    }
+
+    private boolean isCutOff() {
+        try {
+            return location.kind() == Kind.FILE && Container.isCutOff(Path.of(location.toString()), demuxer.format());
+        } catch (IOException e) {
+            // It was deleted while FFmpeg had it open, as a recorder does with its oldest files.
+            return false;
+        }
     }
 
     /** A camera that sends no times, as MJPEG over HTTP does not, is timed by when its frames arrive. */

@@ -2,6 +2,7 @@ package io.millrace.video.internal.source;
 
 import static io.millrace.video.internal.Cases.EVERY_FRAME;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.testing.Pictures;
 import io.millrace.engine.video.Frame;
@@ -142,6 +143,26 @@ class ClipCutterTest {
         assertThat(reasons).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"b-frames.mkv", "vp9.webm", "mjpeg.mkv", "noise-h264.ts", "noise-h265.ts"})
+    void aFileThatIsCutOffGivesWholeFramesAndThenAnError(String name) throws IOException {
+        byte[] whole = Cases.bytes(name);
+        Path file = Files.write(folder.resolve(name), Arrays.copyOf(whole, whole.length * 9 / 10 | 1));
+        List<VideoSegment> clips = new ArrayList<>();
+
+        assertThatThrownBy(() -> cut(file, USUAL, clips)).hasMessage("it is cut off");
+        assertThatThrownBy(() -> read(file, 5)).hasMessage("it is cut off");
+
+        assertThat(exactly(frames(clips, EVERY_FRAME)))
+                .isNotEmpty()
+                .isSubsetOf(exactly(read(Cases.path(name), VideoOptions.MAX_FPS)));
+    }
+
+    @Test
+    void aLiveRecordingThatStatesNoLengthIsWhole() {
+        assertThat(frames(cut(Cases.path("live.mkv"), USUAL), EVERY_FRAME)).hasSize(20);
+    }
+
     @Test
     void sendsNoFrameThatWasTrimmedAway() {
         List<Frame> frames = frames(cut(Cases.path("trimmed.mp4"), USUAL), EVERY_FRAME);
@@ -176,7 +197,10 @@ class ClipCutterTest {
     }
 
     private List<VideoSegment> cut(Path file, ClipSize size) {
-        List<VideoSegment> clips = new ArrayList<>();
+        return cut(file, size, new ArrayList<>());
+    }
+
+    private List<VideoSegment> cut(Path file, ClipSize size, List<VideoSegment> clips) {
         try (VideoSource source = VideoSource.open(file);
                 VideoSegments cutter =
                         new ClipCutter(source, size, 1 << 20, reasons::add, ms -> reasons.add("damage"))) {

@@ -2,13 +2,19 @@ package io.millrace.video.internal.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
+import com.sun.net.httpserver.HttpServer;
 import io.millrace.engine.Limits;
+import io.millrace.engine.RecordException;
 import io.millrace.engine.image.Picture;
 import io.millrace.engine.video.Frame;
 import io.millrace.engine.video.VideoOptions;
 import io.millrace.video.internal.Cases;
+import io.millrace.video.internal.ffmpeg.Encoder;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -18,6 +24,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SourceFramesTest {
@@ -52,6 +59,40 @@ class SourceFramesTest {
         try (VideoSource source = VideoSource.open(Cases.path(name))) {
             assertThat(source.durationMs().orElseThrow()).isBetween(1900L, 2100L);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cut-2.mkv", "cut-2.mp4", "cut-2.ts"})
+    void aSegmentLastsAsLongAsItsOwnFrames(String name) {
+        try (VideoSource source = VideoSource.open(Cases.path(name))) {
+            assertThat(source.durationMs().orElseThrow()).isCloseTo(25 * 1000 / 30, within(2L));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"b-frames.mkv, false", "b-frames.mp4, false", "live.mkv, true", "fragments.mp4, true"})
+    void aRecordingIsNoCameraThoughItsServerStatesNoLength(String name, boolean live) throws IOException {
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        server.createContext("/", exchange -> {
+            try (exchange) {
+                exchange.sendResponseHeaders(200, 0);
+                exchange.getResponseBody().write(Cases.bytes(name));
+            }
+        });
+        server.start();
+        String url = "http://127.0.0.1:" + server.getAddress().getPort() + "/" + name;
+        try (VideoSource source = VideoSource.open(VideoLocation.ofUrl(url), false, () -> false)) {
+            assertThat(source.isLive()).isEqualTo(live);
+        } finally {
+            server.stop(0);
+        }
+    }
+
+    @Test
+    void aPictureTooLargeToEncodeIsABadInput() {
+        assertThatThrownBy(() -> Encoder.h264(4000, 3000, 28, 10).close())
+                .isInstanceOf(RecordException.class)
+                .hasMessage("frames of 4000 x 3000 pixels cannot be encoded");
     }
 
     @Test
