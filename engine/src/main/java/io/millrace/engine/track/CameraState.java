@@ -25,8 +25,11 @@ public final class CameraState {
     int width;
     int height;
 
-    /** The time of the first of the late frames that have come since the last one in order. */
-    long lateSinceMs = NEVER;
+    /** The time of the latest frame, if it was late. */
+    long lastLateMs = NEVER;
+
+    /** How much video the late frames have covered since the last one in order. */
+    long lateForMs;
 
     /** Whether it has had a frame since it was made or finished. If not, it holds only the last id. */
     public boolean isActive() {
@@ -49,7 +52,10 @@ public final class CameraState {
         out.writeBoolean(isActive());
         if (isActive()) {
             out.writeLong(lastFrameMs);
-            out.writeLong(lateSinceMs);
+            out.writeLong(lastLateMs);
+            if (lastLateMs != NEVER) {
+                out.writeLong(lateForMs);
+            }
             out.writeInt(width);
             out.writeInt(height);
             out.writeInt(tracks.size());
@@ -68,7 +74,8 @@ public final class CameraState {
         state.lastId = in.readLong();
         if (in.readBoolean()) {
             state.lastFrameMs = in.readLong();
-            state.lateSinceMs = in.readLong();
+            state.lastLateMs = in.readLong();
+            state.lateForMs = state.lastLateMs == NEVER ? 0 : in.readLong();
             state.width = in.readInt();
             state.height = in.readInt();
             for (int left = in.readInt(); left > 0; left--) {

@@ -77,7 +77,7 @@ public final class Tracker {
             rules.follow(track, track.last().box(), events);
         }
         state.lastFrameMs = timestampMs;
-        state.lateSinceMs = CameraState.NEVER;
+        state.lastLateMs = CameraState.NEVER;
         state.width = frame.width();
         state.height = frame.height();
         return new TrackUpdate(objects(detections, owners), events.events(), false);
@@ -130,10 +130,14 @@ public final class Tracker {
         if (timestampMs >= state.lastFrameMs) {
             return false;
         }
-        if (state.lateSinceMs == CameraState.NEVER || timestampMs < state.lateSinceMs) {
-            state.lateSinceMs = timestampMs;
-        }
-        return timestampMs - state.lateSinceMs < options.idleTimeout().toMillis();
+        // Scattered records that are sent again lie far apart, but cover little.
+        state.lateForMs = state.lastLateMs == CameraState.NEVER || timestampMs < state.lastLateMs
+                ? 0
+                : state.lateForMs
+                        + Math.min(
+                                timestampMs - state.lastLateMs, options.maxGap().toMillis());
+        state.lastLateMs = timestampMs;
+        return state.lateForMs < options.idleTimeout().toMillis();
     }
 
     private boolean isLost(Track track, long timestampMs) {

@@ -24,13 +24,15 @@ final class ZoneRule {
     private final List<LineSegment> edges;
     private final List<LineSegment> crossable;
     private final double maxDeadBand;
+    /** The picture without its border; empty if its size is not known. */
+    private final Box inner;
 
     ZoneRule(Zone zone, Box picture) {
         name = zone.name();
         edges = Zone.edges(zone.corners());
+        inner = new Box(BORDER, BORDER, 1 - BORDER, 1 - BORDER).within(picture);
         // A box that the picture cuts off stands on the border, and could never get clear of an edge there.
-        crossable =
-                edges.stream().filter(edge -> !runsAlongBorder(edge, picture)).toList();
+        crossable = edges.stream().filter(edge -> !runsAlongBorder(edge, inner)).toList();
         // A narrow zone must keep a middle that is clear of both its sides.
         double perimeter = 0;
         for (LineSegment edge : edges) {
@@ -81,9 +83,18 @@ final class ZoneRule {
 
     /** How far inside a point is, in dead bands; negative outside. */
     private double depth(Point point, double deadBand) {
-        return contains(point)
+        return contains(point) || contains(offBorder(point))
                 ? distance(crossable, point) / Math.min(deadBand, maxDeadBand)
                 : -distance(edges, point) / deadBand;
+    }
+
+    /** A zone that is drawn nearly to the border holds the points between it and the border too. */
+    private Point offBorder(Point point) {
+        return inner.area() > 0
+                ? new Point(
+                        Math.max(inner.x1(), Math.min(point.x(), inner.x2())),
+                        Math.max(inner.y1(), Math.min(point.y(), inner.y2())))
+                : point;
     }
 
     /** By the even-odd rule. A point on an edge is inside. */
@@ -109,9 +120,8 @@ final class ZoneRule {
         return least;
     }
 
-    private static boolean runsAlongBorder(LineSegment edge, Box picture) {
-        Box inner = new Box(BORDER, BORDER, 1 - BORDER, 1 - BORDER).within(picture);
-        return picture.area() > 0
+    private static boolean runsAlongBorder(LineSegment edge, Box inner) {
+        return inner.area() > 0
                 && (Math.max(edge.from().x(), edge.to().x()) <= inner.x1()
                         || Math.min(edge.from().x(), edge.to().x()) >= inner.x2()
                         || Math.max(edge.from().y(), edge.to().y()) <= inner.y1()

@@ -114,6 +114,15 @@ class LinesAndZonesTest {
     }
 
     @Test
+    void aZoneDrawnNearlyToTheBorderHoldsWhoeverThePictureCutsOff() {
+        Camera camera = new Camera(TrackOptions.builder().zone(Zone.of("till", 0, 400, 999, 400, 999, 597, 0, 597)));
+        for (int y : new int[] {600, 600, 596, 600, 600}) {
+            camera.show(person(100, y));
+        }
+        assertThat(camera.finish()).containsExactly("enter 1", "exit 1", "end 1");
+    }
+
+    @Test
     void aVisitSurvivesMissedDetections() {
         atZone.walk(250, 380, 300);
         atZone.showNothing(4);

@@ -131,6 +131,17 @@ class TrackerTest {
     }
 
     @Test
+    void oldFramesFromFarApartAreNoClockThatWasSetBack() {
+        camera.showAt(3_600_000, person(100, 300));
+        for (long ms = 0; ms < 3_000_000; ms += 300_000) {
+            assertThat(camera.showAt(ms, person(500, 300)).late()).isTrue();
+            camera.restart(TrackOptions.builder());
+        }
+        camera.showAt(3_600_200, person(100, 300));
+        assertThat(camera.finish()).containsExactly("end 1");
+    }
+
+    @Test
     void aNewPictureSizeEndsTheTracks() {
         camera.walk(100, 150, 300);
         camera.width = 1200;
