@@ -77,7 +77,7 @@ final class FileDownload {
         boolean isHashKnown = announced.matches("[0-9a-f]{64}");
         Optional<Path> same = isHashKnown
                 ? cache.file(announced)
-                : !validator.isEmpty() && validator.equals(entry.validator()) ? copy : Optional.empty();
+                : copy.isPresent() && isUnchanged(copy.get(), response) ? copy : Optional.empty();
         if (same.isPresent()) {
             entry.dropPart();
             return same;
@@ -93,6 +93,14 @@ final class FileDownload {
                     + ", so it was discarded");
         }
         return Optional.of(entry.completePart(sha256));
+    }
+
+    /** {@code Last-Modified} counts whole seconds, and some builds give every file the same. */
+    private boolean isUnchanged(Path copy, Response response) throws IOException {
+        long lengthBytes = response.code() == 200 ? response.body().contentLength() : -1;
+        return !validator(response).isEmpty()
+                && validator(response).equals(entry.validator())
+                && (lengthBytes < 0 || lengthBytes == copy.toFile().length());
     }
 
     /** Some servers answer any unknown path with a web page. One that is reached by a redirect may be a login form. */

@@ -32,6 +32,7 @@ final class ModelDownload implements RemoteFolder.Files {
     private final Map<String, String> refusals = new LinkedHashMap<>();
     private @Nullable ModelException failure;
     private boolean verified;
+    private String actual = "";
 
     ModelDownload(Repository repository, String pin, DownloadCache cache) {
         this.repository = repository;
@@ -76,9 +77,9 @@ final class ModelDownload implements RemoteFolder.Files {
         }
         verified = true;
         List<String> hashes = opened.stream().map(DownloadCache::sha256Of).toList();
-        String actual = Sha256.ofHashes(hashes);
+        actual = Sha256.ofHashes(hashes);
         if (pin.isEmpty()) {
-            requireNoRefusals(opened, actual);
+            requireNoRefusals(opened);
         } else if (!actual.equals(pin) && hashes.contains(pin)) {
             throw new ModelException("the pin covers only one of the model's files, which are " + names(opened)
                     + ". If you trust them all, end the location in #sha256=" + actual);
@@ -107,12 +108,17 @@ final class ModelDownload implements RemoteFolder.Files {
         throw symptom;
     }
 
+    /** The pin that the files have, once they are verified. */
+    String actualPin() {
+        return actual;
+    }
+
     Snapshot snapshot() {
         return new Snapshot(files, listings);
     }
 
     /** A signature for one object says nothing about its folder, so such a URL names a model of that file alone. */
-    private void requireNoRefusals(List<Path> opened, String actual) {
+    private void requireNoRefusals(List<Path> opened) {
         if (refusals.isEmpty()) {
             return;
         }

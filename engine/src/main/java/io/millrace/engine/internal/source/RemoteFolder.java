@@ -38,8 +38,8 @@ record RemoteFolder(Files files, String path, boolean onHub) implements Folder {
 
     @Override
     public Optional<Folder> hubRoot() {
-        return onHub && ("/" + path).endsWith("/onnx/")
-                ? Optional.of(new RemoteFolder(files, path.substring(0, path.length() - "onnx/".length()), true))
+        return ("/" + path).endsWith("/onnx/")
+                ? Optional.of(new RemoteFolder(files, path.substring(0, path.length() - "onnx/".length()), onHub))
                 : Optional.empty();
     }
 

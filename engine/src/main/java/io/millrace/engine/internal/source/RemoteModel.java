@@ -50,6 +50,8 @@ record RemoteModel(Repository repository, String pin, DownloadCache cache) imple
         try {
             T model = reader.read(locate(download));
             cache.save(key, download.snapshot());
+            // So that a pin which is added later needs no server.
+            cache.save(repository.cacheKey() + "#" + download.actualPin(), download.snapshot());
             return model;
         } catch (ModelException e) {
             ModelException failure = download.explain(e);

@@ -48,7 +48,8 @@ final class WebRepository implements Repository {
     @Override
     public String modelPath() {
         // An encoded slash, as in Firebase's URLs, is part of the name.
-        return url.pathSegments().get(url.pathSize() - 1).replace("/", "%2F");
+        return (isHubExport() ? "onnx/" : "")
+                + url.pathSegments().get(url.pathSize() - 1).replace("/", "%2F");
     }
 
     @Override
@@ -67,16 +68,33 @@ final class WebRepository implements Repository {
         if (path.equals(modelPath())) {
             return download(url, path);
         }
-        HttpUrl beside = requireNonNull(url.resolve("./" + Repository.encodePath(path)));
+        HttpUrl beside = requireNonNull(url.resolve((isHubExport() ? "../" : "./") + Repository.encodePath(path)));
+        return url.query() == null ? download(beside, path) : downloadOrUseQuery(beside, path);
+    }
+
+    /** The query may hold a token for the whole folder, and a server may hide its files from those without one. */
+    private Optional<Path> downloadOrUseQuery(HttpUrl beside, String path) throws IOException {
+        HttpUrl withQuery = beside.newBuilder().encodedQuery(url.encodedQuery()).build();
+        Optional<Path> open;
         try {
-            return download(beside, path);
+            open = download(beside, path);
         } catch (RefusedException e) {
-            if (url.query() == null) {
+            return download(withQuery, path);
+        }
+        try {
+            return open.isPresent() ? open : download(withQuery, path);
+        } catch (RefusedException e) {
+            if (isSigned()) {
                 throw e;
             }
-            // The query may hold a token for the whole folder.
-            return download(beside.newBuilder().encodedQuery(url.encodedQuery()).build(), path);
+            // The query means something only for the model's own file, as an object's version does.
+            return open;
         }
+    }
+
+    /** Whether it is a hub's download link into the folder {@code onnx}, whose configuration lies one folder up. */
+    private boolean isHubExport() {
+        return url.encodedPath().matches(".*/resolve/.+/onnx/[^/]+");
     }
 
     @Override

@@ -10,7 +10,11 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.millrace.engine.Model;
 import io.millrace.engine.ModelException;
+import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.source.FileServer.Seen;
+import io.millrace.engine.tensor.Tensor;
+import io.millrace.engine.testing.Models;
+import io.millrace.engine.testing.Pictures;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -164,11 +168,61 @@ class WebDownloadTest extends DownloadFixture {
         assertThat(read(server.url("/m.onnx")).id()).isEqualTo(id);
     }
 
-    @Test
-    void aTokenInTheQueryAlsoOpensTheOtherFiles() throws IOException {
-        server.rule = e -> !"token=t".equals(e.getRequestURI().getQuery()) && reply(e, 403, "");
+    @ParameterizedTest
+    @ValueSource(ints = {403, 404})
+    void aTokenInTheQueryAlsoOpensTheOtherFiles(int withoutIt) throws IOException {
+        server.rule = e -> !"token=t".equals(e.getRequestURI().getQuery()) && reply(e, withoutIt, "");
 
         assertThat(read(server.url("/m.xml?token=t")).id()).isEqualTo(idOf(IR, weights(2)));
+    }
+
+    @Test
+    void aQueryThatFitsOnlyTheModelsOwnFileRefusesNothing() {
+        server.rule = e -> e.getRequestURI().getQuery() != null && !path(e).equals("/m.onnx") && reply(e, 400, "");
+
+        assertThat(read(server.url("/m.onnx?versionId=7")).id()).isEqualTo(id);
+    }
+
+    @Test
+    void aHubsDownloadLinkFindsTheConfigurationOneFolderUp() throws IOException {
+        GraphBuilder graph = Pictures.answering(Map.of("logits", Tensor.of(new float[2], 1, 2)), 1, 3, 8, 8);
+        server.files.put(
+                "/us/pets/resolve/main/onnx/model.onnx",
+                Files.readAllBytes(Models.write(graph.build(), folder.resolve("pets.onnx"))));
+        server.files.put(
+                "/us/pets/resolve/main/config.json",
+                "{\"id2label\": {\"0\": \"cat\", \"1\": \"dog\"}}".getBytes(UTF_8));
+
+        assertThat(read(server.url("/us/pets/resolve/main/onnx/model.onnx?download=true"))
+                        .labels())
+                .containsExactly("cat", "dog");
+    }
+
+    @Test
+    void aPinThatIsAddedToACachedModelNeedsNoRequest() {
+        read(server.url("/m.onnx"));
+        server.requests.clear();
+
+        assertThat(read(server.url("/m.onnx" + pinOf(id))).id()).isEqualTo(id);
+        assertThat(server.requests).isEmpty();
+    }
+
+    @Test
+    void aFileOfAnotherLengthIsNewThoughItsDateIsTheSame() throws IOException {
+        server.rule = e -> {
+            byte[] file = server.files.get(path(e));
+            if (file != null) {
+                e.getResponseHeaders().add("Last-Modified", "Thu, 01 Jan 1970 00:00:01 GMT");
+                e.sendResponseHeaders(200, file.length);
+                e.getResponseBody().write(file);
+            }
+            return file != null;
+        };
+        read(server.url("/m.xml"));
+        byte[] longer = new String(IR, UTF_8).replace("scale", "rescale").getBytes(UTF_8);
+        server.files.put("/m.xml", longer);
+
+        assertThat(read(server.url("/m.xml")).id()).isEqualTo(idOf(longer, weights(2)));
     }
 
     @Test
@@ -258,8 +312,8 @@ class WebDownloadTest extends DownloadFixture {
 
     @Test
     void theLeastRecentlyUsedModelIsDeletedPastTheLimit() throws IOException {
-        // Each model takes three blocks of 4 KiB: its file, its entry and its snapshot.
-        variables.put("MILLRACE_CACHE_LIMIT", "24kb");
+        // Each model takes four blocks of 4 KiB: its file, its entry, and its snapshot with and without a pin.
+        variables.put("MILLRACE_CACHE_LIMIT", "32kb");
         server.files.putAll(Map.of("/second.onnx", onnx(3), "/third.onnx", onnx(4)));
         read(server.url("/m.onnx"));
         read(server.url("/second.onnx"));
