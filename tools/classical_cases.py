@@ -123,7 +123,19 @@ def boosters() -> None:
     write("lightgbm-amounts", exported, records, variable=model.predict(WITH_GAPS)[:, None])
 
 
+def bigrams() -> None:
+    """An ASCII vocabulary, and words of one letter between those of its bigrams."""
+    words = np.array(["win", "a", "prize", "I", "sum", "lunch"])
+    texts = [" ".join(words[RANDOM.integers(0, len(words), 5)]) for _ in X]
+    spam = make_pipeline(CountVectorizer(ngram_range=(1, 2)), MultinomialNB())
+    spam.fit(texts, ["spam" if "win prize" in text else "ham" for text in texts])
+    exported = convert_sklearn(spam, initial_types=[("text", StringTensorType([None, 1]))])
+    texts[:2] = ["win a prize", "résumé lunch"]
+    write_classifier("sklearn-bigrams", spam, exported, texts, [{"text": text} for text in texts])
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
     scikit_learn()
     boosters()
+    bigrams()

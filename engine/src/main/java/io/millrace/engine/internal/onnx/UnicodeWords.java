@@ -9,12 +9,12 @@ import java.util.regex.Pattern;
 
 /**
  * Gives a text vectoriser back the words that it was trained on. skl2onnx writes scikit-learn's default token pattern
- * as one for ASCII, which cuts "größe" in two. A vocabulary that holds such a word shows that this has happened.
+ * as one for ASCII words of any length, which cuts "größe" in two, and finds no bigram "win prize" in "win a prize". A
+ * vocabulary with a word of one letter was trained with another pattern.
  */
 final class UnicodeWords {
     private static final String EXPORTED = "[a-zA-Z0-9_]+";
     private static final String TRAINED = "[\\pL\\pN_]{2,}";
-    private static final Pattern EXPORTED_WORD = Pattern.compile(EXPORTED);
     private static final Pattern TRAINED_WORD = Pattern.compile(TRAINED);
 
     private UnicodeWords() {}
@@ -22,7 +22,7 @@ final class UnicodeWords {
     static Graph restore(Graph graph) {
         Map<String, Node> producers = graph.producers();
         List<Node> tokenizers = graph.nodes().stream()
-                .filter(UnicodeWords::hasUnreachableWords)
+                .filter(UnicodeWords::hasDefaultWords)
                 .map(vectorizer -> producers.get(vectorizer.input(0)))
                 .map(node -> node != null && node.op().equals("Flatten") ? producers.get(node.input(0)) : node)
                 .filter(node -> node != null
@@ -36,10 +36,9 @@ final class UnicodeWords {
                         .toList());
     }
 
-    private static boolean hasUnreachableWords(Node node) {
+    private static boolean hasDefaultWords(Node node) {
         return node.op().equals("TfIdfVectorizer")
                 && node.attributes().get("pool_strings") instanceof Attribute.Texts words
-                && words.values().stream().allMatch(TRAINED_WORD.asMatchPredicate())
-                && !words.values().stream().allMatch(EXPORTED_WORD.asMatchPredicate());
+                && words.values().stream().allMatch(TRAINED_WORD.asMatchPredicate());
     }
 }

@@ -77,6 +77,8 @@ public final class GraphEvidence {
     /** Whether the graph turns an output into probabilities. Older networks pool them afterwards. */
     public static boolean endsInProbabilities(Model model, String output) {
         Set<String> ops = lastOps(model, output, "ReduceMean", "ReduceMax", "GlobalAveragePool", "GlobalMaxPool");
-        return !ops.isEmpty() && Set.of("Softmax", "Sigmoid").containsAll(ops);
+        return !ops.isEmpty()
+                && Set.of("Softmax", "Sigmoid", "com.microsoft:QLinearSoftmax", "com.microsoft:QLinearSigmoid")
+                        .containsAll(ops);
     }
 }

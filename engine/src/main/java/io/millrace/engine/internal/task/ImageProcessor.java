@@ -61,6 +61,12 @@ public final class ImageProcessor {
         // EfficientNet's divides by the deviation twice.
         int divisions = config.path("include_top").asBoolean() ? 2 : 1;
         try {
+            if (size.isObject() && !size.hasNonNull("height") && !size.hasNonNull("shortest_edge")) {
+                throw new IllegalArgumentException("the size " + size + " is not supported");
+            }
+            if (config.hasNonNull("pad_size") && config.path("do_pad").asBoolean(true) && !padsNothing()) {
+                throw new IllegalArgumentException("padding to a pad_size is not supported");
+            }
             return Preprocessing.of(
                             side(size, "width"),
                             side(size, "height"),
@@ -110,6 +116,10 @@ public final class ImageProcessor {
 
     private ModelException unusable(IllegalArgumentException cause) {
         return model.refusal("its preprocessor_config.json cannot be used: " + cause.getMessage());
+    }
+
+    private boolean padsNothing() {
+        return config.path("pad_size").equals(config.path("size"));
     }
 
     private boolean crops() {

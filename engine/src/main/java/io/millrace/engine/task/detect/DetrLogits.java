@@ -36,6 +36,9 @@ record DetrLogits(String logits, String boxes) {
     /** Transformers' models whose last class means "no object", and whose scores are a softmax. */
     private static final Set<String> SOFTMAX_TYPES = Set.of("detr", "table-transformer", "yolos");
 
+    /** Those with a sigmoid that take RT-DETR's pixels. */
+    private static final String RT_DETR_TYPES = "rt_detr.*|d_fine";
+
     private static final String PIXEL_MASK = "pixel_mask";
     private static final int SHORTEST_EDGE = 800;
     private static final int LONGEST_EDGE = 1333;
@@ -101,6 +104,10 @@ record DetrLogits(String logits, String boxes) {
     private Preprocessing preprocessing(Model model, boolean softmax) {
         Preprocessing anySize = Detr.INPUT.withSize(LONGEST_EDGE, SHORTEST_EDGE).withFit(Fit.SHORTEST_EDGE);
         if (HubConfig.preprocessor(model).isMissingNode()) {
+            String type = HubConfig.model(model).path("model_type").asText();
+            if (!softmax && !type.isEmpty() && !equals(RF_DETR) && !type.matches(RT_DETR_TYPES)) {
+                throw model.refusal("a " + type + " model needs its preprocessor_config.json beside its config.json");
+            }
             return softmax
                     ? anySize.withImageNetStatistics()
                     : equals(RF_DETR) ? Detr.INPUT.withImageNetStatistics() : Detr.INPUT;

@@ -53,6 +53,19 @@ class ClassifyTaskTest {
     }
 
     @Test
+    void leavesAQuantisedSigmoidAlone() {
+        GraphBuilder graph = Pictures.answering(Map.of(), 1, 3, 8, 8);
+        String step = graph.constant(Tensor.of(new float[] {1 / 256f}));
+        String zero = graph.constant(Tensor.zeros(DataType.UINT8));
+        String logits = graph.constant(Tensor.zeros(DataType.UINT8, 1, 3));
+        String halves = graph.add("com.microsoft:QLinearSigmoid", logits, step, zero, step, zero);
+        graph.output(graph.add("DequantizeLinear", halves, step, zero), TensorSpec.of("y", DataType.FLOAT32, 1, 3));
+
+        assertThat(scores(ClassifyTask.builder(), Models.of(graph.build(), ULTRALYTICS, List.of())))
+                .containsExactly(new double[] {0.5, 0.5, 0.5}, within(1e-6));
+    }
+
+    @Test
     void givesTheBestClassesFirstWithTheirLabels() {
         ClassifyTask task =
                 ClassifyTask.builder().top(2).labels(List.of("a", "b", "c")).build();

@@ -246,6 +246,25 @@ class RecognitionTest {
         assertNear(detect(model), expected, expected);
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+                    needs its preprocessor_config.json | ''
+                    max_height | {"size": {"max_height": 480, "max_width": 480}}
+                    pad_size | {"size": {"shortest_edge": 480}, "pad_size": {"height": 800, "width": 800}}
+                    """)
+    void refusesADetrWhosePixelsItCannotMake(String cause, String processor) {
+        Model model = Detectors.model(
+                Map.of("logits", rows(1, new float[4]), "pred_boxes", rows(1, new float[4])),
+                Map.of("config.json", "{\"model_type\": \"conditional_detr\"}", "preprocessor_config.json", processor));
+
+        assertThatThrownBy(() -> detect(model))
+                .isInstanceOf(ModelException.class)
+                .hasMessageContaining(cause);
+    }
+
     @Test
     void takesTheSoftmaxWhereTheLastClassMeansNoObject() {
         float[] nothing = {0, 0, 9};

@@ -41,6 +41,7 @@ class ClassicalModelsTest {
         "sklearn-linear, 16",
         "sklearn-text, 16",
         "sklearn-words, 16",
+        "sklearn-bigrams, 16",
         "sklearn-network, 16",
         "sklearn-sequence, 16",
         "xgboost-classes, 16",
