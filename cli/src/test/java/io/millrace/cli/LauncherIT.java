@@ -16,6 +16,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -83,7 +85,12 @@ class LauncherIT {
             admin.createTopics(List.of(new NewTopic("frames", 1, (short) 1)))
                     .all()
                     .get();
+            admin.listOffsets(Map.of(new TopicPartition("frames", 0), OffsetSpec.latest()))
+                    .all()
+                    .get();
         }
+        // A running broker renames files under the walk.
+        started.get(0).destroyForcibly().waitFor();
 
         try (Stream<Path> files = Files.walk(tmp)) {
             assertThat(files.map(file -> file.getFileName().toString()).filter(name -> name.endsWith(".log")))

@@ -62,8 +62,9 @@ class RunIT {
         Process first = start("first");
         LOCAL.await(output, 1);
         assertThat(Millrace.run("run", job).err()).contains("is running already");
-        feed(30, 60);
+        feed(30, 55);
         first.destroyForcibly().waitFor();
+        feed(55, 60);
 
         Process second = start("second", "--set", "flink.parallelism.default=2", "--set", "detect.min-score=0.5");
         LOCAL.await(output, 60);

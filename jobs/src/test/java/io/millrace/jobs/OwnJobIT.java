@@ -1,5 +1,7 @@
 package io.millrace.jobs;
 
+import static io.millrace.jobs.internal.kafka.DeadLetterReplay.OldLetters.REFUSE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +15,7 @@ import io.millrace.jobs.testing.Records;
 import io.millrace.jobs.testing.TestJob;
 import io.millrace.local.KafkaAndFlink;
 import io.millrace.operators.Inference;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,6 +26,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A job of the user's own on {@link KafkaJob}, and the replay of dead letters. */
 class OwnJobIT {
@@ -84,13 +89,13 @@ class OwnJobIT {
         Set<FailureKind> all = Set.of(FailureKind.values());
 
         assertThat(DeadLetterReplay.run(
-                        topics.with("name=other-" + topics.input()).job().kafka(), all))
+                        topics.with("name=other-" + topics.input()).job().kafka(), all, REFUSE))
                 .isEqualTo(Map.of(DeadLetterReplay.Outcome.FOREIGN, 3L));
-        assertThat(DeadLetterReplay.run(kafka, Set.of(FailureKind.EMPTY)))
+        assertThat(DeadLetterReplay.run(kafka, Set.of(FailureKind.EMPTY), REFUSE))
                 .isEqualTo(Map.of(DeadLetterReplay.Outcome.SENT, 1L));
-        assertThat(DeadLetterReplay.run(kafka, all))
+        assertThat(DeadLetterReplay.run(kafka, all, REFUSE))
                 .isEqualTo(Map.of(DeadLetterReplay.Outcome.SENT, 1L, DeadLetterReplay.Outcome.VALUE_DROPPED, 1L));
-        assertThat(DeadLetterReplay.run(kafka, all)).isEmpty();
+        assertThat(DeadLetterReplay.run(kafka, all, REFUSE)).isEmpty();
 
         List<ConsumerRecord<byte[], byte[]>> input = LOCAL.await(topics.input(), 5);
         assertThat(input).extracting(Records::key).containsExactly("a", "b", "c", "c", "a");
@@ -98,5 +103,32 @@ class OwnJobIT {
         assertThat(input.get(4).partition()).isOne();
         assertThat(input.get(4).value()).containsExactly(1, 2, 3);
         assertThat(input.get(4).headers()).containsExactlyElementsOf(trace);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SEND, 2", "SKIP, 1"})
+    void aLetterThatMayHaveBeenReplayedLongAgoNeedsADecision(DeadLetterReplay.OldLetters decision, long sent) {
+        TestJob job = topics.withTopics(
+                topics.input(), topics.output(), LOCAL.newTopic("dead", 1, Map.of("retention.ms", "-1")));
+        JobKafka kafka = job.job().kafka();
+        for (int days : new int[] {8, 6}) {
+            long timestamp = System.currentTimeMillis() - Duration.ofDays(days).toMillis();
+            ProducerRecord<byte[], byte[]> letter =
+                    new ProducerRecord<>(job.deadLetters(), 0, timestamp, null, new byte[1]);
+            Map.of(
+                            "error.kind",
+                            "corrupt",
+                            "source.topic",
+                            job.input(),
+                            "job",
+                            job.job().name())
+                    .forEach((name, value) -> letter.headers().add("millrace." + name, value.getBytes(UTF_8)));
+            LOCAL.send(letter);
+        }
+        Set<FailureKind> all = Set.of(FailureKind.values());
+
+        assertThatThrownBy(() -> DeadLetterReplay.run(kafka, all, REFUSE)).hasMessageContaining("--old send");
+        assertThat(DeadLetterReplay.run(kafka, all, decision)).isEqualTo(Map.of(DeadLetterReplay.Outcome.SENT, sent));
+        assertThat(DeadLetterReplay.run(kafka, all, REFUSE)).isEmpty();
     }
 }

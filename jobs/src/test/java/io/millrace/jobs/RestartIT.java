@@ -14,6 +14,9 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.core.execution.JobClient;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -126,6 +129,47 @@ class RestartIT {
 
         scaling.send(0, 4);
         assertThat(scaling.resultsUpTo(4)).containsExactlyInAnyOrder(1, 2, 3, 4, 11, 12);
+    }
+
+    @Test
+    void aBackfillsStateIsRefusedForALiveJob() throws Exception {
+        String stopped = scaling.stop(started(job));
+        scaling.send(0, 1);
+        String backfills;
+        // The backfill cannot end while a transaction before its last offset is open.
+        try (KafkaProducer<byte[], byte[]> blocker = new KafkaProducer<>(
+                Map.of("bootstrap.servers", LOCAL.bootstrapServers(), "transactional.id", job.input()),
+                new ByteArraySerializer(),
+                new ByteArraySerializer())) {
+            blocker.initTransactions();
+            blocker.beginTransaction();
+            blocker.send(new ProducerRecord<>(job.input(), 0, null, new byte[0]))
+                    .get();
+            JobClient backfill = job.with(stopped, "kafka.bounded-mode=latest-offset", "flink.parallelism.default=1")
+                    .start();
+            scaling.resultsUpTo(1);
+            backfills = scaling.stop(backfill);
+            blocker.abortTransaction();
+        }
+
+        JobClient refused = job.with(backfills).start();
+
+        assertThatThrownBy(() -> refused.getJobExecutionResult().get(2, TimeUnit.MINUTES))
+                .rootCause()
+                .hasMessageContaining("Keep its kafka.bounded-mode");
+    }
+
+    @Test
+    void aBackfillFromALiveJobsSavepointEnds() throws Exception {
+        String stopped = scaling.stop(started(job));
+        scaling.send(0, 2, 3);
+
+        job.with(stopped, "kafka.bounded-mode=latest-offset")
+                .start()
+                .getJobExecutionResult()
+                .get(2, TimeUnit.MINUTES);
+
+        assertThat(scaling.resultsUpTo(3)).containsExactly(0, 2, 3);
     }
 
     @Test

@@ -11,6 +11,7 @@ import io.millrace.jobs.internal.broker.TopicRules;
 import io.millrace.jobs.testing.Records;
 import io.millrace.jobs.testing.ScalingJob;
 import io.millrace.jobs.testing.TestJob;
+import io.millrace.jobs.testing.Waiting;
 import io.millrace.local.KafkaAndFlink;
 import io.millrace.tasks.internal.settings.JobException;
 import java.io.IOException;
@@ -70,6 +71,11 @@ class TensorJobIT {
                 .getJobExecutionResult()
                 .get();
 
+        Waiting.until(
+                "all are committed",
+                () -> LOCAL.await(job.output(), 1).size()
+                                + LOCAL.await(job.deadLetters(), 1).size()
+                        >= lengths.size());
         List<ConsumerRecord<byte[], byte[]>> results = LOCAL.await(job.output(), 1);
         List<ConsumerRecord<byte[], byte[]>> dead = LOCAL.await(job.deadLetters(), 1);
         assertThat(Stream.concat(results.stream(), dead.stream())

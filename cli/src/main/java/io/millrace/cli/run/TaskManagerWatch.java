@@ -3,6 +3,7 @@ package io.millrace.cli.run;
 import io.millrace.cli.console.CommandFailure;
 import io.millrace.cli.console.Terminal;
 import java.time.Duration;
+import java.util.OptionalLong;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 
 /**
@@ -14,7 +15,7 @@ final class TaskManagerWatch {
 
     private final MiniCluster cluster;
     private final Duration grace;
-    private long seenNanos = System.nanoTime();
+    private OptionalLong missedSinceNanos = OptionalLong.empty();
     private long checkpointAtLoss = -1;
     private int replacements;
 
@@ -32,12 +33,14 @@ final class TaskManagerWatch {
      */
     void check(long checkpoint) {
         if (cluster.requestClusterOverview().join().getNumTaskManagersConnected() > 0) {
-            seenNanos = System.nanoTime();
-        } else if (System.nanoTime() - seenNanos > grace.toNanos()) {
+            missedSinceNanos = OptionalLong.empty();
+        } else if (missedSinceNanos.isEmpty()) {
+            missedSinceNanos = OptionalLong.of(System.nanoTime());
+        } else if (System.nanoTime() - missedSinceNanos.getAsLong() > grace.toNanos()) {
             replacements = checkpoint == checkpointAtLoss ? replacements + 1 : 1;
             checkpointAtLoss = checkpoint;
             replace();
-            seenNanos = System.nanoTime();
+            missedSinceNanos = OptionalLong.empty();
         }
     }
 

@@ -36,11 +36,18 @@ public final class ReplayCommand implements Callable<Integer> {
             description = "Only dead letters of this kind. The others wait for a later replay.")
     private Set<FailureKind> kinds = new HashSet<>();
 
+    @Option(
+            names = "--old",
+            paramLabel = "send|skip",
+            description = "What to do with letters so old that Kafka would have forgotten their replay.")
+    private DeadLetterReplay.OldLetters old = DeadLetterReplay.OldLetters.REFUSE;
+
     @Override
     public Integer call() {
         Map<DeadLetterReplay.Outcome, Long> counts = DeadLetterReplay.run(
                 jobFile.read().underFormerName(name -> false).kafka(),
-                kinds.isEmpty() ? Set.of(FailureKind.values()) : kinds);
+                kinds.isEmpty() ? Set.of(FailureKind.values()) : kinds,
+                old);
         Terminal.note("Sent " + counts.getOrDefault(DeadLetterReplay.Outcome.SENT, 0L) + " dead letters back.");
         counts.forEach((outcome, count) ->
                 whyLeftOut(outcome).ifPresent(reason -> Terminal.note("Left out " + count + " " + reason + ".")));

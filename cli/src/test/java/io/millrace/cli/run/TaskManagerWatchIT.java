@@ -23,11 +23,13 @@ class TaskManagerWatchIT {
                 cluster.terminateTaskManager(index).get();
                 awaitTaskManagers(cluster, 0);
                 watch.check(checkpoints[index]);
+                watch.check(checkpoints[index]);
             }
             assertThat(flink.environment().fromData(7).executeAndCollect(1)).containsExactly(7);
 
             cluster.terminateTaskManager(checkpoints.length).get();
             awaitTaskManagers(cluster, 0);
+            watch.check(2);
             assertThatThrownBy(() -> watch.check(2)).hasMessageContaining("has died 4 times");
         }
     }

@@ -17,6 +17,8 @@ import org.apache.kafka.common.errors.InterruptException;
  */
 public final class Liveness {
     private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final Duration SLOW = Duration.ofSeconds(1);
+    private static final int MAX_RESTARTS = 3;
 
     private final AdminSession groups;
     private final Duration patience;
@@ -45,9 +47,14 @@ public final class Liveness {
                 && (asking.leasedGroups().contains(prefix) || !groups.hasMembers(prefix));
     }
 
-    private boolean lasts(BooleanSupplier condition) {
-        for (Instant end = Instant.now().plus(patience); condition.getAsBoolean(); ) {
-            if (Instant.now().isAfter(end)) {
+    /** A slow answer starts the watch again, since a broker that comes back gives each dead member a new session. */
+    boolean lasts(BooleanSupplier condition) {
+        Instant end = Instant.now().plus(patience);
+        int restarts = 0;
+        for (Instant asked = Instant.now(); condition.getAsBoolean(); asked = Instant.now()) {
+            if (Instant.now().isAfter(asked.plus(SLOW)) && restarts++ < MAX_RESTARTS) {
+                end = Instant.now().plus(patience);
+            } else if (Instant.now().isAfter(end)) {
                 return true;
             }
             try {

@@ -4,12 +4,7 @@ import io.millrace.jobs.internal.broker.AdminSession;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
-import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -40,15 +35,12 @@ final class Backlog {
     }
 
     private void refresh(Collection<Position> positions) {
-        Map<TopicPartition, OffsetSpec> latest =
-                positions.stream().collect(Collectors.toMap(Position::partition, position -> OffsetSpec.latest()));
-        ListOffsetsOptions options = new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(1000);
-        try {
-            ends = broker.call(admin -> admin.listOffsets(latest, options).all());
-            dueAtNanos = System.nanoTime() + TRUSTED_FOR.toNanos();
-        } catch (KafkaException e) {
-            // The last answer stands. A partition without a leader must not slow the others down for a metric's sake.
-            dueAtNanos = System.nanoTime() + Duration.ofSeconds(30).toNanos();
-        }
+        Map<TopicPartition, ListOffsetsResultInfo> answers =
+                broker.endsOf(positions.stream().map(Position::partition).toList(), Duration.ofSeconds(1));
+        // While the broker is away its last answer stands.
+        ends = answers.isEmpty() ? ends : answers;
+        // A partition without a leader must not slow the others down for a metric's sake.
+        Duration pause = answers.size() == positions.size() ? TRUSTED_FOR : Duration.ofSeconds(30);
+        dueAtNanos = System.nanoTime() + pause.toNanos();
     }
 }

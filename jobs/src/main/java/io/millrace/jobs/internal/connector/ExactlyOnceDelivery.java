@@ -10,7 +10,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.flink.connector.kafka.sink.internal.FlinkKafkaInternalProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -30,7 +33,9 @@ final class ExactlyOnceDelivery implements Delivery {
     private final int subtask;
     private final Map<String, FlinkKafkaInternalProducer<byte[], byte[]>> producers = new HashMap<>();
     private final Deque<Pending> pending = new ArrayDeque<>();
-    private Set<String> lastUsed;
+    /** The ids in the state of the latest complete checkpoint, and of each later one. */
+    private final NavigableMap<Long, Set<String>> idsByCheckpoint = new TreeMap<>();
+
     private @Nullable Open open;
 
     private record Open(Transaction transaction, Sends sends) {}
@@ -41,7 +46,7 @@ final class ExactlyOnceDelivery implements Delivery {
     ExactlyOnceDelivery(Connection connection, int subtask, Set<String> restoredIds) {
         this.connection = connection;
         this.subtask = subtask;
-        this.lastUsed = restoredIds;
+        idsByCheckpoint.put(0L, restoredIds);
     }
 
     @Override
@@ -66,6 +71,8 @@ final class ExactlyOnceDelivery implements Delivery {
                             open.sends().spans())));
             open = null;
         }
+        idsByCheckpoint.put(
+                checkpointId, pending().stream().map(Transaction::id).collect(Collectors.toSet()));
     }
 
     @Override
@@ -80,6 +87,7 @@ final class ExactlyOnceDelivery implements Delivery {
             requireNonNull(producers.get(pending.getFirst().transaction().id())).commitTransaction();
             pending.removeFirst();
         }
+        idsByCheckpoint.headMap(checkpointId).clear();
     }
 
     /** Pending transactions stay open, since a checkpoint may hold them. */
@@ -98,10 +106,10 @@ final class ExactlyOnceDelivery implements Delivery {
         }
     }
 
-    /** The latest checkpoint's id is passed over too, so that the broker can still say how its transaction ended. */
+    /** A job may be restored from any of those checkpoints, and the broker must then still say how its transactions ended. */
     private String freeId() {
-        Set<String> taken = new HashSet<>(lastUsed);
-        pending().forEach(transaction -> taken.add(transaction.id()));
+        Set<String> taken = new HashSet<>();
+        idsByCheckpoint.values().forEach(taken::addAll);
         return LongStream.iterate(0, number -> number + 1)
                 .mapToObj(number ->
                         new TransactionalId(connection.job().transactionalIdPrefix(), subtask, number).toString())
@@ -120,7 +128,6 @@ final class ExactlyOnceDelivery implements Delivery {
             producer.initTransactions();
         }
         producer.beginTransaction();
-        lastUsed = Set.of(id);
         return new Open(
                 new Transaction(id, producer.getProducerId(), producer.getEpoch(), Map.of()), new Sends(producer));
     }

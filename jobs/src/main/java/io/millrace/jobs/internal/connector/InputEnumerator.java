@@ -3,6 +3,7 @@ package io.millrace.jobs.internal.connector;
 import io.millrace.jobs.internal.broker.AdminSession;
 import io.millrace.tasks.internal.settings.JobException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -11,6 +12,7 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.connector.kafka.source.KafkaSourceOptions;
 import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
 import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumerator;
+import org.apache.flink.connector.kafka.source.enumerator.SplitAndAssignmentStatus;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.NoStoppingOffsetsInitializer;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.enumerator.subscriber.KafkaSubscriber;
@@ -30,6 +32,7 @@ final class InputEnumerator extends KafkaSourceEnumerator {
     private final SplitEnumeratorContext<KafkaPartitionSplit> context;
     private final JobCoordinator coordinator;
     private final boolean knowsAllSplits;
+    private final boolean hasLostItsBounds;
 
     private InputEnumerator(
             JobSource<?> source,
@@ -46,7 +49,12 @@ final class InputEnumerator extends KafkaSourceEnumerator {
                 state);
         this.context = context;
         this.coordinator = coordinator;
-        this.knowsAllSplits = source.bounded() && state.initialDiscoveryFinished();
+        List<KafkaPartitionSplit> splits =
+                state.splits().stream().map(SplitAndAssignmentStatus::split).toList();
+        this.knowsAllSplits = source.bounded()
+                && splits.stream().map(KafkaPartitionSplit::getTopic).toList().containsAll(source.topics());
+        this.hasLostItsBounds = !source.bounded()
+                && splits.stream().anyMatch(split -> split.getStoppingOffset().isPresent());
     }
 
     /** Leaves out of the state the topics that are no longer inputs. */
@@ -55,6 +63,7 @@ final class InputEnumerator extends KafkaSourceEnumerator {
         KafkaSourceEnumState wanted = new KafkaSourceEnumState(
                 state.splits().stream()
                         .filter(entry -> source.topics().contains(entry.split().getTopic()))
+                        .map(entry -> source.bounded() ? markedAsBounded(entry) : entry)
                         .collect(Collectors.toSet()),
                 state.initialDiscoveryFinished());
         JobCoordinator coordinator = new JobCoordinator(
@@ -70,6 +79,11 @@ final class InputEnumerator extends KafkaSourceEnumerator {
     public void start() {
         coordinator.start();
         super.start();
+        if (hasLostItsBounds) {
+            throw new SuppressRestartsException(new JobException("this state is a backfill's, and holds no position in"
+                    + " the partitions that it has finished. Keep its kafka.bounded-mode, or start without it, from the"
+                    + " group's offsets."));
+        }
     }
 
     /** The connector ends a bounded job only when it finds new partitions, and a restored one finds none (FLINK-31006). */
@@ -96,6 +110,17 @@ final class InputEnumerator extends KafkaSourceEnumerator {
             Thread.currentThread().interrupt();
         }
         super.close();
+    }
+
+    /** For the state of a live job that becomes a backfill. Each reader finds the true ends of the splits that it has. */
+    private static SplitAndAssignmentStatus markedAsBounded(SplitAndAssignmentStatus entry) {
+        KafkaPartitionSplit split = entry.split();
+        return new SplitAndAssignmentStatus(
+                new KafkaPartitionSplit(
+                        split.getTopicPartition(),
+                        split.getStartingOffset(),
+                        split.getStoppingOffset().orElse(Long.MAX_VALUE)),
+                entry.assignmentStatus());
     }
 
     private static Properties propertiesOf(JobSource<?> source) {

@@ -40,7 +40,7 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
     private static final Duration POLL = Duration.ofSeconds(5);
 
     /** A record, or with none only a new position: past a transaction's marker, or past what was lost. */
-    record Fetched(@Nullable ConsumerRecord<byte[], byte[]> record, long nextOffset, Uuid topicId) {}
+    record Fetched(@Nullable ConsumerRecord<byte[], byte[]> record, OffsetAndMetadata next, Uuid topicId) {}
 
     private final Properties properties;
     private final String group;
@@ -117,11 +117,12 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
     private void seek(RecordsBySplits.Builder<Fetched> batch) {
         followTopics();
         locateNewPartitions();
+        forgetEpochsToCome();
         for (Position position : List.copyOf(positions.values())) {
             handOver(position, List.of(), batch);
         }
         consumer.assign(positions.keySet());
-        positions.forEach((partition, position) -> consumer.seek(partition, position.nextOffset()));
+        positions.forEach((partition, position) -> consumer.seek(partition, position.next()));
         applyPauses();
         positioned = true;
     }
@@ -145,6 +146,16 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
         offsets.forEach((partition, offset) -> positionIn(partition).moveTo(offset));
     }
 
+    /** A broker that was restored from a backup may be at an earlier epoch, and the consumer would wait for ours. */
+    private void forgetEpochsToCome() {
+        broker.endsOf(positions.keySet(), POLL).forEach((partition, end) -> {
+            Position position = positionIn(partition);
+            if (position.next().leaderEpoch().orElse(-1) > end.leaderEpoch().orElse(-1)) {
+                position.moveTo(position.nextOffset());
+            }
+        });
+    }
+
     private void poll(RecordsBySplits.Builder<Fetched> batch) {
         ConsumerRecords<byte[], byte[]> polled;
         try {
@@ -165,8 +176,9 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
             return;
         }
         polled.nextOffsets().forEach((partition, next) -> {
-            positionIn(partition).moveTo(next.offset());
-            handOver(positionIn(partition), polled.records(partition), batch);
+            Position position = positionIn(partition);
+            position.moveTo(next, position.topicId());
+            handOver(position, polled.records(partition), batch);
         });
         metrics.polled(polled, backlog.behind(positions.values()));
     }
@@ -179,11 +191,17 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
         for (ConsumerRecord<byte[], byte[]> record : records) {
             if (record.offset() < stop) {
                 metrics.queued();
-                batch.add(split, new Fetched(record, record.offset() + 1, position.topicId()));
+                batch.add(
+                        split,
+                        new Fetched(
+                                record,
+                                new OffsetAndMetadata(record.offset() + 1, record.leaderEpoch(), ""),
+                                position.topicId()));
             }
         }
-        batch.add(split, new Fetched(null, Math.min(position.nextOffset(), stop), position.topicId()));
-        if (position.nextOffset() >= stop) {
+        boolean ends = position.nextOffset() >= stop;
+        batch.add(split, new Fetched(null, ends ? new OffsetAndMetadata(stop) : position.next(), position.topicId()));
+        if (ends) {
             batch.addFinishedSplit(split);
             positions.remove(position.partition());
             positioned = false;
@@ -198,11 +216,14 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
         for (Position position : positions.values()) {
             Uuid id = ids.getOrDefault(position.partition().topic(), position.topicId());
             if (position.topicId().equals(Uuid.ZERO_UUID)) {
-                position.moveTo(position.nextOffset(), id);
+                position.identify(id);
             } else if (!position.topicId().equals(id)) {
                 loss.from(position, "the topic was deleted and created again");
                 // Nothing is left of what a bounded job set out to read.
-                position.moveTo(position.stoppingOffset() == Long.MAX_VALUE ? 0 : position.stoppingOffset(), id);
+                position.moveTo(
+                        new OffsetAndMetadata(
+                                position.stoppingOffset() == Long.MAX_VALUE ? 0 : position.stoppingOffset()),
+                        id);
                 moved = true;
             }
         }
@@ -228,7 +249,7 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
             loss.upTo(position, Math.min(earliest, position.stoppingOffset()), "Kafka deleted them unread");
             position.moveTo(earliest);
         } else {
-            loss.from(position, "the partition now ends before that offset");
+            loss.from(position, "the broker has lost the partition's last records");
             OffsetAndMetadata fork = error instanceof LogTruncationException truncated
                     ? truncated.divergentOffsets().get(partition)
                     : null;

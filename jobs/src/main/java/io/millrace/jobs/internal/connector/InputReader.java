@@ -1,5 +1,7 @@
 package io.millrace.jobs.internal.connector;
 
+import io.millrace.jobs.internal.broker.AdminSession;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -10,6 +12,7 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
 import org.apache.flink.connector.kafka.source.KafkaSourceOptions;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -22,7 +25,7 @@ final class InputReader<T>
     record CheckpointOffsets(long checkpointId, Map<TopicPartition, Long> offsets) implements SourceEvent {}
 
     private final ReadPositions published;
-    private final List<String> topics;
+    private final JobSource<T> source;
     private final boolean commitsOffsets;
     private final Set<TopicPartition> assigned = new HashSet<>();
     private final Map<TopicPartition, Long> finishedOffsets = new HashMap<>();
@@ -47,13 +50,13 @@ final class InputReader<T>
                     } else {
                         metrics.notARecord();
                     }
-                    position.moveTo(fetched.nextOffset(), fetched.topicId());
-                    published.set(position.partition(), fetched.nextOffset());
+                    position.moveTo(fetched.next(), fetched.topicId());
+                    published.set(position.partition(), position.nextOffset());
                 },
                 context.getConfiguration(),
                 context);
         this.published = published;
-        topics = source.topics();
+        this.source = source;
         commitsOffsets = KafkaSourceOptions.getOption(
                 source.connection().consumer(), KafkaSourceOptions.COMMIT_OFFSETS_ON_CHECKPOINT, Boolean::parseBoolean);
     }
@@ -65,7 +68,8 @@ final class InputReader<T>
     @Override
     public void addSplits(List<KafkaPartitionSplit> splits) {
         List<KafkaPartitionSplit> wanted = splits.stream()
-                .filter(split -> topics.contains(split.getTopic()) && assigned.add(split.getTopicPartition()))
+                .filter(split -> source.topics().contains(split.getTopic()) && assigned.add(split.getTopicPartition()))
+                .map(split -> source.bounded() ? withEnd(split) : split)
                 .toList();
         wanted.forEach(split -> published.set(split.getTopicPartition(), split.getStartingOffset()));
         if (!wanted.isEmpty()) {
@@ -104,6 +108,20 @@ final class InputReader<T>
 
     @Override
     protected KafkaPartitionSplit toSplitType(String splitId, Position position) {
+        return position.toSplit();
+    }
+
+    /** A backfill that starts from a live job's state stops where the partition ends now. */
+    private KafkaPartitionSplit withEnd(KafkaPartitionSplit split) {
+        Position position = new Position(split);
+        if (position.stoppingOffset() == Long.MAX_VALUE) {
+            try (AdminSession broker = new AdminSession(source.connection().consumer(), Duration.ofMinutes(1))) {
+                position.stopAt(
+                        broker.call(admin -> admin.listOffsets(Map.of(position.partition(), OffsetSpec.latest()))
+                                        .partitionResult(position.partition()))
+                                .offset());
+            }
+        }
         return position.toSplit();
     }
 }

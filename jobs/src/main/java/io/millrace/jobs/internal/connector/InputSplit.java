@@ -1,6 +1,7 @@
 package io.millrace.jobs.internal.connector;
 
 import java.io.IOException;
+import java.util.Optional;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitSerializer;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
@@ -15,10 +16,20 @@ import org.apache.kafka.common.Uuid;
  */
 final class InputSplit extends KafkaPartitionSplit {
     private final Uuid topicId;
+    private final Optional<Integer> leaderEpoch;
 
-    InputSplit(KafkaPartitionSplit split, long offset, Uuid topicId) {
-        super(split.getTopicPartition(), offset, split.getStoppingOffset().orElse(NO_STOPPING_OFFSET));
+    InputSplit(KafkaPartitionSplit split, Uuid topicId, Optional<Integer> leaderEpoch) {
+        super(
+                split.getTopicPartition(),
+                split.getStartingOffset(),
+                split.getStoppingOffset().orElse(NO_STOPPING_OFFSET));
         this.topicId = topicId;
+        this.leaderEpoch = leaderEpoch;
+    }
+
+    /** That of the last record that was read, if it is known. */
+    static Optional<Integer> leaderEpochOf(KafkaPartitionSplit split) {
+        return split instanceof InputSplit known ? known.leaderEpoch : Optional.empty();
     }
 
     /** Zero where no reader has seen the topic yet, or the broker is too old to have ids. */
@@ -26,7 +37,7 @@ final class InputSplit extends KafkaPartitionSplit {
         return split instanceof InputSplit known ? known.topicId : Uuid.ZERO_UUID;
     }
 
-    /** The stored form: the topic's id, then the connector's own form, which is all that Millrace 0.1.0 stored. */
+    /** The stored form: the topic's id, the connector's own form, which is all that Millrace 0.1.0 stored, and any epoch. */
     static final class Serializer implements SimpleVersionedSerializer<KafkaPartitionSplit> {
         /** Well clear of the connector's versions. */
         private static final int VERSION = 1001;
@@ -44,6 +55,9 @@ final class InputSplit extends KafkaPartitionSplit {
             out.writeLong(topicIdOf(split).getMostSignificantBits());
             out.writeLong(topicIdOf(split).getLeastSignificantBits());
             SimpleVersionedSerialization.writeVersionAndSerialize(connectors, split, out);
+            if (leaderEpochOf(split).isPresent()) {
+                out.writeInt(leaderEpochOf(split).get());
+            }
             return out.getCopyOfBuffer();
         }
 
@@ -57,7 +71,7 @@ final class InputSplit extends KafkaPartitionSplit {
             DataInputDeserializer in = new DataInputDeserializer(bytes);
             Uuid topicId = new Uuid(in.readLong(), in.readLong());
             KafkaPartitionSplit split = SimpleVersionedSerialization.readVersionAndDeSerialize(connectors, in);
-            return new InputSplit(split, split.getStartingOffset(), topicId);
+            return new InputSplit(split, topicId, in.available() > 0 ? Optional.of(in.readInt()) : Optional.empty());
         }
     }
 }

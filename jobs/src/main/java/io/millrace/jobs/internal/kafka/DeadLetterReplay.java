@@ -9,6 +9,7 @@ import io.millrace.jobs.internal.broker.TopicRules;
 import io.millrace.tasks.internal.settings.JobException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,11 +23,14 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TimeoutException;
 
 /**
@@ -36,6 +40,8 @@ import org.apache.kafka.common.errors.TimeoutException;
 public final class DeadLetterReplay {
     private static final Duration POLL = Duration.ofMillis(200);
     private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final String OFFSETS_RETENTION = "offsets.retention.minutes";
+    private static final String USUAL_RETENTION_MINUTES = "10080";
 
     /** What became of a dead letter. */
     public enum Outcome {
@@ -46,15 +52,24 @@ public final class DeadLetterReplay {
         TOO_LARGE
     }
 
+    /** What to do with letters that are older than the broker keeps a position for, where it has none. */
+    public enum OldLetters {
+        REFUSE,
+        SEND,
+        SKIP
+    }
+
     private final JobKafka kafka;
     private final Set<FailureKind> kinds;
+    private final OldLetters old;
     private final String group;
     private final Map<Outcome, Long> outcomes = new TreeMap<>();
     private final Map<String, TopicRules> inputRules = new HashMap<>();
     private final Map<String, Integer> partitionCounts;
 
-    private DeadLetterReplay(JobKafka kafka, Set<FailureKind> kinds) {
+    private DeadLetterReplay(JobKafka kafka, Set<FailureKind> kinds, OldLetters old) {
         this.kafka = kafka;
+        this.old = old;
         this.kinds = kinds;
         this.group = kafka.groupId() + ".replay";
         this.partitionCounts = kafka.ensureTopics(Stream.concat(
@@ -67,11 +82,11 @@ public final class DeadLetterReplay {
      * Replays the letters of these kinds that are there now. Those that fail again wait for the next replay.
      *
      * @return how many had each outcome
-     * @throws JobException if the broker cannot be used
+     * @throws JobException if the broker cannot be used, or there are old letters to refuse
      */
-    public static Map<Outcome, Long> run(JobKafka kafka, Set<FailureKind> kinds) {
+    public static Map<Outcome, Long> run(JobKafka kafka, Set<FailureKind> kinds, OldLetters old) {
         try {
-            return new DeadLetterReplay(kafka, kinds).run();
+            return new DeadLetterReplay(kafka, kinds, old).run();
         } catch (KafkaException e) {
             throw kafka.clients().explain(e);
         }
@@ -99,18 +114,49 @@ public final class DeadLetterReplay {
             List<TopicPartition> partitions = IntStream.range(0, requireNonNull(partitionCounts.get(topic)))
                     .mapToObj(partition -> new TopicPartition(topic, partition))
                     .toList();
-            consumer.endOffsets(partitions).forEach((partition, end) -> replay(partition, end, consumer, producer));
+            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+            Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>(consumer.committed(ends.keySet()));
+            ends.forEach((partition, end) ->
+                    starts.computeIfAbsent(partition, unknown -> firstStart(partition, end, consumer, admin)));
+            // This also renews the positions of partitions that have no new letter.
+            producer.beginTransaction();
+            producer.sendOffsetsToTransaction(starts, consumer.groupMetadata());
+            producer.commitTransaction();
+            ends.forEach((partition, end) -> replay(
+                    partition, new ReplayPosition(requireNonNull(starts.get(partition))), end, consumer, producer));
         }
         return outcomes;
     }
 
+    /** There is no position before the first replay, but also none long after the last. */
+    private OffsetAndMetadata firstStart(
+            TopicPartition partition, long end, KafkaConsumer<byte[], byte[]> consumer, AdminSession admin) {
+        String node = admin.call(client -> client.describeCluster().nodes())
+                .iterator()
+                .next()
+                .idString();
+        Duration retention = Duration.ofMinutes(Long.parseLong(admin.settingsOf(ConfigResource.Type.BROKER, node)
+                .getOrDefault(OFFSETS_RETENTION, USUAL_RETENTION_MINUTES)));
+        Instant forgotten = Instant.now().minus(retention).truncatedTo(ChronoUnit.SECONDS);
+        OffsetAndTimestamp recent = consumer.offsetsForTimes(Map.of(partition, Math.max(0, forgotten.toEpochMilli())))
+                .get(partition);
+        long oldEnd = recent == null ? end : recent.offset();
+        long first =
+                requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
+        if (oldEnd > first && old == OldLetters.REFUSE) {
+            throw new JobException(
+                    partition.topic() + " has dead letters from before " + forgotten + ", and Kafka keeps"
+                            + " no note of a replay that long ago. Add --old send if they were never replayed, or --old skip.");
+        }
+        return new OffsetAndMetadata(old == OldLetters.SKIP ? oldEnd : first);
+    }
+
     private void replay(
             TopicPartition partition,
+            ReplayPosition position,
             long end,
             KafkaConsumer<byte[], byte[]> consumer,
             KafkaProducer<byte[], byte[]> producer) {
-        ReplayPosition position =
-                new ReplayPosition(consumer.committed(Set.of(partition)).get(partition));
         consumer.assign(List.of(partition));
         consumer.seek(partition, position.firstOffsetOf(kinds));
         for (Instant deadline = Instant.now().plus(PATIENCE); consumer.position(partition) < end; ) {

@@ -199,7 +199,11 @@ public final class JobKafka {
     }
 
     private AbandonedTransactions abandonedTransactions() {
+        // Jobs with one input share its dead letters by default, so that topic does not identify a job.
+        List<String> outputs = topics.written().stream()
+                .filter(topic -> !topic.equals(topics.deadLetters()))
+                .toList();
         return new AbandonedTransactions(
-                connection.job(), clients.consumer(), clients.producer(), topics.inputs(), topics.written());
+                connection.job(), clients.consumer(), clients.producer(), topics.inputs(), outputs);
     }
 }

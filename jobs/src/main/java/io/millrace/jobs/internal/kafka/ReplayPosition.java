@@ -10,7 +10,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How far each kind of dead letter has been replayed in one partition. The group's offset is that of the kind that is
@@ -19,12 +18,11 @@ import org.jspecify.annotations.Nullable;
 final class ReplayPosition {
     private final Map<FailureKind, Long> offsets = new TreeMap<>();
 
-    /** @param stored null before the first replay */
-    ReplayPosition(@Nullable OffsetAndMetadata stored) {
+    ReplayPosition(OffsetAndMetadata stored) {
         for (FailureKind kind : FailureKind.values()) {
-            Matcher ahead = Pattern.compile("(?:^|,)" + kind.label() + "=(\\d{1,18})")
-                    .matcher(stored == null ? "" : stored.metadata());
-            offsets.put(kind, ahead.find() ? Long.parseLong(ahead.group(1)) : stored == null ? 0 : stored.offset());
+            Matcher ahead =
+                    Pattern.compile("(?:^|,)" + kind.label() + "=(\\d{1,18})").matcher(stored.metadata());
+            offsets.put(kind, ahead.find() ? Long.parseLong(ahead.group(1)) : stored.offset());
         }
     }
 

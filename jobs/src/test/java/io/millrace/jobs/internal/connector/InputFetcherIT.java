@@ -213,7 +213,7 @@ class InputFetcherIT {
             Stream.generate(batch::nextRecordFromSplit)
                     .takeWhile(Objects::nonNull)
                     .forEach(fetched -> {
-                        position.moveTo(fetched.nextOffset(), fetched.topicId());
+                        position.moveTo(fetched.next(), fetched.topicId());
                         Optional.ofNullable(fetched.record())
                                 .ifPresent(record -> values.add(new String(record.value(), UTF_8)));
                     });

@@ -73,6 +73,14 @@ class TransactionRecoveryIT {
     }
 
     @Test
+    void anIdIsNotUsedAgainWhileTheLatestCompleteCheckpointHoldsIt() throws Exception {
+        Transaction restorable = written("a");
+        delivery.commitThrough(checkpoint);
+
+        assertThat(List.of(written("b").id(), written("c").id())).doesNotContain(restorable.id());
+    }
+
+    @Test
     void anAbortedTransactionIsWrittenAgainOnceAndWithoutItsNeighbours() throws Exception {
         delivery.write(record("a"));
         Waiting.until("it is in the log", () -> endOffset() == 1);
