@@ -2,7 +2,6 @@ package io.millrace.engine.internal.task;
 
 import io.millrace.engine.Engine;
 import io.millrace.engine.EngineOptions;
-import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.task.Step;
 import io.millrace.engine.task.TaskContext;
@@ -24,30 +23,15 @@ public final class Crops {
 
     /** A context whose engines can take this many crops in one run. */
     public static TaskContext context(TaskContext outer, Model model, int batchSize) {
-        return new TaskContext() {
+        return new ForwardingContext(outer) {
             @Override
             public Model model() {
                 return model;
             }
 
             @Override
-            public Model model(String location) {
-                return outer.model(location);
-            }
-
-            @Override
-            public Limits limits() {
-                return outer.limits();
-            }
-
-            @Override
             public EngineOptions options() {
                 return outer.options().withBatchSize(Math.max(outer.options().batchSize(), batchSize));
-            }
-
-            @Override
-            public Engine load(Model model, EngineOptions options) {
-                return outer.load(model, options);
             }
         };
     }
