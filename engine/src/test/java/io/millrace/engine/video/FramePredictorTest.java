@@ -9,7 +9,9 @@ import io.millrace.engine.Limits;
 import io.millrace.engine.Model;
 import io.millrace.engine.RecordException;
 import io.millrace.engine.image.Box;
+import io.millrace.engine.image.Fit;
 import io.millrace.engine.image.Picture;
+import io.millrace.engine.image.Preprocessing;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Opsets;
 import io.millrace.engine.task.PictureTask;
@@ -58,6 +60,18 @@ class FramePredictorTest {
         }
         assertThat(frames.subList(1, 10))
                 .allSatisfy(frame -> assertThat(frame.runShare()).isBetween(0.001, 0.15));
+    }
+
+    @Test
+    void aChangeInThePartThatIsCroppedAwayRunsNothing() {
+        DetectTask cropping = DetectTask.builder()
+                .family("yolo")
+                .minScore(0.6)
+                .preprocessing(Preprocessing.Overrides.NONE.withFit(Fit.CROP))
+                .build();
+
+        assertThat(shares(predict(cropping, 3, n -> picture(List.of(cell(n, 5)), level -> level))))
+                .containsExactly(1., 0., 0.);
     }
 
     @Test

@@ -45,7 +45,15 @@ final class RegionSearch {
         if (change.cells().isEmpty() || change.run() != lastRun + 1) {
             return findEverywhere(picture, full, change);
         }
-        List<Box> cells = change.cells().stream().map(full::toInput).toList();
+        List<Box> cells = change.cells().stream()
+                .map(cell -> full.toInput(cell).intersection(full.target()))
+                .filter(cell -> cell.area() > 0)
+                .toList();
+        if (cells.isEmpty()) {
+            // All that has changed is cropped away.
+            change.searchedOnly(change.cells(), 0);
+            return stand(standing, disturbance, change);
+        }
         IdentityHashMap<Candidate, Double> shares = new IdentityHashMap<>();
         List<Candidate> kept = new ArrayList<>();
         List<Box> disturbed = new ArrayList<>();
@@ -85,21 +93,22 @@ final class RegionSearch {
                 });
     }
 
-    /** Adds the boxes that a window answers for. False if it shows only part of an object that is not known. */
+    /** Adds the boxes that a window answers for. False if it shows part of an unknown object, or may show part of a known one. */
     private static boolean addNew(
             List<Candidate> all, SearchWindow window, List<Candidate> found, List<Candidate> kept, Box input) {
         for (Candidate inWindow : found) {
             Box box =
                     inWindow.box().shifted(window.bounds().x1(), window.bounds().y1());
             Candidate candidate = inWindow.withBox(box);
-            if (box.intersection(window.core()).area() == 0) {
+            if (box.intersection(window.core()).area() == 0 || kept.stream().anyMatch(old -> isSame(candidate, old))) {
                 continue;
             }
-            if (!window.cuts(box, input)) {
-                if (kept.stream().noneMatch(old -> isSame(candidate, old))) {
-                    all.add(candidate);
-                }
-            } else if (candidate.score() >= CONFIDENT && kept.stream().noneMatch(old -> isPiece(candidate, old))) {
+            boolean cut = window.cuts(box, input);
+            boolean piece =
+                    kept.stream().anyMatch(old -> isPiece(candidate, old) && (cut || window.cuts(old.box(), input)));
+            if (!cut && !piece) {
+                all.add(candidate);
+            } else if (cut != piece && candidate.score() >= CONFIDENT) {
                 return false;
             }
         }
@@ -122,7 +131,9 @@ final class RegionSearch {
     }
 
     private static boolean isPiece(Candidate found, Candidate old) {
-        return found.box().intersection(old.box()).area() > PIECE * found.box().area();
+        return found.classId() == old.classId()
+                && found.box().intersection(old.box()).area()
+                        > PIECE * found.box().area();
     }
 
     private static double overlap(List<Box> cells, Box box) {
