@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -147,7 +148,16 @@ public final class Engine implements AutoCloseable {
     }
 
     private static Session open(Graph graph, EngineOptions options) {
-        return Optimizer.optimize(graph, options).open(options, Optional.empty());
+        try {
+            return Optimizer.optimize(graph, options).open(options, Optional.empty());
+        } catch (RuntimeException e) {
+            if (e instanceof CancellationException || !Optimizer.isEnabled(options)) {
+                throw e;
+            }
+            Session untouched = open(graph, options.withOptimize(EngineOptions.Optimize.NONE));
+            PassFailure.report("a graph rewrite", e);
+            return untouched;
+        }
     }
 
     private static Optional<Session> openWithDynamicBatch(Graph graph, EngineOptions options) {

@@ -69,6 +69,8 @@ final class Ort {
         // for
         // weights of more than seven bits, this makes the runtime take its slower, exact kernels.
         options.addConfigEntry("session.x64quantprecision", "1");
+        // This would round float weights that lie between a DequantizeLinear and a QuantizeLinear, all with one scale.
+        options.addConfigEntry("optimization.disable_specified_optimizers", "WeightBiasQuantization");
         options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
         return options;
     }

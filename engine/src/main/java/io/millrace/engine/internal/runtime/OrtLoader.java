@@ -23,10 +23,11 @@ final class OrtLoader {
     private OrtLoader() {}
 
     static OrtEnvironment start() throws IOException, ReflectiveOperationException {
-        if (!NativeLibraries.belongsToJob(OrtEnvironment.class)) {
-            return environment();
-        }
         synchronized (NativeLibraries.LOCK) {
+            // Under the lock too, or it could see the properties that a job sets for its own copy.
+            if (!NativeLibraries.belongsToJob(OrtEnvironment.class)) {
+                return environment();
+            }
             URL runtime = library("onnxruntime");
             URL binding = library("onnxruntime4j_jni");
             // A GPU build loads its providers later, from files beside the runtime's own.

@@ -115,7 +115,7 @@ public final class IntegerKernels {
             graph.node("Transpose", sums).with("perm", new int[] {0, 3, 1, 2}).writing(node.output());
             computesOnBytes = true;
         } else if (input.isLinear() && output.isEmpty()) {
-            // Between DequantizeLinear and QuantizeLinear, the runtime would round the weights again, more coarsely.
+            // Where a quantiser follows, the nodes stay as they are, for the runtime to fuse if it can.
             String floats = graph.add(
                     "DequantizeLinear",
                     input.bytes(),

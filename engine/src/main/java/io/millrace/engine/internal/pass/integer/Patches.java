@@ -57,8 +57,15 @@ final class Patches {
                 "Add",
                 graph.cast(graph.add("Mul", tops, rowLength), DataType.INT32),
                 graph.cast(firstRow, DataType.INT32));
-        String patches = graph.gather(graph.reshape(padded, 0, -1, weights.length(1)), indices, 1);
-        return graph.reshape(patches, 0, 0, -1, (long) down.length * weights.length(1));
+        // A reshape cannot infer a length where the batch is empty, and the runtime has it infer a lone computed one.
+        String batch = graph.slice(shape, 0, 0, 1);
+        String area = graph.add("Mul", graph.slice(shape, 0, 1, 2), rowLength);
+        String inOneRow = graph.add("Reshape", padded, graph.concat(0, batch, area, graph.ints(weights.length(1))));
+        String columns = graph.slice(graph.add("Shape", lefts), 0, 0, 1);
+        return graph.add(
+                "Reshape",
+                graph.gather(inOneRow, indices, 1),
+                graph.concat(0, batch, graph.ints(0), columns, graph.ints((long) down.length * weights.length(1))));
     }
 
     /** A column of the positions along an axis at which a patch starts. */

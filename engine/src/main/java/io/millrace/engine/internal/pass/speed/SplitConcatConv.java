@@ -103,7 +103,11 @@ public final class SplitConcatConv {
         List<String> parts = parts(concat.output());
         if (convolutions.size() < readers.size()
                 || !index.isConsumedOnlyBy(concat.output(), index.consumers(concat.output()))
-                || !parts.stream().allMatch(part -> channels(part) > 0)) {
+                || !parts.stream().allMatch(part -> channels(part) > 0)
+                // A shape hint only guesses at a free channel axis.
+                || convolutions.stream()
+                        .anyMatch(conv -> conv.inputsPerGroup()
+                                != parts.stream().mapToInt(this::channels).sum())) {
             return false;
         }
         double saved = parts.stream()

@@ -149,6 +149,52 @@ class IntegerKernelsTest {
                 .containsExactly(Tensor.of(new float[] {2 * 127 - 3 * 100}, 1, 1, 1, 1));
     }
 
+    /** The runtime moves a quantiser back over a pool, and would then round these filters all with one scale. */
+    @Test
+    void smallFiltersKeepTheirPrecisionInFrontOfAQuantisedPool() {
+        RandomConvNet net = new RandomConvNet(0, 13);
+        GraphBuilder graph = net.graph;
+        String x = fakeQuantise(net, net.input(1, 3, 8, 8), 1, c -> -1.28, 0.01);
+        float[] weights = whole(net, -127, 128, 2, 27).cast(DataType.FLOAT32).floats();
+        IntStream.range(0, weights.length).forEach(i -> weights[i] *= i < 27 ? 1f : 0.002f);
+        String pooled = graph.node("MaxPool", graph.add("Conv", x, graph.constant(Tensor.of(weights, 2, 3, 3, 3))))
+                .with("kernel_shape", new int[] {2, 2})
+                .output();
+        String step = graph.scalar(0.01);
+        String zero = graph.scalar(DataType.UINT8, 128);
+        String wide = graph.add(
+                "Conv",
+                fakeQuantise(
+                        net,
+                        graph.add("Expand", graph.slice(x, 1, 0, 1), graph.ints(1, 32, 8, 8)),
+                        1,
+                        c -> -1.28,
+                        0.01),
+                weights(net, 16, 32, 1, 1));
+        Graph built = net.build(
+                graph.add("DequantizeLinear", graph.add("QuantizeLinear", pooled, step, zero), step, zero), wide);
+        OptimizedGraph optimized = Optimizer.optimize(built, EngineOptions.DEFAULT);
+        Map<String, Tensor> input = net.sample(built);
+
+        assertThat(optimized.rewrites()).contains("integer-kernels");
+        assertThat(Models.error(
+                        Models.run(built, input).values().iterator().next(),
+                        Models.run(optimized.graph(), input).values().iterator().next()))
+                .isLessThan(5e-3);
+    }
+
+    @Test
+    void anEmptyBatchGivesAnEmptyResult() {
+        RandomConvNet net = new RandomConvNet(0, 13);
+        String x = fakeQuantise(net, net.input(-1, 32, 6, 6), 1, c -> -0.6, 0.01);
+        Graph built = net.build(net.graph.add("Conv", x, weights(net, 8, 32, 3, 3)));
+        Graph optimized = Optimizer.optimize(built, EngineOptions.DEFAULT).graph();
+
+        assertThat(Models.run(optimized, Map.of("x", Tensor.zeros(DataType.FLOAT32, 0, 32, 6, 6)))
+                        .values())
+                .containsExactly(Tensor.zeros(DataType.FLOAT32, 0, 8, 4, 4));
+    }
+
     @Test
     void weightsThatAreNoBytesStayFloats() {
         RandomConvNet net = new RandomConvNet(0, 13);
