@@ -16,7 +16,7 @@ import org.apache.flink.api.common.functions.Function;
  */
 @FunctionalInterface
 public interface InputProbe extends Function {
-    /** For a source that is always reachable, fails the job when it is not, or reports its own backlog to Flink. */
+    /** For {@code KafkaJob}'s source, which brings its own probe, and for one that is always reachable, fails the job when it is not, or reports its own backlog to Flink. */
     InputProbe NONE = () -> true;
 
     /**

@@ -87,7 +87,8 @@ public final class Tracking {
                         new FrameExtractor<>(FlinkRuntime.clean(env, camera), FlinkRuntime.clean(env, time), failed),
                         frameType)
                 .setParallelism(predictions.getParallelism())
-                .name("Drop pixels");
+                .name("Drop pixels")
+                .uid(uid + "-drop-pixels");
         SingleOutputStreamOperator<TrackedFrame<R>> frames = TrackOperator.applyTo(
                         answers,
                         new AnswerTracking<R>(options),
@@ -96,7 +97,8 @@ public final class Tracking {
                         probe,
                         uid)
                 .process(new AnswerTracking.Router<>(events), frameType)
-                .name("Split events");
+                .name("Split events")
+                .uid(uid + "-split-events");
         return new Tracks<>(frames, frames.getSideOutput(events), answers.getSideOutput(failed));
     }
 }

@@ -2,6 +2,7 @@ package io.millrace.jobs.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.engine.internal.store.VersionNames;
 import io.millrace.tasks.internal.settings.JobException;
 import io.millrace.tasks.internal.settings.JobFile;
 import java.io.IOException;
@@ -11,9 +12,11 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.function.Predicate;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.stream.Stream;
 
 /**
  * A job file inside a jar, for a platform that takes a jar and nothing else. What it names is unpacked beside it.
@@ -36,13 +39,19 @@ record PackagedJobFile(URL resource, String entry, Path copies) implements JobFi
         return file;
     }
 
-    /** A model may be a folder, or have files beside it. */
+    /** A model may be a folder, or have files beside it. A folder of versions cannot change here, so it is its newest. */
     @Override
     public String locate(String path) {
         Path named = copies.resolve(entry).resolveSibling(path).normalize();
         unpack(file -> file.startsWith(named)
                 || named.resolveSibling(file.getFileName()).equals(file));
-        return named.toString();
+        return Stream.ofNullable(named.toFile().list())
+                .flatMap(Stream::of)
+                .filter(name -> VersionNames.number(name) >= 0)
+                .max(Comparator.comparingLong(VersionNames::number))
+                .map(named::resolve)
+                .orElse(named)
+                .toString();
     }
 
     private void unpack(Predicate<Path> wanted) {

@@ -31,7 +31,7 @@ public record RecoveredJob(String name) {
     }
 
     void resume(StreamExecutionEnvironment env) throws Exception {
-        env.fromSequence(0, 0).sinkTo(new DiscardingSink<>());
+        env.fromSequence(0, 0).uid("nothing").sinkTo(new DiscardingSink<>()).uid("nowhere");
         StreamGraph standIn = env.getStreamGraph();
         standIn.setJobName(name);
         env.execute(standIn);

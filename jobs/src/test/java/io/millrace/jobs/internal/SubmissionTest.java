@@ -1,5 +1,6 @@
 package io.millrace.jobs.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -76,6 +77,24 @@ class SubmissionTest {
                         new URL[] {jar.toUri().toURL()}, getClass().getClassLoader());
                 TemporaryClassLoaderContext ignored = TemporaryClassLoaderContext.of(classes)) {
             assertThat(build(Map.of(), argument).getUserArtifacts()).hasSize(1);
+        }
+    }
+
+    @Test
+    void aFolderOfVersionsInsideTheJarTravelsWithTheJob() throws IOException {
+        Path jar = folder.resolve("job.jar");
+        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(jar))) {
+            zip.putNextEntry(new ZipEntry("job.yaml"));
+            zip.write(JOB.replace("models/shapes.millrace", "models").getBytes(UTF_8));
+            zip.putNextEntry(new ZipEntry("names.txt"));
+            Files.copy(folder.resolve("names.txt"), zip);
+            zip.putNextEntry(new ZipEntry("models/7.millrace"));
+            Files.copy(folder.resolve("models/shapes.millrace"), zip);
+        }
+        try (URLClassLoader classes = new URLClassLoader(
+                        new URL[] {jar.toUri().toURL()}, getClass().getClassLoader());
+                TemporaryClassLoaderContext ignored = TemporaryClassLoaderContext.of(classes)) {
+            assertThat(build(Map.of()).getUserArtifacts()).hasSize(1);
         }
     }
 

@@ -26,9 +26,9 @@ public final class SaslClients extends Provider.Service implements SaslClientFac
         super(provider, "SaslClientFactory", mechanism, SaslClients.class.getName(), null, null);
     }
 
-    /** Does so once for the process, if the mechanism needs it. Like Kafka's own provider, it keeps one job's classes. */
+    /** Does so once for the process, if the mechanism needs it, or the environment names it. Like Kafka's own provider, it keeps one job's classes. */
     public static void registerFor(String mechanism) {
-        if (FACTORIES.containsKey(mechanism)) {
+        if (FACTORIES.containsKey(mechanism) || mechanism.contains("${")) {
             Security.insertProviderAt(new Registration(), 1);
         }
     }

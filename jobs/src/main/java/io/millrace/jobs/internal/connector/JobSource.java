@@ -1,5 +1,7 @@
 package io.millrace.jobs.internal.connector;
 
+import io.millrace.operators.InputProbe;
+import io.millrace.operators.internal.flink.ProbedSource;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -32,8 +34,9 @@ public record JobSource<T>(
         StartupMode startupMode,
         boolean bounded,
         Set<RecordAddress> skipped,
+        InputProbe probe,
         SerializableFunction<ConsumerRecord<byte[], byte[]>, T> convert)
-        implements Source<T, KafkaPartitionSplit, KafkaSourceEnumState>, LineageVertexProvider {
+        implements Source<T, KafkaPartitionSplit, KafkaSourceEnumState>, LineageVertexProvider, ProbedSource {
 
     @Override
     public Boundedness getBoundedness() {

@@ -183,6 +183,7 @@ public final class JobKafka {
                 settings.find(KafkaKeys.SKIP_UNREADABLE).orElse(List.of()).stream()
                         .map(RecordAddress::parse)
                         .collect(Collectors.toSet()),
+                new KafkaInputProbe(settings),
                 convert);
         return env.fromSource(source, watermarks, String.join(", ", topics.inputs()), type)
                 .uid("millrace-source");

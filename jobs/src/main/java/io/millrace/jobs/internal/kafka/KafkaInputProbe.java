@@ -44,7 +44,10 @@ public final class KafkaInputProbe extends AbstractRichFunction implements Input
     public boolean isCaughtUp() throws ExecutionException, InterruptedException {
         Optional<Map<TopicPartition, Long>> positions =
                 ReadPositions.of(getRuntimeContext().getMetricGroup());
-        return positions.isPresent() && isCaughtUp(positions.get());
+        // In a user's job, a shuffle may lie between the source and this subtask. Then only the broker can be checked.
+        return positions.isPresent()
+                ? isCaughtUp(positions.get())
+                : !admin().describeCluster().nodes().get().isEmpty();
     }
 
     boolean isCaughtUp(Map<TopicPartition, Long> positions) throws ExecutionException, InterruptedException {
@@ -66,15 +69,19 @@ public final class KafkaInputProbe extends AbstractRichFunction implements Input
         }
     }
 
-    /** The high watermarks, which lie past the records of open transactions too. */
-    private Map<TopicPartition, Long> endOffsets(Set<TopicPartition> partitions)
-            throws ExecutionException, InterruptedException {
+    private Admin admin() {
         if (admin == null) {
             admin = Admin.create(adminProperties);
         }
+        return admin;
+    }
+
+    /** The high watermarks, which lie past the records of open transactions too. */
+    private Map<TopicPartition, Long> endOffsets(Set<TopicPartition> partitions)
+            throws ExecutionException, InterruptedException {
         Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
         // A topic that is created again may have fewer partitions.
-        Map<String, TopicDescription> topics = admin.describeTopics(partitions.stream()
+        Map<String, TopicDescription> topics = admin().describeTopics(partitions.stream()
                         .map(TopicPartition::topic)
                         .distinct()
                         .toList())
@@ -87,7 +94,7 @@ public final class KafkaInputProbe extends AbstractRichFunction implements Input
                                 .size())
                 .forEach(partition -> latest.put(partition, OffsetSpec.latest()));
         Map<TopicPartition, Long> ends = new HashMap<>();
-        admin.listOffsets(latest).all().get().forEach((partition, end) -> ends.put(partition, end.offset()));
+        admin().listOffsets(latest).all().get().forEach((partition, end) -> ends.put(partition, end.offset()));
         return ends;
     }
 }

@@ -3,7 +3,6 @@ package io.millrace.jobs.internal.pipeline;
 import io.millrace.jobs.internal.format.AudioHeaders;
 import io.millrace.jobs.internal.format.PcmEncoder;
 import io.millrace.jobs.internal.kafka.KafkaClients;
-import io.millrace.jobs.internal.kafka.KafkaInputProbe;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
 import io.millrace.jobs.internal.kafka.OutputRecord;
 import io.millrace.jobs.internal.kafka.ResultSizeLimit;
@@ -34,7 +33,6 @@ record AudioPipeline(TaskSetup setup) implements Pipeline {
         return AudioInference.of(AudioTaskType.batchedModel(setup), AudioTaskType.INSTANCE.task(settings))
                 .withIdleTimeout(settings.get(AudioTaskType.IDLE_TIMEOUT))
                 .withMaxUtterances(settings.get(AudioTaskType.MAX_UTTERANCES))
-                .withInputProbe(new KafkaInputProbe(settings))
                 .withWarnings(warnings)
                 .applyTo(records, AudioPipeline::streamKey, AudioHeaders::chunk)
                 .uid("millrace-audio")

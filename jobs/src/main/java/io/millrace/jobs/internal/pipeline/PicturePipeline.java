@@ -6,7 +6,6 @@ import io.millrace.jobs.internal.format.PictureReader;
 import io.millrace.jobs.internal.format.PictureRecord;
 import io.millrace.jobs.internal.format.RecordCheck;
 import io.millrace.jobs.internal.format.RecordFormats;
-import io.millrace.jobs.internal.kafka.KafkaInputProbe;
 import io.millrace.jobs.internal.kafka.KafkaRecord;
 import io.millrace.jobs.internal.kafka.OutputRecord;
 import io.millrace.operators.Prediction;
@@ -56,9 +55,7 @@ final class PicturePipeline<R> implements Pipeline {
         DataStream<KafkaRecord> kept = FrameSkipper.applyTo(records, settings);
         if (tracking.isPresent()) {
             return new TrackStage(tracking.get())
-                    .applyTo(
-                            reader.infer(kept, setup.model(), JsonTask.of(type, settings), TrackStage::check),
-                            new KafkaInputProbe(settings));
+                    .applyTo(reader.infer(kept, setup.model(), JsonTask.of(type, settings), TrackStage::check));
         }
         DataStream<Prediction<PictureRecord, R>> predictions =
                 reader.infer(kept, setup.model(), type.task(settings), RecordCheck.NONE);

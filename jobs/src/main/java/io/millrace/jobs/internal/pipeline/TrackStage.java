@@ -43,7 +43,7 @@ record TrackStage(TrackOptions options) implements TrackFunction<Prediction<Pict
         }
     }
 
-    DataStream<OutputRecord> applyTo(DataStream<Prediction<PictureRecord, JsonAnswer>> predictions, InputProbe probe) {
+    DataStream<OutputRecord> applyTo(DataStream<Prediction<PictureRecord, JsonAnswer>> predictions) {
         return TrackOperator.applyTo(
                 predictions
                         .map(TrackStage::withoutPixels, predictions.getType())
@@ -52,7 +52,7 @@ record TrackStage(TrackOptions options) implements TrackFunction<Prediction<Pict
                 this,
                 TypeInformation.of(OutputRecord.class),
                 options,
-                probe,
+                InputProbe.NONE,
                 "millrace-tracks");
     }
 

@@ -109,8 +109,10 @@ final class AudioKeyState {
             return Order.CURRENT;
         }
         Ended earlier = ended.get(hash(chunk.utterance()));
+        // The ends of two utterances are often alike, and to drop the later one would leave the key taken.
+        boolean mayEndOwn = own != null && chunk.end() != null && seq >= own.nextSeq();
         if ((own != null && own.history().contains(chunk))
-                || (earlier != null && earlier.history().contains(chunk))) {
+                || (earlier != null && !mayEndOwn && earlier.history().contains(chunk))) {
             return Order.REPEAT;
         } else if (own != null) {
             return seq < own.nextSeq() ? Order.NUMBER_TAKEN : Order.CURRENT;

@@ -51,8 +51,10 @@ public final class IdleClock {
     /** Adds the heartbeats to a stream. Key the result, and pass it straight to the operator that has the clock. */
     public static <T> SingleOutputStreamOperator<T> withHeartbeats(
             DataStream<T> records, Duration timeout, InputProbe probe) {
+        InputProbe chosen =
+                probe == InputProbe.NONE ? ProbedSource.probeOf(records).orElse(probe) : probe;
         HeartbeatOperator<T> operator =
-                new HeartbeatOperator<>(records.getExecutionEnvironment().clean(probe), periodMs(timeout));
+                new HeartbeatOperator<>(records.getExecutionEnvironment().clean(chosen), periodMs(timeout));
         return FlinkRuntime.chained(records.transform("Heartbeats", records.getType(), operator))
                 .setParallelism(records.getParallelism());
     }

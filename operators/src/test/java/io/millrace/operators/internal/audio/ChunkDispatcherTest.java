@@ -184,6 +184,14 @@ class ChunkDispatcherTest implements ChunkDispatcher.Decoders, ChunkDispatcher.S
     }
 
     @Test
+    void aFailedUtteranceEndsThoughItsEndIsLikeTheLastOnes() throws IOException {
+        AudioChunk last = numbered(null, 2).withEnd(End.COMPLETE);
+        send(numbered(null, 0), numbered(null, 1), last, numbered(null, 0), NAN.withSeq(1));
+
+        assertThat(send(last, numbered(null, 0))).containsExactly("bad-sequence", "null:0+2");
+    }
+
+    @Test
     void aRepeatThatIsTooOldToCompareFailsButTheFirstChunkIsAlwaysKnown() throws IOException {
         int chunks = ChunkHistory.MAX_FINGERPRINTS + 1;
         for (int seq = 0; seq < chunks; seq++) {
