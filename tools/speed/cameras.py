@@ -118,7 +118,7 @@ def cameras(millrace: Millrace, models: list[Model], args: Namespace) -> Iterato
                 clips = cut(video)
                 times: dict[str, list[float]] = {name: [] for name in sides}
                 for name, side in sides.items():
-                    side.cost(clips if name == SKIPPING else clips[: args.clips])
+                    side.cost(clips if name == SKIPPING else clips[: ROUNDS * args.clips])
                 # Each round takes every fifth clip. A full run costs the same in any scene, so a few will do for it.
                 for turn in range(ROUNDS):
                     share = clips[turn % len(clips) :: ROUNDS]

@@ -178,7 +178,7 @@ def dense_work(channels: int = 128, side: int = 58) -> tuple[Contestant, int]:
 
 
 def race(contestants: dict[str, Contestant], seconds: float, turn_seconds: float = 0.03) -> dict[str, list[float]]:
-    """Warms each contestant up, and then gives them turns in a rotating order."""
+    """Warms each contestant up, and then gives them turns. The order is shuffled, so that none always follows the same."""
     repeats = {}
     for name, run in contestants.items():
         warm = time.monotonic() + seconds / 8
@@ -188,8 +188,10 @@ def race(contestants: dict[str, Contestant], seconds: float, turn_seconds: float
         repeats[name] = max(1, round(turn_seconds / each))
     times: dict[str, list[float]] = {name: [] for name in contestants}
     order, rounds, end = list(contestants), 0, time.monotonic() + seconds
+    random = np.random.default_rng(0)
     while rounds < MIN_ROUNDS or time.monotonic() < end:
+        random.shuffle(order)
         for name in order:
             times[name].append(contestants[name](repeats[name]))
-        order, rounds = [*order[1:], order[0]], rounds + 1
+        rounds += 1
     return times

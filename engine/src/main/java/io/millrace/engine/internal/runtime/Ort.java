@@ -66,8 +66,7 @@ final class Ort {
         options.addConfigEntry("session.intra_op.allow_spinning", "0");
         options.addConfigEntry("session.inter_op.allow_spinning", "0");
         // Without VNNI, the sum of two products of an unsigned and a signed byte saturates at 16 bits. There, and only
-        // for
-        // weights of more than seven bits, this makes the runtime take its slower, exact kernels.
+        // for weights of more than seven bits, this makes the runtime take its slower, exact kernels.
         options.addConfigEntry("session.x64quantprecision", "1");
         // This would round float weights that lie between a DequantizeLinear and a QuantizeLinear, all with one scale.
         options.addConfigEntry("optimization.disable_specified_optimizers", "WeightBiasQuantization");
