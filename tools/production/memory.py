@@ -60,8 +60,9 @@ def soak(site: Site) -> Iterator[Finding]:
 
 
 def metaspace_mib(server: Server) -> int:
-    """After a full collection, without which Java unloads no class."""
-    server.jcmd("GC.run")
+    """After a full collection, without which Java unloads no class. An object with a finalizer takes two."""
+    for command in ["GC.run", "GC.run_finalization", "GC.run"]:
+        server.jcmd(command)
     return int(re.findall(r"Metaspace +used (\d+)K", server.jcmd("GC.heap_info"))[0]) >> 10
 
 
@@ -80,6 +81,9 @@ def resources(cluster: Cluster) -> dict[str, int]:
     return {
         "the JobManager's metaspace MiB": metaspace_mib(cluster.job_manager),
         "metaspace MiB": metaspace_mib(server),
+        "jobs' class loaders": int(
+            re.findall(r"(\d+) +\d+ +\S+ChildFirstClassLoader", server.jcmd("GC.class_histogram"))[0]
+        ),
         "threads": psutil.Process(server.process.pid).num_threads(),
         "open files": psutil.Process(server.process.pid).num_fds(),
         "resident MiB": server.resident_mib(),
