@@ -138,7 +138,13 @@ class RestartIT {
         String backfills;
         // The backfill cannot end while a transaction before its last offset is open.
         try (KafkaProducer<byte[], byte[]> blocker = new KafkaProducer<>(
-                Map.of("bootstrap.servers", LOCAL.bootstrapServers(), "transactional.id", job.input()),
+                Map.of(
+                        "bootstrap.servers",
+                        LOCAL.bootstrapServers(),
+                        "transactional.id",
+                        job.input(),
+                        "transaction.timeout.ms",
+                        "600000"),
                 new ByteArraySerializer(),
                 new ByteArraySerializer())) {
             blocker.initTransactions();

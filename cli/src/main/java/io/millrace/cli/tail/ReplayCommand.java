@@ -39,7 +39,8 @@ public final class ReplayCommand implements Callable<Integer> {
     @Option(
             names = "--old",
             paramLabel = "send|skip",
-            description = "What to do with letters so old that Kafka would have forgotten their replay.")
+            description =
+                    "What to do with letters, of every kind, so old that Kafka would have forgotten their replay.")
     private DeadLetterReplay.OldLetters old = DeadLetterReplay.OldLetters.REFUSE;
 
     @Override

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
+import org.jspecify.annotations.Nullable;
 
 /** The folder on a web server that holds the file or folder that a URL names. */
 final class WebRepository implements Repository {
@@ -22,6 +23,7 @@ final class WebRepository implements Repository {
     private final String username;
     private final Http http;
     private final DownloadCache cache;
+    private @Nullable Path modelFile;
 
     WebRepository(String text, boolean isPinned, Http http, DownloadCache cache) {
         HttpUrl typed = HttpUrl.parse(text);
@@ -66,7 +68,9 @@ final class WebRepository implements Repository {
     @Override
     public Optional<Path> download(String path) throws IOException {
         if (path.equals(modelPath())) {
-            return download(url, path);
+            Optional<Path> file = download(url, path);
+            modelFile = file.orElse(null);
+            return file;
         }
         HttpUrl beside = requireNonNull(url.resolve((isHubExport() ? "../" : "./") + Repository.encodePath(path)));
         return url.query() == null ? download(beside, path) : downloadOrUseQuery(beside, path);
@@ -82,7 +86,8 @@ final class WebRepository implements Repository {
             return download(withQuery, path);
         }
         try {
-            return open.isPresent() ? open : download(withQuery, path);
+            // A server that picks the file by its query gives the model under any name.
+            return open.isPresent() ? open : download(withQuery, path).filter(file -> !file.equals(modelFile));
         } catch (RefusedException e) {
             if (isSigned()) {
                 throw e;

@@ -184,6 +184,13 @@ class WebDownloadTest extends DownloadFixture {
     }
 
     @Test
+    void aServerThatPicksTheFileByItsQueryHasNoOtherFiles() {
+        server.rule = e -> e.getRequestURI().getQuery() != null && reply(e, 302, "", "Location", "/m.onnx");
+
+        assertThat(read(server.url("/download/model.onnx?id=7")).id()).isEqualTo(id);
+    }
+
+    @Test
     void aHubsDownloadLinkFindsTheConfigurationOneFolderUp() throws IOException {
         GraphBuilder graph = Pictures.answering(Map.of("logits", Tensor.of(new float[2], 1, 2)), 1, 3, 8, 8);
         server.files.put(

@@ -150,7 +150,10 @@ final class InputFetcher implements SplitReader<InputFetcher.Fetched, KafkaParti
     private void forgetEpochsToCome() {
         broker.endsOf(positions.keySet(), POLL).forEach((partition, end) -> {
             Position position = positionIn(partition);
-            if (position.next().leaderEpoch().orElse(-1) > end.leaderEpoch().orElse(-1)) {
+            if (position.next().leaderEpoch().orElse(-1) > end.leaderEpoch().orElse(Integer.MAX_VALUE)) {
+                loss.from(
+                        position,
+                        "the broker has gone back to an earlier state, and may hold new records before it too");
                 position.moveTo(position.nextOffset());
             }
         });

@@ -52,13 +52,14 @@ class TruncatedInputIT {
 
         try (LocalKafka kafka = LocalKafka.builder().dataFolder(data).start()) {
             sendAndRead(kafka, "efg");
+            assertThat(metrics.lostInputs().getCount()).isOne();
             // As with a broker that was restored from a backup.
             position.moveTo(new OffsetAndMetadata(position.nextOffset(), Optional.of(99), ""), position.topicId());
             sendAndRead(kafka, "h");
         }
 
         assertThat(values).hasToString("abcdefgh");
-        assertThat(metrics.lostInputs().getCount()).isOne();
+        assertThat(metrics.lostInputs().getCount()).isEqualTo(2);
     }
 
     /** Sends a record of each letter, and reads up to the last from the position as a checkpoint stores it. */

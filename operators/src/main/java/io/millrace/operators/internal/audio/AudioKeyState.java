@@ -109,8 +109,8 @@ final class AudioKeyState {
             return Order.CURRENT;
         }
         Ended earlier = ended.get(hash(chunk.utterance()));
-        // The ends of two utterances are often alike, and to drop the later one would leave the key taken.
-        boolean mayEndOwn = own != null && chunk.end() != null && seq >= own.nextSeq();
+        // The ends of two utterances are often alike, and to drop that of a failed one would leave the key taken.
+        boolean mayEndOwn = own != null && own.hasFailed() && chunk.end() != null && seq >= own.nextSeq();
         if ((own != null && own.history().contains(chunk))
                 || (earlier != null && !mayEndOwn && earlier.history().contains(chunk))) {
             return Order.REPEAT;

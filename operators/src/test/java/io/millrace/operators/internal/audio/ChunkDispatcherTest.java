@@ -192,6 +192,14 @@ class ChunkDispatcherTest implements ChunkDispatcher.Decoders, ChunkDispatcher.S
     }
 
     @Test
+    void aRepeatOfTheLastUtterancesEndLeavesTheNextOneAlone() throws IOException {
+        AudioChunk last = numbered(null, 2).withEnd(End.COMPLETE);
+        send(numbered(null, 0), numbered(null, 1), last, numbered(null, 0));
+
+        assertThat(send(last, numbered(null, 1))).containsExactly("repeat", "null:2+4");
+    }
+
+    @Test
     void aRepeatThatIsTooOldToCompareFailsButTheFirstChunkIsAlwaysKnown() throws IOException {
         int chunks = ChunkHistory.MAX_FINGERPRINTS + 1;
         for (int seq = 0; seq < chunks; seq++) {

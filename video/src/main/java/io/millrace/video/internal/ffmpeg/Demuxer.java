@@ -134,10 +134,11 @@ public final class Demuxer implements AutoCloseable {
         return context.pb() != null && avio_size(context.pb()) > 0;
     }
 
-    /** Whether its header was written after its last frame, as that of a live stream cannot be. */
+    /** Whether its header was written after its last frame, as that of a live stream cannot be. iso6 marks fragments. */
     public boolean isFinished() {
         return format().startsWith("mov")
                 ? requireNonNull(stream).nb_frames() > 0
+                        && !tag("compatible_brands").orElse("").contains("iso6")
                 : format().startsWith("matroska") && durationUs().isPresent();
     }
 
