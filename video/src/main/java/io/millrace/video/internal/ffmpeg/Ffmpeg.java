@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sets FFmpeg up, and converts its conventions to Java's.
  *
- * <p>All native memory in this package comes from FFmpeg's own allocator, and none from a JavaCPP constructor: JavaCPP
- * refuses to allocate once the process holds four times its heap, which a large model does by itself.
+ * <p>All native memory in this package comes from FFmpeg's own allocator, and none from a JavaCPP constructor, so
+ * neither JavaCPP's limits nor the garbage collector have a say in it.
  */
 final class Ffmpeg {
     /** Enough for a frame of 64 megapixels. A damaged header may ask for gigabytes. */

@@ -3,6 +3,7 @@ package io.millrace.video.internal.ffmpeg;
 import io.millrace.engine.internal.support.NativeLibraries;
 import io.millrace.engine.internal.support.TemporaryFolder;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.net.URL;
 import java.nio.file.Path;
@@ -29,25 +30,42 @@ final class FfmpegLoader {
     private static final List<Class<?>> BINDINGS =
             List.of(Pointer.class, avutil.class, swresample.class, avcodec.class, avformat.class, swscale.class);
 
+    /**
+     * JavaCPP reads this once. By default it refuses to allocate in a process of four times its heap, as one with a large
+     * model is, and it keeps a file open for good to check that.
+     */
+    private static final String MEMORY_LIMIT = "org.bytedeco.javacpp.maxphysicalbytes";
+
     private FfmpegLoader() {}
 
     /** Call it before any other use of FFmpeg. It leaves JavaCPP alone if the job's own code has used that already. */
     static void load() {
         synchronized (NativeLibraries.LOCK) {
-            if (!NativeLibraries.belongsToJob(Loader.class)
-                    || !NativeLibraries.canShare()
-                    || !Loader.getLoadedLibraries().isEmpty()) {
-                return;
-            }
-            try (TemporaryFolder copies = new TemporaryFolder()) {
-                Map<String, URL[]> places = searchResults();
-                for (Class<?> binding : BINDINGS) {
-                    prepare(binding, copies.path(), places);
+            boolean isChosenByUser = System.getProperties().putIfAbsent(MEMORY_LIMIT, "0") != null;
+            try {
+                if (NativeLibraries.belongsToJob(Loader.class)
+                        && NativeLibraries.canShare()
+                        && Loader.getLoadedLibraries().isEmpty()) {
+                    loadShared();
                 }
-                BINDINGS.forEach(Loader::load);
+                MethodHandles.lookup().ensureInitialized(Pointer.class);
             } catch (IOException | ReflectiveOperationException e) {
                 throw new LinkageError("FFmpeg did not load: " + e, e);
+            } finally {
+                if (!isChosenByUser) {
+                    System.clearProperty(MEMORY_LIMIT);
+                }
             }
+        }
+    }
+
+    private static void loadShared() throws IOException, ReflectiveOperationException {
+        try (TemporaryFolder copies = new TemporaryFolder()) {
+            Map<String, URL[]> places = searchResults();
+            for (Class<?> binding : BINDINGS) {
+                prepare(binding, copies.path(), places);
+            }
+            BINDINGS.forEach(Loader::load);
         }
     }
 
