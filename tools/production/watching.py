@@ -56,8 +56,9 @@ def sixteen_cameras(site: Site) -> Iterator[Finding]:
     samples, clocks = [], []
     for _ in range(5):
         page.wait_for_timeout(site.scaled(SECONDS) * 1000 / 5)
-        samples.append(measure())
+        # Playwright's first locator adds its own script to the page's heap, so every sample must come after that.
         clocks.append(page.locator(".state").all_inner_texts())
+        samples.append(measure())
     playing = sum(len(set(times)) == len(clocks) for times in zip(*clocks, strict=True))
     yield Finding(playing == CAMERAS, f"{playing} cameras showed a new frame at each fifth")
     yield Finding(page.locator("#status").inner_text() == "Running", f"results: {page.locator('#rate').inner_text()}")
