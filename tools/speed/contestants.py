@@ -178,7 +178,7 @@ def dense_work(channels: int = 128, side: int = 58) -> tuple[Contestant, int]:
 
 
 def race(contestants: dict[str, Contestant], seconds: float, turn_seconds: float = 0.03) -> dict[str, list[float]]:
-    """Warms each contestant up, and then gives them turns. The order is shuffled, so that none always follows the same."""
+    """Warms each contestant up, and then gives them turns in a shuffled order, so that none keeps its neighbour."""
     repeats = {}
     for name, run in contestants.items():
         warm = time.monotonic() + seconds / 8

@@ -72,7 +72,7 @@ class SourceFramesTest {
     @ParameterizedTest
     @CsvSource({"b-frames.mkv, false", "b-frames.mp4, false", "live.mkv, true", "fragments.mp4, true"})
     void aRecordingIsNoCameraThoughItsServerStatesNoLength(String name, boolean live) throws IOException {
-        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
             try (exchange) {
                 exchange.sendResponseHeaders(200, 0);
@@ -80,7 +80,7 @@ class SourceFramesTest {
             }
         });
         server.start();
-        String url = "http://127.0.0.1:" + server.getAddress().getPort() + "/" + name;
+        String url = "http://localhost:" + server.getAddress().getPort() + "/" + name;
         try (VideoSource source = VideoSource.open(VideoLocation.ofUrl(url), false, () -> false)) {
             assertThat(source.isLive()).isEqualTo(live);
         } finally {
