@@ -1,5 +1,7 @@
 package io.millrace.cli;
 
+import static io.millrace.cli.ReleasedState.FROM_THE_START;
+import static io.millrace.cli.ReleasedState.sound;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,22 +11,15 @@ import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.testing.TinyVocoder;
 import io.millrace.local.KafkaAndFlink;
-import io.millrace.local.LocalKafka;
 import io.millrace.local.internal.ProcessCluster;
 import io.millrace.operators.Inference;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -33,7 +28,6 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -41,37 +35,19 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * State as the first release wrote it, with the data of the broker that its jobs ran against. It is never changed or
- * made again. The jobs ran with exactly-once at parallelism 2, and each savepoint holds a transaction. They are restored
- * with {@code earliest-offset}, so a job that ignored its state would repeat results.
+ * made again. The jobs ran with exactly-once at parallelism 2, and each savepoint holds a transaction.
  */
 @Timeout(300)
 class ReleasedStateIT {
-    private static final Path FIRST = Path.of("src/test/resources/released/1/state");
-    private static final String FROM_THE_START = "kafka.startup-mode=earliest-offset";
-
-    /** However old the data gets, nothing in it expires. */
-    private static final LocalKafka.Builder BROKER = LocalKafka.builder()
-            .property("log.retention.ms", "-1")
-            .property("transaction.remove.expired.transaction.cleanup.interval.ms", "2000000000")
-            .property("producer.id.expiration.check.interval.ms", "2000000000");
+    private static final ReleasedState FIRST = new ReleasedState(Path.of("src/test/resources/released/1/state"));
 
     @RegisterExtension
-    static final KafkaAndFlink LOCAL = new KafkaAndFlink().withKafka(BROKER);
+    static final KafkaAndFlink LOCAL = new KafkaAndFlink().withKafka(FIRST.broker());
 
     @TempDir
     Path folder;
 
     private final List<Process> started = new ArrayList<>();
-
-    /** The broker outlives this class, so its folder is in the build's. */
-    @BeforeAll
-    static void unpackTheBroker() throws IOException {
-        Path data = Files.createTempDirectory(Path.of("target"), "released-broker-");
-        try (FileSystem zip = FileSystems.newFileSystem(FIRST.resolve("broker.zip"))) {
-            copy(zip.getPath("kafka-logs"), data.resolve("kafka-logs"));
-        }
-        BROKER.dataFolder(data);
-    }
 
     @AfterEach
     void killRuns() {
@@ -90,12 +66,7 @@ class ReleasedStateIT {
 
         run("audio.yaml", "audio-latents-sound");
 
-        List<ConsumerRecord<byte[], byte[]>> pieces = LOCAL.await(
-                "sound",
-                all -> all.stream()
-                                .filter(piece -> piece.headers().lastHeader("millrace.audio.end") != null)
-                                .count()
-                        >= 4);
+        List<ConsumerRecord<byte[], byte[]>> pieces = LOCAL.await("sound", all -> ReleasedState.haveEnded(all, 4));
         assertThat(sound(pieces, "numbered")).containsExactly(whole(0, 12));
         assertThat(sound(pieces, "plain")).containsExactly(whole(1, 12));
         // The repeat of an ended utterance's chunk gave no sound.
@@ -173,26 +144,9 @@ class ReleasedStateIT {
     }
 
     private void run(String jobFile, String name) throws IOException, InterruptedException {
-        for (String file : List.of(jobFile, "vocoder.onnx")) {
-            Files.copy(FIRST.resolve(file), folder.resolve(file));
-        }
-        copy(FIRST.resolve(name), folder.resolve(".millrace").resolve(name));
-        Path log = folder.resolve("log");
-        Process run = Millrace.start(
-                log,
-                "run",
-                folder.resolve(jobFile),
-                "--set",
-                "kafka.bootstrap-servers=" + LOCAL.bootstrapServers(),
-                "--set",
-                FROM_THE_START,
-                "--set",
-                "flink.parallelism.default=3");
+        Process run = FIRST.run(folder, jobFile, name, LOCAL.bootstrapServers());
         started.add(run);
-        while (run.isAlive() && !Files.readString(log).contains("Running")) {
-            Thread.sleep(200);
-        }
-        assertThat(log).content().contains("Resuming from", "Running");
+        ReleasedState.awaitResumed(run, folder);
     }
 
     /** The release had answered two pictures in each of the two partitions. */
@@ -225,25 +179,5 @@ class ReleasedStateIT {
 
     private static float[] whole(int seed, int steps) {
         return TinyVocoder.sound(1, TinyVocoder.utterance(seed, steps));
-    }
-
-    private static float[] sound(List<ConsumerRecord<byte[], byte[]>> pieces, String key) {
-        FloatBuffer samples = FloatBuffer.allocate(1000);
-        pieces.stream()
-                .filter(piece -> key.equals(new String(piece.key(), UTF_8)))
-                .forEach(piece -> samples.put(ByteBuffer.wrap(piece.value())
-                        .order(ByteOrder.LITTLE_ENDIAN)
-                        .asFloatBuffer()));
-        return Arrays.copyOf(samples.array(), samples.position());
-    }
-
-    private static void copy(Path from, Path to) throws IOException {
-        try (Stream<Path> files = Files.walk(from)) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-                Path copy = to.resolve(from.relativize(file).toString());
-                Files.createDirectories(copy.getParent());
-                Files.copy(file, copy);
-            }
-        }
     }
 }
