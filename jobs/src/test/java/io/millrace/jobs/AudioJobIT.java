@@ -30,7 +30,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -103,6 +105,40 @@ class AudioJobIT {
         assertThat(heard.get("numbered")).containsExactly(whole("0", 0, 1), whole("1", 1, 4), whole("2", 2, 1));
         assertThat(heard.get("plain")).containsExactly(whole(null, 0, 1), whole(null, 1, 4), whole(null, 2, 1));
         assertThat(LOCAL.await(job.deadLetters(), 0)).isEmpty();
+    }
+
+    @Test
+    void theGroupsOffsetsNeverPassChunksThatAreQueuedInFrontOfTheModel() throws Exception {
+        int utterances = 10_000;
+        Map<String, Object> broker = Map.of("bootstrap.servers", LOCAL.bootstrapServers());
+        try (var producer = new KafkaProducer<>(broker, new ByteArraySerializer(), new ByteArraySerializer())) {
+            for (int i = 0; i < utterances; i++) {
+                var unused = producer.send(chunkRecord("call-" + i % CALLS, chunk(0, 0), "end=true"));
+            }
+        }
+        job.with("engine.batch.size=1").start();
+
+        Waiting.until("the offsets are at the input's end", () -> {
+            long passed = passedByTheGroup();
+            assertThat((long) LOCAL.await(job.output(), 0).size()).isGreaterThanOrEqualTo(passed);
+            return passed == utterances;
+        });
+    }
+
+    @Test
+    void aStopWithASavepointLeavesTheGroupBehindTheLastChunk() throws Exception {
+        sendChunks(0, 1);
+        JobClient running = job.with(
+                        "kafka.delivery-guarantee=at-least-once",
+                        "flink.execution.checkpointing.interval=1h",
+                        "flink.execution.checkpointing.min-pause=1h")
+                .start();
+        LOCAL.await(job.output(), CALLS + 2);
+
+        running.stopWithSavepoint(false, folder.toUri().toString(), SavepointFormatType.CANONICAL)
+                .get();
+
+        Waiting.until("the offsets are at the input's end", () -> passedByTheGroup() == CALLS + 2);
     }
 
     @Test
@@ -215,6 +251,19 @@ class AudioJobIT {
                 .containsExactlyInAnyOrder("true", "error", "error");
     }
 
+    private long passedByTheGroup() throws Exception {
+        try (Admin admin = Admin.create(Map.of("bootstrap.servers", LOCAL.bootstrapServers()))) {
+            return admin
+                    .listConsumerGroupOffsets(job.job().kafka().groupId())
+                    .partitionsToOffsetAndMetadata()
+                    .get()
+                    .values()
+                    .stream()
+                    .mapToLong(OffsetAndMetadata::offset)
+                    .sum();
+        }
+    }
+
     private static String contents(String savepoint) throws IOException {
         StringBuilder contents = new StringBuilder();
         try (Stream<Path> files = Files.list(Path.of(URI.create(savepoint)))) {
@@ -249,13 +298,17 @@ class AudioJobIT {
     }
 
     private void send(String key, byte[] value, String... headers) {
+        LOCAL.send(chunkRecord(key, value, headers));
+    }
+
+    private ProducerRecord<byte[], byte[]> chunkRecord(String key, byte[] value, String... headers) {
         ProducerRecord<byte[], byte[]> record =
                 new ProducerRecord<>(job.input(), key == null ? null : key.getBytes(UTF_8), value);
         for (String header : headers) {
             String[] parts = header.split("=", 2);
             record.headers().add("millrace.audio." + parts[0], parts[1].getBytes(UTF_8));
         }
-        LOCAL.send(record);
+        return record;
     }
 
     /** Each key's ended utterances. Every record must begin where the one before it stopped. */

@@ -135,6 +135,8 @@ public final class AudioInference {
         }
         ModelHandle handle = ModelHandle.ship(settings, Map.of(), this::openOnClient, ModelHandle.cacheOf(env));
         KeySelector<T, @Nullable String> name = FlinkRuntime.clean(env, stream);
+        // An unaligned checkpoint stores the chunks in flight under the heartbeats' generated id. A uid, or one more
+        // operator before the shuffle, would change that id, and stored checkpoints would no longer restore.
         return IdleClock.withHeartbeats(records, idleTimeout, probe)
                 .keyBy(record -> Objects.requireNonNullElse(name.getKey(record), AudioOperator.NO_STREAM), Types.STRING)
                 .transform(

@@ -51,7 +51,7 @@ public final class FlinkOptions {
 
     /**
      * An audio job's chunks queue in the shuffle in front of a slow model, so its checkpoints must overtake them. No other
-     * job's do, because the group's offsets would then pass records whose results are not yet committed.
+     * job has a model behind a shuffle.
      */
     static final Map<String, String> AUDIO = Map.of("execution.checkpointing.unaligned.enabled", "true");
 

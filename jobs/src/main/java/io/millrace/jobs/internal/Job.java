@@ -144,7 +144,7 @@ public final class Job {
     public void define(StreamExecutionEnvironment env, Consumer<String> warnings) {
         configure(env, warnings);
         try {
-            kafka.write(pipeline.apply(kafka.read(env), warnings));
+            kafka.write(pipeline.apply(kafka.read(env, pipeline.isKeyed()), warnings));
         } catch (ModelException e) {
             throw new JobException(String.valueOf(e.getMessage()), e);
         }

@@ -1,6 +1,7 @@
 package io.millrace.jobs.internal.connector;
 
 import io.millrace.jobs.internal.broker.AbandonedTransactions;
+import io.millrace.operators.internal.flink.ProbedSource;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -29,10 +30,12 @@ public final class JobSink {
         ReadableConfig options = elements.getExecutionEnvironment().getConfiguration();
         boolean batch = bounded && options.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.STREAMING;
         boolean hasFinalCheckpoint = !batch && options.get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH);
+        boolean marked =
+                ProbedSource.of(elements).filter(ProbedSource::marksCheckpoints).isPresent();
         elements.transform(
                         "Write",
                         Types.VOID,
-                        new WriteOperator<>(connection, encoder, abandoned, exactlyOnce, hasFinalCheckpoint))
+                        new WriteOperator<>(connection, encoder, abandoned, exactlyOnce, hasFinalCheckpoint, marked))
                 .uid("millrace-write")
                 .sinkTo(new ConnectorStateSink(connection, encoder.topics()))
                 .name(encoder.topics().get(0))

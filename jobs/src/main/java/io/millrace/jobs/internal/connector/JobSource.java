@@ -35,6 +35,7 @@ public record JobSource<T>(
         boolean bounded,
         Set<RecordAddress> skipped,
         InputProbe probe,
+        boolean marksCheckpoints,
         SerializableFunction<ConsumerRecord<byte[], byte[]>, T> convert)
         implements Source<T, KafkaPartitionSplit, KafkaSourceEnumState>, LineageVertexProvider, ProbedSource {
 

@@ -3,13 +3,17 @@ package io.millrace.jobs.internal.connector;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.jobs.internal.broker.AbandonedTransactions;
+import io.millrace.operators.internal.flink.CheckpointMark;
 import io.millrace.tasks.internal.settings.JobException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.ListState;
@@ -21,6 +25,7 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +43,14 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
     private final @Nullable AbandonedTransactions abandoned;
     private final boolean exactlyOnce;
     private final boolean hasFinalCheckpoint;
+    private final NavigableMap<Long, Long> markByCheckpoint = new TreeMap<>();
+
+    /** The latest {@link CheckpointMark}. In a job without them, no checkpoint overtakes a record. */
+    private long mark;
+
     private transient @Nullable Running running;
     private transient long lastCheckpointId;
+    private transient long answered;
     private transient boolean finished;
 
     private record Running(ListState<byte[]> state, SinkProgress progress, Delivery delivery, Counter sent) {}
@@ -49,12 +60,14 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
             RecordEncoder<T> encoder,
             @Nullable AbandonedTransactions abandoned,
             boolean exactlyOnce,
-            boolean hasFinalCheckpoint) {
+            boolean hasFinalCheckpoint,
+            boolean marked) {
         this.connection = connection;
         this.encoder = encoder;
         this.abandoned = abandoned;
         this.exactlyOnce = exactlyOnce;
         this.hasFinalCheckpoint = hasFinalCheckpoint;
+        this.mark = marked ? 0 : Long.MAX_VALUE;
     }
 
     @Override
@@ -92,7 +105,14 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
     }
 
     @Override
+    public void processWatermark(Watermark watermark) throws Exception {
+        mark = Math.max(mark, CheckpointMark.checkpointOf(watermark));
+        super.processWatermark(watermark);
+    }
+
+    @Override
     public void prepareSnapshotPreBarrier(long checkpointId) throws IOException {
+        markByCheckpoint.put(checkpointId, Math.min(mark, checkpointId));
         lastCheckpointId = checkpointId;
         running().delivery().preCommit(checkpointId);
     }
@@ -113,7 +133,10 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
         running().delivery().commitThrough(checkpointId);
         // A subtask that has finished takes part in no later checkpoint, and must not hold back the group's offsets.
         boolean done = finished && running().delivery().pending().isEmpty();
-        running().progress().committedThrough(done ? Long.MAX_VALUE : checkpointId);
+        Map<Long, Long> marks = markByCheckpoint.headMap(checkpointId, true);
+        answered = marks.values().stream().reduce(answered, Math::max);
+        marks.clear();
+        running().progress().report(done ? Long.MAX_VALUE : checkpointId, done ? Long.MAX_VALUE : answered);
     }
 
     @Override
@@ -148,9 +171,9 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
                     && restored.get(0).parallelism() == parallelism;
             if (checkpointId.isPresent() && !sameSubtask) {
                 // After a rescale, another subtask may hold earlier results of our keys, or one of our ids.
-                progress.awaitAllThrough(checkpointId.getAsLong());
+                progress.awaitAllRestored(checkpointId.getAsLong());
             } else {
-                progress.committedThrough(checkpointId.orElse(0));
+                progress.restored(checkpointId.orElse(0));
             }
             recovery.abortLeftovers(owner -> owner % parallelism == subtask);
             restored.forEach(part -> recovery.abortLeftovers(part.prefix(), part.subtask()));

@@ -166,8 +166,19 @@ public final class JobKafka {
         BrokerCheck.ask(clients, topics, broker -> broker.deleteGroup(groupId()));
     }
 
-    public DataStream<KafkaRecord> read(StreamExecutionEnvironment env) {
-        return read(env, KafkaRecord::of, WatermarkStrategy.noWatermarks(), TypeInformation.of(KafkaRecord.class));
+    /**
+     * The input of a job file's pipeline.
+     *
+     * @param keyed whether it has a shuffle, in which an unaligned checkpoint overtakes records
+     */
+    public DataStream<KafkaRecord> read(StreamExecutionEnvironment env, boolean keyed) {
+        boolean overtakes = keyed && env.getCheckpointConfig().isUnalignedCheckpointsEnabled();
+        return read(
+                env,
+                KafkaRecord::of,
+                WatermarkStrategy.noWatermarks(),
+                TypeInformation.of(KafkaRecord.class),
+                overtakes);
     }
 
     public <T> DataStream<T> read(
@@ -175,6 +186,15 @@ public final class JobKafka {
             SerializableFunction<ConsumerRecord<byte[], byte[]>, T> convert,
             WatermarkStrategy<T> watermarks,
             TypeInformation<T> type) {
+        return read(env, convert, watermarks, type, false);
+    }
+
+    private <T> DataStream<T> read(
+            StreamExecutionEnvironment env,
+            SerializableFunction<ConsumerRecord<byte[], byte[]>, T> convert,
+            WatermarkStrategy<T> watermarks,
+            TypeInformation<T> type,
+            boolean marksCheckpoints) {
         JobSource<T> source = new JobSource<>(
                 connection,
                 topics.inputs(),
@@ -184,6 +204,7 @@ public final class JobKafka {
                         .map(RecordAddress::parse)
                         .collect(Collectors.toSet()),
                 new KafkaInputProbe(settings),
+                marksCheckpoints,
                 convert);
         return env.fromSource(source, watermarks, String.join(", ", topics.inputs()), type)
                 .uid("millrace-source");

@@ -18,7 +18,8 @@ import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
 /**
  * Passes records on, and sends the {@link IdleClock}s after the shuffle a heartbeat for each period in which this task
- * had caught up: it waited for input, its source reported no backlog, and the probe succeeded.
+ * had caught up: it waited for input, its source reported no backlog, and the probe succeeded. It also sends the
+ * {@link CheckpointMark}s of a source that asks for them.
  */
 @SuppressWarnings("NullAway.Init")
 final class HeartbeatOperator<T> extends AbstractUdfStreamOperator<T, InputProbe>
@@ -35,6 +36,7 @@ final class HeartbeatOperator<T> extends AbstractUdfStreamOperator<T, InputProbe
     private static final long PROBE_SHUTDOWN_SECONDS = 10;
 
     private final long periodMs;
+    private final boolean marksCheckpoints;
 
     private transient ExecutorService probeThread;
     private transient CompletableFuture<Boolean> caughtUp;
@@ -42,9 +44,11 @@ final class HeartbeatOperator<T> extends AbstractUdfStreamOperator<T, InputProbe
     private transient long seenIdleMs;
     private transient long startNanos;
     private transient boolean sourceHasBacklog;
+    private transient boolean finished;
 
-    HeartbeatOperator(InputProbe probe, long periodMs) {
+    HeartbeatOperator(InputProbe probe, long periodMs, boolean marksCheckpoints) {
         super(probe);
+        this.marksCheckpoints = marksCheckpoints;
         this.periodMs = periodMs;
     }
 
@@ -73,10 +77,18 @@ final class HeartbeatOperator<T> extends AbstractUdfStreamOperator<T, InputProbe
         sourceHasBacklog = attributes.isBacklog();
     }
 
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpointId) {
+        if (marksCheckpoints && !finished) {
+            output.emitWatermark(CheckpointMark.of(checkpointId));
+        }
+    }
+
     /** A subtask whose input has ended must not stop the clocks for ever. */
     @Override
     public void finish() throws Exception {
         super.finish();
+        finished = true;
         send(IdleClock.FINISHED, COPIES_OF_LAST);
     }
 

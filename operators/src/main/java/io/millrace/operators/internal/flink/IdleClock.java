@@ -3,6 +3,7 @@ package io.millrace.operators.internal.flink;
 import io.millrace.operators.InputProbe;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -51,10 +52,13 @@ public final class IdleClock {
     /** Adds the heartbeats to a stream. Key the result, and pass it straight to the operator that has the clock. */
     public static <T> SingleOutputStreamOperator<T> withHeartbeats(
             DataStream<T> records, Duration timeout, InputProbe probe) {
+        Optional<ProbedSource> source = ProbedSource.of(records);
         InputProbe chosen =
-                probe == InputProbe.NONE ? ProbedSource.probeOf(records).orElse(probe) : probe;
-        HeartbeatOperator<T> operator =
-                new HeartbeatOperator<>(records.getExecutionEnvironment().clean(chosen), periodMs(timeout));
+                probe == InputProbe.NONE ? source.map(ProbedSource::probe).orElse(probe) : probe;
+        HeartbeatOperator<T> operator = new HeartbeatOperator<>(
+                records.getExecutionEnvironment().clean(chosen),
+                periodMs(timeout),
+                source.filter(ProbedSource::marksCheckpoints).isPresent());
         return FlinkRuntime.chained(records.transform("Heartbeats", records.getType(), operator))
                 .setParallelism(records.getParallelism());
     }

@@ -9,12 +9,15 @@ import org.apache.flink.streaming.api.transformations.SourceTransformation;
 public interface ProbedSource {
     InputProbe probe();
 
-    /** The probe of such a source among a stream's origins. */
-    static Optional<InputProbe> probeOf(DataStream<?> records) {
+    /** Whether its records are to cross a keyed operator's shuffle with {@link CheckpointMark}s among them. */
+    boolean marksCheckpoints();
+
+    /** Such a source among a stream's origins. */
+    static Optional<ProbedSource> of(DataStream<?> records) {
         return records.getTransformation().getTransitivePredecessors().stream()
                 .map(step -> step instanceof SourceTransformation<?, ?, ?> origin ? origin.getSource() : step)
                 .filter(ProbedSource.class::isInstance)
-                .map(source -> ((ProbedSource) source).probe())
+                .map(ProbedSource.class::cast)
                 .findFirst();
     }
 }

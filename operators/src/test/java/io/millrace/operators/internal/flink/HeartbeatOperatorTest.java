@@ -24,7 +24,8 @@ class HeartbeatOperatorTest {
 
     @BeforeEach
     void open() throws Exception {
-        harness = new OneInputStreamOperatorTestHarness<>(new HeartbeatOperator<String>(InputProbe.NONE, 10), task);
+        harness = new OneInputStreamOperatorTestHarness<>(
+                new HeartbeatOperator<String>(InputProbe.NONE, 10, false), task);
         harness.open();
     }
 
