@@ -65,9 +65,6 @@ final class Ort {
         options.setInterOpNumThreads(1);
         options.addConfigEntry("session.intra_op.allow_spinning", "0");
         options.addConfigEntry("session.inter_op.allow_spinning", "0");
-        // Without VNNI, the sum of two products of an unsigned and a signed byte saturates at 16 bits. There, and only
-        // for weights of more than seven bits, this makes the runtime take its slower, exact kernels.
-        options.addConfigEntry("session.x64quantprecision", "1");
         // This would round float weights that lie between a DequantizeLinear and a QuantizeLinear, all with one scale.
         options.addConfigEntry("optimization.disable_specified_optimizers", "WeightBiasQuantization");
         options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
@@ -79,7 +76,8 @@ final class Ort {
             throws OrtException {
         try (TemporaryFolder folder = new TemporaryFolder()) {
             Path file = folder.path().resolve("model.onnx");
-            new OnnxWriter(RuntimeStrings.prepare(UnsignedInputs.carriedAsSigned(graph)), Map.of(), deferred)
+            Graph exact = UnsignedWeights.apply(graph, Processor::saturatesOnBytes);
+            new OnnxWriter(RuntimeStrings.prepare(UnsignedInputs.carriedAsSigned(exact)), Map.of(), deferred)
                     .write(file);
             return createSession(file, options);
         } catch (IOException e) {
@@ -89,8 +87,7 @@ final class Ort {
 
     /**
      * On x86 the runtime turns signed INT8 activations into unsigned ones, for which it has faster kernels. From opset 21
-     * that rewrite can leave a stale {@code output_dtype} attribute, and the load fails. It fails too where activations
-     * stay signed and the weights are made unsigned for the exact kernels. Such a graph keeps the types that it has.
+     * that rewrite can leave a stale {@code output_dtype} attribute, and the load fails. Such a graph keeps its types.
      */
     private static OrtSession createSession(Path file, OrtSession.SessionOptions options) throws OrtException {
         try {
@@ -100,7 +97,6 @@ final class Ort {
                 throw e;
             }
             options.addConfigEntry("session.qdqisint8allowed", "1");
-            options.addConfigEntry("session.x64quantprecision", "0");
             return environment().createSession(file.toString(), options);
         }
     }

@@ -8,6 +8,7 @@ import io.millrace.engine.tensor.TensorSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The kinds of processor for which the runtime has different float kernels. */
@@ -20,6 +21,7 @@ public enum Processor {
     OTHER;
 
     private static @Nullable Processor current;
+    private static @Nullable Boolean saturates;
 
     /** The kind that the runtime takes this machine for. */
     public static synchronized Processor current() {
@@ -30,15 +32,44 @@ public enum Processor {
         return current;
     }
 
+    /** Whether the runtime's kernel for unsigned times signed bytes saturates here, as it does on x86 without VNNI. */
+    static synchronized boolean saturatesOnBytes() {
+        if (saturates == null) {
+            int size = 16;
+            GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
+            String x = graph.input(TensorSpec.of("x", DataType.UINT8, size, size));
+            String weights = graph.input(TensorSpec.of("weights", DataType.INT8, size, size));
+            graph.output(graph.add("MatMulInteger", x, weights), TensorSpec.unknown("y"));
+            Map<String, Tensor> largest =
+                    Map.of(x, square(DataType.UINT8, size, 255), weights, square(DataType.INT8, size, 127));
+            saturates = evaluate(graph, largest).getLong(0) != size * 255 * 127;
+        }
+        return saturates;
+    }
+
+    private static Tensor square(DataType type, int size, long value) {
+        return Tensor.of(
+                        LongStream.generate(() -> value)
+                                .limit((long) size * size)
+                                .toArray(),
+                        size,
+                        size)
+                .cast(type);
+    }
+
+    private static Tensor evaluate(GraphBuilder graph, Map<String, Tensor> inputs) {
+        return Probe.evaluate(graph.build(), inputs, List.of("y"))
+                .values()
+                .iterator()
+                .next();
+    }
+
     /** The runtime pads four channels to a whole block when it reorders them. */
     private static int channelBlock() {
         GraphBuilder graph = new GraphBuilder(Opsets.IMPORTED);
         String x = graph.input(TensorSpec.of("x", DataType.FLOAT32, 1, 4, 1, 1));
         graph.output(graph.add("com.microsoft.nchwc:ReorderInput", x), TensorSpec.unknown("y"));
-        return Probe.evaluate(graph.build(), Map.of(x, Tensor.zeros(DataType.FLOAT32, 1, 4, 1, 1)), List.of("y"))
-                .values()
-                .iterator()
-                .next()
+        return evaluate(graph, Map.of(x, Tensor.zeros(DataType.FLOAT32, 1, 4, 1, 1)))
                 .length(1);
     }
 }
