@@ -5,10 +5,14 @@ import io.millrace.engine.internal.graph.Opsets;
 import io.millrace.engine.tensor.DataType;
 import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The kinds of processor for which the runtime has different float kernels. */
@@ -17,6 +21,8 @@ public enum Processor {
     AVX2,
     /** The blocks have 16 channels. It multiplies twice as fast, but moves memory no faster. */
     AVX512,
+    /** AMD's Zen 4 has the blocks of AVX-512, but multiplies each in two halves, at the rate of AVX2. */
+    ZEN4,
     /** Convolutions work on NCHW. */
     OTHER;
 
@@ -27,9 +33,18 @@ public enum Processor {
     public static synchronized Processor current() {
         if (current == null) {
             boolean x86 = Set.of("amd64", "x86_64").contains(System.getProperty("os.arch"));
-            current = !x86 ? OTHER : channelBlock() == 16 ? AVX512 : AVX2;
+            current = !x86 ? OTHER : channelBlock() != 16 ? AVX2 : isFamily25() ? ZEN4 : AVX512;
         }
         return current;
+    }
+
+    /** That family is Zen 3, which lacks AVX-512, and Zen 4. Only Linux is asked. */
+    private static boolean isFamily25() {
+        try (Stream<String> lines = Files.lines(Path.of("/proc/cpuinfo"))) {
+            return lines.anyMatch(line -> line.matches("cpu family\\s*: 25"));
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** Whether the runtime's kernel for unsigned times signed bytes saturates here, as it does on x86 without VNNI. */

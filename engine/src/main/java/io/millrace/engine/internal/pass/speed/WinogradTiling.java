@@ -49,9 +49,19 @@ record WinogradTiling(WinogradFilter vertical, WinogradFilter horizontal, int he
         boolean cached = (long) height * width * groups * Math.max(inputsPerGroup, outputsPerGroup) <= CACHED_VALUES;
         double moves =
                 (cached ? PRODUCTS_PER_MOVE : PRODUCTS_PER_FAR_MOVE) * (1.0 / inputsPerGroup + 1.0 / outputsPerGroup);
-        // AVX-512 halves the time of a multiplication, and so doubles what memory costs beside it.
-        double speed = processor == Processor.AVX512 ? 2 : 1;
+        double speed = directSpeed(processor);
         return products() * (speed * TILES_PER_READ + tiles() * (1 + speed * moves)) / ((double) TAPS * height * width);
+    }
+
+    /** What moving a number costs beside a direct convolution's multiplication, relative to AVX2. */
+    private static double directSpeed(Processor processor) {
+        return switch (processor) {
+            // An estimate, from its twice as wide multiplier.
+            case AVX512 -> 2;
+            // Fitted on layers of 64 to 512 channels.
+            case ZEN4 -> 1.4;
+            case AVX2, OTHER -> 1;
+        };
     }
 
     /** The transformed weights, {@code [outputs, inputs]} for each position in a tile, computed lazily. */

@@ -125,14 +125,14 @@ class WinogradTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"128, false", "256, true"})
-    void aProcessorThatMultipliesFasterNeedsWiderLayers(int channels, boolean pays) {
+    @CsvSource({"AVX512, 128, false", "AVX512, 256, true", "ZEN4, 80, false", "ZEN4, 128, true"})
+    void aProcessorThatMultipliesFasterNeedsWiderLayers(Processor processor, int channels, boolean pays) {
         RandomConvNet net = new RandomConvNet(0, 11);
         Graph graph = net.build(
                 net.conv(net.input(1, channels, 28, 28), channels, channels, 3).output());
 
         assertThat(RandomConvNet.rewrites(graph)).contains("winograd");
-        assertThat(Optimizer.optimize(graph, EngineOptions.DEFAULT, Processor.AVX512)
+        assertThat(Optimizer.optimize(graph, EngineOptions.DEFAULT, processor)
                         .rewrites()
                         .contains("winograd"))
                 .isEqualTo(pays);
