@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.engine.testing.Models;
 import io.millrace.jobs.internal.broker.AdminSession;
 import io.millrace.jobs.internal.broker.TopicRules;
+import io.millrace.jobs.internal.kafka.JobKafka;
 import io.millrace.jobs.testing.Records;
 import io.millrace.jobs.testing.ScalingJob;
 import io.millrace.jobs.testing.TestJob;
@@ -30,6 +31,7 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.lineage.LineageDataset;
 import org.apache.flink.streaming.api.lineage.LineageGraph;
 import org.apache.flink.streaming.api.lineage.LineageVertex;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -108,6 +110,7 @@ class TensorJobIT {
 
     @Test
     void aBackfillThatIsRestoredWithAnotherModelAndParallelismEndsAndReadsOnlyCommittedInput() throws Exception {
+        job = job.withTopics(LOCAL.newTopic("in", 2, Map.of()), job.output(), job.deadLetters());
         TestJob backfill = job.with("kafka.bounded-mode=latest-offset", "flink.parallelism.default=1");
         String savepoint;
         try (KafkaProducer<byte[], byte[]> sender = new KafkaProducer<>(
@@ -134,6 +137,9 @@ class TensorJobIT {
             sender.abortTransaction();
         }
         LOCAL.send(job.input(), "k", row(1000));
+        JobKafka kafka = backfill.job().kafka();
+        kafka.awaitRelease();
+        kafka.forgetOffsets();
 
         backfill.with(
                         "model=" + Models.write(Models.scaling(3), folder.resolve("thrice.onnx")),
@@ -146,6 +152,15 @@ class TensorJobIT {
         assertThat(LOCAL.await(job.output(), 2))
                 .extracting(result -> Records.scaled(result)[0])
                 .containsExactly(2f, 30f);
+        try (Admin admin = Admin.create(Map.of("bootstrap.servers", LOCAL.bootstrapServers()))) {
+            Waiting.until(
+                    "the group also has the partition that was finished before the savepoint",
+                    () -> admin.listConsumerGroupOffsets(kafka.groupId())
+                                    .partitionsToOffsetAndMetadata()
+                                    .get()
+                                    .size()
+                            == 2);
+        }
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.millrace.jobs.internal.connector;
 
 import io.millrace.jobs.internal.broker.AdminSession;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,7 +29,9 @@ final class InputReader<T>
     private final JobSource<T> source;
     private final boolean commitsOffsets;
     private final Set<TopicPartition> assigned = new HashSet<>();
-    private final Map<TopicPartition, Long> finishedOffsets = new HashMap<>();
+
+    /** These stay in the checkpoints, so that a restored job still commits their last offsets. */
+    private final List<KafkaPartitionSplit> finishedSplits = new ArrayList<>();
 
     InputReader(JobSource<T> source, SourceReaderContext context, SourceMetrics metrics, ReadPositions published) {
         super(
@@ -79,8 +82,9 @@ final class InputReader<T>
 
     @Override
     public List<KafkaPartitionSplit> snapshotState(long checkpointId) {
-        List<KafkaPartitionSplit> splits = super.snapshotState(checkpointId);
-        Map<TopicPartition, Long> offsets = new HashMap<>(finishedOffsets);
+        List<KafkaPartitionSplit> splits = new ArrayList<>(super.snapshotState(checkpointId));
+        splits.addAll(finishedSplits);
+        Map<TopicPartition, Long> offsets = new HashMap<>();
         splits.stream()
                 .filter(split -> split.getStartingOffset() >= 0)
                 .forEach(split -> offsets.put(split.getTopicPartition(), split.getStartingOffset()));
@@ -98,7 +102,7 @@ final class InputReader<T>
 
     @Override
     protected void onSplitFinished(Map<String, Position> finished) {
-        finished.values().forEach(position -> finishedOffsets.put(position.partition(), position.nextOffset()));
+        finished.values().forEach(position -> finishedSplits.add(position.toSplit()));
     }
 
     @Override

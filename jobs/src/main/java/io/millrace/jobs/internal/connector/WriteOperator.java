@@ -9,11 +9,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.ListState;
@@ -43,17 +40,13 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
     private final @Nullable AbandonedTransactions abandoned;
     private final boolean exactlyOnce;
     private final boolean hasFinalCheckpoint;
-    private final NavigableMap<Long, Long> markByCheckpoint = new TreeMap<>();
-
-    /** The latest {@link CheckpointMark}. In a job without them, no checkpoint overtakes a record. */
-    private long mark;
-
+    private final boolean marked;
     private transient @Nullable Running running;
     private transient long lastCheckpointId;
-    private transient long answered;
     private transient boolean finished;
 
-    private record Running(ListState<byte[]> state, SinkProgress progress, Delivery delivery, Counter sent) {}
+    private record Running(
+            ListState<byte[]> state, SinkProgress progress, AnsweredInput answered, Delivery delivery, Counter sent) {}
 
     WriteOperator(
             Connection connection,
@@ -67,7 +60,7 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
         this.abandoned = abandoned;
         this.exactlyOnce = exactlyOnce;
         this.hasFinalCheckpoint = hasFinalCheckpoint;
-        this.mark = marked ? 0 : Long.MAX_VALUE;
+        this.marked = marked;
     }
 
     @Override
@@ -92,6 +85,7 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
         running = new Running(
                 state,
                 progress,
+                new AnsweredInput(marked),
                 exactlyOnce
                         ? new ExactlyOnceDelivery(connection, task().getIndexOfThisSubtask(), restoredIds)
                         : new AtLeastOnceDelivery(connection),
@@ -106,13 +100,13 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
 
     @Override
     public void processWatermark(Watermark watermark) throws Exception {
-        mark = Math.max(mark, CheckpointMark.checkpointOf(watermark));
+        running().answered().marked(CheckpointMark.checkpointOf(watermark));
         super.processWatermark(watermark);
     }
 
     @Override
     public void prepareSnapshotPreBarrier(long checkpointId) throws IOException {
-        markByCheckpoint.put(checkpointId, Math.min(mark, checkpointId));
+        running().answered().snapshotTaken(checkpointId);
         lastCheckpointId = checkpointId;
         running().delivery().preCommit(checkpointId);
     }
@@ -133,9 +127,7 @@ final class WriteOperator<T> extends AbstractStreamOperator<Void> implements One
         running().delivery().commitThrough(checkpointId);
         // A subtask that has finished takes part in no later checkpoint, and must not hold back the group's offsets.
         boolean done = finished && running().delivery().pending().isEmpty();
-        Map<Long, Long> marks = markByCheckpoint.headMap(checkpointId, true);
-        answered = marks.values().stream().reduce(answered, Math::max);
-        marks.clear();
+        long answered = running().answered().afterCommitOf(checkpointId);
         running().progress().report(done ? Long.MAX_VALUE : checkpointId, done ? Long.MAX_VALUE : answered);
     }
 
