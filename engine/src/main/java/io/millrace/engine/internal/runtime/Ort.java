@@ -16,6 +16,7 @@ import io.millrace.engine.tensor.TensorSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -76,8 +77,9 @@ final class Ort {
             throws OrtException {
         try (TemporaryFolder folder = new TemporaryFolder()) {
             Path file = folder.path().resolve("model.onnx");
-            Graph exact = UnsignedWeights.apply(graph, Processor::saturatesOnBytes);
-            new OnnxWriter(RuntimeStrings.prepare(UnsignedInputs.carriedAsSigned(exact)), Map.of(), deferred)
+            Map<String, Iterable<Tensor>> weights = new HashMap<>(deferred);
+            Graph exact = UnsignedWeights.apply(graph, weights, Processor::saturatesOnBytes);
+            new OnnxWriter(RuntimeStrings.prepare(UnsignedInputs.carriedAsSigned(exact)), Map.of(), weights)
                     .write(file);
             return createSession(file, options);
         } catch (IOException e) {

@@ -3,6 +3,7 @@ package io.millrace.engine.internal.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.millrace.engine.EngineOptions;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphBuilder;
 import io.millrace.engine.internal.graph.Opsets;
@@ -11,8 +12,10 @@ import io.millrace.engine.tensor.Tensor;
 import io.millrace.engine.tensor.TensorSpec;
 import io.millrace.engine.testing.Models;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -20,11 +23,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * Each layer sums 16 products of 1 by 1, and both ones are the highest level of their bytes. A kernel that saturates gives
- * about 8. The graphs run as this processor needs them, and also shifted, so that any processor checks the shift.
+ * Each layer sums 64 products of 1 by 1, and both ones are the highest level of their bytes. A kernel that saturates gives
+ * about half. The graphs run as this processor needs them, and also shifted, so that any processor checks the shift.
  */
 class UnsignedWeightsTest {
-    private static final int SIZE = 16;
+    private static final int SIZE = 64;
     private static final Map<String, Tensor> ONES = Map.of("x", filled(DataType.FLOAT32, 1, SIZE, SIZE));
 
     @SuppressWarnings("ImmutableEnumChecker")
@@ -47,8 +50,19 @@ class UnsignedWeightsTest {
         QLINEAR_MATMUL(layer -> layer.operator("QLinearMatMul", layer.bytes, layer.stored)),
         QLINEAR_CONV(layer -> layer.operator(
                 "QLinearConv",
-                layer.graph.reshape(layer.bytes, 1, SIZE, 4, 4),
+                layer.graph.reshape(layer.bytes, 1, SIZE, 8, 8),
                 layer.graph.reshape(layer.stored, SIZE, SIZE, 1, 1))),
+        AFTER_A_CONCAT(layer -> {
+            String joined = layer.graph
+                    .node("com.microsoft:QLinearConcat", layer.scale, layer.zero, layer.bytes, layer.scale, layer.zero)
+                    .with("axis", 0)
+                    .output();
+            return layer.operator("QLinearMatMul", joined, layer.stored);
+        }),
+        CONTRIB_QDQ(layer -> layer.add(
+                "MatMul",
+                layer.add("com.microsoft:DequantizeLinear", layer.bytes, layer.scale, layer.zero),
+                layer.add("com.microsoft:DequantizeLinear", layer.stored, layer.weightScale))),
         MATMUL_INTEGER(layer -> layer.scaled(layer.add("MatMulInteger", layer.bytes, layer.stored, layer.zero))),
         TRANSPOSED_WEIGHTS(layer -> layer.scaled(
                 layer.add("MatMulInteger", layer.bytes, layer.add("Transpose", layer.stored), layer.zero))),
@@ -93,15 +107,16 @@ class UnsignedWeightsTest {
                     builder.output(builder.add("Neg", builder.reshape(sums, -1)), TensorSpec.unknown("of " + type));
                 }
                 Graph graph = builder.build();
-                Graph shifted = UnsignedWeights.apply(graph, () -> true);
+                Map<String, Iterable<Tensor>> deferred = new HashMap<>();
+                Graph shifted = UnsignedWeights.apply(graph, deferred, () -> true);
 
                 assertThat(shifted.nodes()).isNotEqualTo(graph.nodes());
-                for (Graph either : List.of(graph, shifted)) {
-                    assertThat(Models.run(either, ONES).values())
+                for (Map<String, Tensor> outputs : List.of(Models.run(graph, ONES), run(shifted, deferred))) {
+                    assertThat(outputs.values())
                             .as("opset %d, %s", opset, types)
                             .hasSameSizeAs(types)
                             .allSatisfy(
-                                    sums -> assertThat(sums.floats()).containsOnly(new float[] {-SIZE}, within(1e-4f)));
+                                    sums -> assertThat(sums.floats()).containsOnly(new float[] {-SIZE}, within(1e-3f)));
                 }
             }
         }
@@ -114,7 +129,24 @@ class UnsignedWeightsTest {
         builder.output(builder.add("MatMulInteger", x, builder.constant(filled(DataType.INT8, -64, SIZE, SIZE))));
         Graph graph = builder.build();
 
-        assertThat(UnsignedWeights.apply(graph, () -> true)).isEqualTo(graph);
+        assertThat(UnsignedWeights.apply(graph, new HashMap<>(), () -> true)).isEqualTo(graph);
+    }
+
+    @Test
+    void largeWeightsAreShiftedOnlyAsTheyAreWritten() {
+        GraphBuilder builder = new GraphBuilder(Opsets.IMPORTED);
+        String x = builder.input(TensorSpec.of("x", DataType.UINT8, 1, 512));
+        builder.output(builder.add("MatMulInteger", x, builder.constant(filled(DataType.INT8, 127, 512, 512))));
+
+        assertThat(UnsignedWeights.apply(builder.build(), new HashMap<>(), () -> true)
+                        .weightBytes())
+                .isEqualTo(1);
+    }
+
+    private static Map<String, Tensor> run(Graph graph, Map<String, Iterable<Tensor>> deferred) {
+        try (Session session = Session.open(graph, deferred, EngineOptions.DEFAULT, Optional.empty())) {
+            return session.run(ONES);
+        }
     }
 
     /** The parts of a layer whose activations are bytes of one type. */
