@@ -5,11 +5,9 @@ const BUFFER_MS = 4000;
 const MAX_FRAMES = 120;
 const MAX_STEP_MS = 1000;
 
-function decode(base64) {
-  const bytes = Uint8Array.fromBase64?.(base64) ?? Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  return createImageBitmap(new Blob([bytes], { type: "image/jpeg" }));
-}
-
+const bytesOf = (base64) =>
+  Uint8Array.fromBase64?.(base64) ?? Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+const decode = (jpeg) => createImageBitmap(new Blob([jpeg], { type: "image/jpeg" }));
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 export class Player {
@@ -26,7 +24,7 @@ export class Player {
   }
 
   add(frame) {
-    this.#queue.push(frame);
+    this.#queue.push({ ...frame, jpeg: bytesOf(frame.jpeg) });
     while (this.#queue.length > MAX_FRAMES || this.#bufferedMs() > 2 * BUFFER_MS) this.#queue.shift();
     if (!this.#playing) void this.#play();
   }
