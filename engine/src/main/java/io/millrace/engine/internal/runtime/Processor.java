@@ -57,7 +57,7 @@ public enum Processor {
             graph.output(graph.add("MatMulInteger", x, weights), TensorSpec.unknown("y"));
             Map<String, Tensor> largest =
                     Map.of(x, square(DataType.UINT8, size, 255), weights, square(DataType.INT8, size, 127));
-            saturates = evaluate(graph, largest).getLong(0) != size * 255 * 127;
+            saturates = evaluate(graph, largest).getLong(0) != size * 255L * 127;
         }
         return saturates;
     }

@@ -105,8 +105,10 @@ final class UnsignedWeights {
         graph.inputs().forEach(input -> note(builder.input(input), input.type() == DataType.INT8, false));
         for (Node node : graph.nodes()) {
             Operator operator = OPERATORS.get(name(node));
-            boolean shifts = operator != null && overflows(node, operator);
-            builder.add(shifts ? withUnsignedWeights(node, operator) : withSubgraphsRewritten(node));
+            builder.add(
+                    operator != null && overflows(node, operator)
+                            ? withUnsignedWeights(node, operator)
+                            : withSubgraphsRewritten(node));
             boolean isFoldable = foldable.containsAll(node.reads());
             node.outputs().forEach(output -> note(output, givesSignedBytes(node), isFoldable));
         }
