@@ -30,9 +30,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -251,17 +249,8 @@ class AudioJobIT {
                 .containsExactlyInAnyOrder("true", "error", "error");
     }
 
-    private long passedByTheGroup() throws Exception {
-        try (Admin admin = Admin.create(Map.of("bootstrap.servers", LOCAL.bootstrapServers()))) {
-            return admin
-                    .listConsumerGroupOffsets(job.job().kafka().groupId())
-                    .partitionsToOffsetAndMetadata()
-                    .get()
-                    .values()
-                    .stream()
-                    .mapToLong(OffsetAndMetadata::offset)
-                    .sum();
-        }
+    private long passedByTheGroup() {
+        return job.groupOffsets().stream().mapToLong(Long::longValue).sum();
     }
 
     private static String contents(String savepoint) throws IOException {

@@ -31,7 +31,6 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.lineage.LineageDataset;
 import org.apache.flink.streaming.api.lineage.LineageGraph;
 import org.apache.flink.streaming.api.lineage.LineageVertex;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -152,15 +151,9 @@ class TensorJobIT {
         assertThat(LOCAL.await(job.output(), 2))
                 .extracting(result -> Records.scaled(result)[0])
                 .containsExactly(2f, 30f);
-        try (Admin admin = Admin.create(Map.of("bootstrap.servers", LOCAL.bootstrapServers()))) {
-            Waiting.until(
-                    "the group also has the partition that was finished before the savepoint",
-                    () -> admin.listConsumerGroupOffsets(kafka.groupId())
-                                    .partitionsToOffsetAndMetadata()
-                                    .get()
-                                    .size()
-                            == 2);
-        }
+        Waiting.until(
+                "the group also has the partition that was finished before the savepoint",
+                () -> backfill.groupOffsets().size() == 2);
     }
 
     @Test

@@ -2,10 +2,13 @@ package io.millrace.jobs.testing;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.jobs.internal.Job;
+import io.millrace.jobs.internal.broker.AdminSession;
+import io.millrace.jobs.internal.kafka.JobKafka;
 import io.millrace.local.KafkaAndFlink;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +16,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 
 /** A job between three new topics of the shared broker. */
 public record TestJob(KafkaAndFlink local, String input, String output, String deadLetters, List<String> pairs) {
@@ -52,6 +56,16 @@ public record TestJob(KafkaAndFlink local, String input, String output, String d
 
     public JobClient start() throws Exception {
         return define(new ArrayList<>()).executeAsync();
+    }
+
+    /** The offsets that the job's group has, one for each partition. */
+    public List<Long> groupOffsets() {
+        JobKafka kafka = job().kafka();
+        try (AdminSession broker = new AdminSession(kafka.clients().consumer(), Duration.ofMinutes(1))) {
+            return broker.offsetsOf(kafka.groupId()).values().stream()
+                    .map(OffsetAndMetadata::offset)
+                    .toList();
+        }
     }
 
     /** Writes the job as a job file. */
