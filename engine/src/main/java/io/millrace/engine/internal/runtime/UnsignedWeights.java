@@ -80,7 +80,7 @@ final class UnsignedWeights {
     /**
      * Large weights become inputs, and their contents are put in {@code deferred}, so that only one is on the heap at a time.
      *
-     * @param saturates asked only about a graph that has weights to shift
+     * @param saturates asked only about a graph that has signed, constant weights
      */
     static Graph apply(Graph graph, Map<String, Iterable<Tensor>> deferred, BooleanSupplier saturates) {
         if (graph.andSubgraphs()
@@ -146,8 +146,8 @@ final class UnsignedWeights {
         return !hasSignedActivations
                 && signed.containsAll(weights)
                 && foldable.containsAll(weights)
-                && weights.stream().anyMatch(this::mayBeLarge)
-                && model.saturates().getAsBoolean();
+                && model.saturates().getAsBoolean()
+                && weights.stream().anyMatch(this::mayBeLarge);
     }
 
     private boolean mayBeLarge(String weights) {
